@@ -1,0 +1,10 @@
+# shellcheck shell=bash disable=SC2034
+# Versions of the tools that no manifest pins. The Pulumi CLI's is in pulumi/go.mod, the YAML
+# host's in ../go.mod, and those of Python and Node.js packages in python/ and node/.
+NOMAD_VERSION=1.11.3
+OLD_NOMAD_VERSION=1.9.7
+TOFU_VERSION=1.11.5
+TOFUDL_VERSION=0.0.1
+GOLANGCI_LINT_VERSION=2.12.2
+ACTIONLINT_VERSION=1.7.12
+SHELLCHECK_VERSION=0.11.0
