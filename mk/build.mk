@@ -4,7 +4,7 @@ TFGEN := bin/pulumi-tfgen-nomad
 # Go relinks only what has changed, so every build asks it.
 GO_BUILD = go build -ldflags "-s -w $(1)" -o $@
 
-.PHONY: provider schema generate_sdks generate_docs generate check_generated
+.PHONY: provider schema generate_sdks generate_docs generate check_generated install_plugin
 
 provider: bin/pulumi-resource-nomad ## Build the plugin into bin/ (VERSION: stamp it with that version)
 
@@ -19,15 +19,22 @@ generate_docs: schema ## Write docs/reference/
 
 generate: generate_sdks generate_docs ## Write every generated file
 
+check_generated: $(TFGEN) ## Fail if schema.json, sdk/ or docs/reference/ is stale
+	$(TFGEN) check
+	@scripts/check-committed.sh $(SCHEMA) sdk docs/reference
+
+install_plugin: provider ## Install the plugin for your own Pulumi CLI
+	pulumi plugin install resource nomad "$$(go run ./scripts/version $(VERSION))" --reinstall --file bin/pulumi-resource-nomad
+
 bin/pulumi-resource-nomad: schema
-	@echo "Building the plugin"
+	@echo "Building the plugin" >&2
 	@version=$$(go run ./scripts/version $(VERSION)); \
 	$(call GO_BUILD,-X $$(go list -m)/provider/version.Version=$$version) ./provider/cmd/$(@F)
 
 $(TFGEN): FORCE
-	@echo "Building the generator (several minutes the first time)"
+	@echo "Building the generator (several minutes the first time)" >&2
 	@$(GO_BUILD) ./provider/cmd/$(@F)
 
 bin/terraform-provider-nomad: FORCE
-	@echo "Building the Terraform provider"
+	@echo "Building the Terraform provider" >&2
 	@$(GO_BUILD) ./upstream/cmd/$(@F)

@@ -25,7 +25,7 @@ link() {
 provide() {
   dir=$cache/$1
   if [[ ! -e $dir/.complete ]]; then
-    echo "Getting $1 into $cache"
+    echo "Getting $1 into $cache" >&2
     rm -rf "$dir"
     mkdir -p "$dir"
     "${@:3}"
@@ -84,7 +84,7 @@ copy_installed() {
 
 # go_build MODULE_FOLDER PACKAGE VERSION_VARIABLE VERSION
 go_build() {
-  echo "Compiling it takes several minutes, once."
+  echo "Compiling it takes several minutes, once." >&2
   go -C "$1" build -ldflags "-s -w -X $3=$4" -o "$dir/$name" "$2"
 }
 

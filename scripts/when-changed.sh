@@ -21,7 +21,7 @@ if [[ -f $stamp && $(<"$stamp") == "$before $(digest "$output")" ]]; then
   exit
 fi
 
-echo "$*"
+echo "$*" >&2
 "$@"
 mkdir -p "${stamp%/*}"
 echo "$before $(digest "$output")" >"$stamp"
