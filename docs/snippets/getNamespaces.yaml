@@ -1,0 +1,7 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getNamespaces
+      arguments: {}
+outputs:
+  namespaces: ${all.namespaces}

@@ -1,0 +1,7 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getRegions
+      arguments: {}
+outputs:
+  regions: ${all.regions}

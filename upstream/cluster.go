@@ -1,0 +1,64 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+)
+
+const (
+	fingerprintTimeout = 5 * time.Second
+	keyPrefixLength    = 8
+)
+
+// Cluster tells which cluster a configured provider talks to. Its address alone does not: one
+// cluster can have many.
+type Cluster struct{ Provider *schema.Provider }
+
+// Endpoint returns the provider's address and region.
+func (c Cluster) Endpoint() (address, region string) {
+	nomad := client.From(c.Provider.Meta())
+	return nomad.Address(), nomad.Settings().Region
+}
+
+// Fingerprint returns the IDs of the public signing keys of a region, or of every region when
+// federated is true. They are unique to the region and need no token. It returns what it can get.
+func (c Cluster) Fingerprint(ctx context.Context, region string, federated bool) []string {
+	nomad := client.From(c.Provider.Meta())
+	ctx, cancel := context.WithTimeout(client.WithRetryLimit(ctx, time.Second), fingerprintTimeout)
+	defer cancel()
+	regions := []string{cmp.Or(region, nomad.Settings().Region)}
+	if federated {
+		regions = remember(nomad, "regions", func() (all []string) {
+			_ = nomad.Get(ctx, "/v1/regions", &all, client.Token(""))
+			return all
+		})
+	}
+	var keys []string
+	for _, name := range regions {
+		keys = append(keys, remember(nomad, "keys of "+name, func() []string { return signingKeys(ctx, nomad, name) })...)
+	}
+	return keys
+}
+
+// remember keeps an empty answer too, so that a silent region is waited for once.
+func remember(nomad *client.Client, name string, find func() []string) []string {
+	value, _ := client.Remember(nomad, name, func() ([]string, error) { return find(), nil })
+	return value
+}
+
+func signingKeys(ctx context.Context, nomad *client.Client, region string) []string {
+	var set struct{ Keys []struct{ Kid string } }
+	if nomad.Get(ctx, "/.well-known/jwks.json", &set, client.Region(region), client.Token("")) != nil {
+		return nil
+	}
+	var ids []string
+	for _, key := range set.Keys {
+		ids = append(ids, key.Kid[:min(len(key.Kid), keyPrefixLength)])
+	}
+	return ids
+}

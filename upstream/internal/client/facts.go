@@ -1,0 +1,69 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/nomad/api"
+)
+
+// facts remembers what does not change about a cluster during a run.
+type facts struct{ byName sync.Map }
+
+type fact struct {
+	mu    sync.Mutex
+	value any
+}
+
+// Remember returns the first value that find gave for name without an error.
+func Remember[T any](c *Client, name string, find func() (T, error)) (T, error) {
+	entry, _ := c.facts.byName.LoadOrStore(name, &fact{})
+	known := entry.(*fact)
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if value, ok := known.value.(T); ok {
+		return value, nil
+	}
+	value, err := find()
+	if err == nil {
+		known.value = value
+	}
+	return value, err
+}
+
+// Version returns the agent's version, or nil when the token lacks agent:read to see it.
+func (c *Client) Version(ctx context.Context) (*version.Version, error) {
+	return Remember(c, "version", func() (*version.Version, error) {
+		var self struct {
+			Config struct{ Version struct{ Version string } }
+			Member api.AgentMember
+		}
+		err := c.Get(ctx, "/v1/agent/self", &self)
+		if IsForbidden(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		running, err := version.NewVersion(cmp.Or(self.Member.Tags["build"], self.Config.Version.Version))
+		if err != nil {
+			return nil, nil
+		}
+		return running.Core(), nil
+	})
+}
+
+// Require fails when the cluster is known to be older than the version that brought a feature.
+func (c *Client) Require(ctx context.Context, since, feature string) error {
+	running, err := c.Version(ctx)
+	if err != nil {
+		return err
+	}
+	if running != nil && running.LessThan(version.Must(version.NewVersion(since))) {
+		return fmt.Errorf("%s needs Nomad %s or newer, and this cluster runs %s", feature, since, running)
+	}
+	return nil
+}

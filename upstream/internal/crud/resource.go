@@ -1,0 +1,216 @@
+// Package crud holds the lifecycle that resources and data sources share, with the rules that are
+// easy to get wrong.
+package crud
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+)
+
+const defaultTimeout = 5 * time.Minute
+
+// Resource describes one kind of Nomad object, whose attributes are the fields of the model M.
+type Resource[M any] struct {
+	// Kind names the object in messages, such as "node pool".
+	Kind        string
+	Description string
+	Deprecation string
+	Schema      attr.Schema
+	// Timeout is the default for each of create, update and delete: five minutes when zero.
+	Timeout time.Duration
+
+	// Identity lists the attributes that name the object. While they stay, a replacement deletes
+	// first. It is empty when two equal objects can exist side by side.
+	Identity []string
+	// Existing returns the ID that an object named like want has, or would have if it existed. It
+	// may return "" for none. Create adopts or refuses such an object, and never overwrites it.
+	Existing func(ctx context.Context, c *client.Client, want M) (string, error)
+	// BuiltIn recognises an object that every cluster has. It is adopted, and never deleted.
+	BuiltIn func(M) bool
+
+	// ImportForm completes "The import ID is ...".
+	ImportForm string
+	// Import turns an import ID into the ID to store, and fills in what Read needs. When nil, the
+	// two IDs are the same.
+	Import func(ctx context.Context, c *client.Client, importID string, known *M) (string, error)
+
+	// Read returns the live object, or an error that client.IsNotFound accepts. It copies from known
+	// the values that Nomad never returns.
+	Read func(ctx context.Context, c *client.Client, id string, known M) (M, error)
+	// Create returns the new ID. An ID that comes with an error is stored, and Update resumes it.
+	Create func(ctx context.Context, c *client.Client, want M) (string, error)
+	// Update writes even when prior equals want, as it also resumes a failed create or update.
+	Update func(ctx context.Context, c *client.Client, id string, prior, want M) error
+	// Ready, if set, waits after each write until the object is usable.
+	Ready func(ctx context.Context, c *client.Client, id string, want M) error
+	// Delete need not tell a missing object from another failure.
+	Delete func(ctx context.Context, c *client.Client, id string, known M) error
+	// Plan, if set, adjusts the diff.
+	Plan func(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error
+}
+
+// Build returns the Terraform resource.
+func (r Resource[M]) Build() *schema.Resource {
+	mustCover[M](r.Schema)
+	timeout := cmp.Or(r.Timeout, defaultTimeout)
+	return &schema.Resource{
+		Description:        r.Description,
+		DeprecationMessage: r.Deprecation,
+		Schema:             r.Schema,
+		Timeouts:           &schema.ResourceTimeout{Create: &timeout, Update: &timeout, Delete: &timeout},
+		Importer:           Importer(r.Schema),
+		CreateContext:      r.step("create", r.create),
+		ReadContext:        r.step("read", r.read),
+		UpdateContext:      r.step("update", r.update),
+		DeleteContext:      r.step("delete", r.delete),
+		CustomizeDiff:      r.plan,
+	}
+}
+
+func mustCover[M any](attributes attr.Schema) {
+	if err := codec.Covers[M](attributes); err != nil {
+		panic(err)
+	}
+}
+
+type stepFunc func(context.Context, *client.Client, *schema.ResourceData) error
+
+// step wraps an error once, with the verb, the kind and the object's name.
+func (r Resource[M]) step(verb string, run stepFunc) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		name, importing := ImportID(d)
+		action := verb
+		if importing {
+			action = "import"
+		}
+		if name == "" && len(r.Identity) > 0 {
+			name = fmt.Sprint(d.Get(r.Identity[0]))
+		}
+		return Failure(action, r.Kind, name, run(ctx, client.From(meta), d))
+	}
+}
+
+// Failure words err, which may be nil, as the one error of a step.
+func Failure(verb, kind, name string, err error) diag.Diagnostics {
+	switch {
+	case err == nil:
+		return nil
+	case name == "":
+		return diag.Errorf("cannot %s %s: %s", verb, kind, err)
+	default:
+		return diag.Errorf("cannot %s %s %q: %s", verb, kind, name, err)
+	}
+}
+
+func (r Resource[M]) plan(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	if d.Id() != "" && len(r.Identity) > 0 && r.keepsIdentity(d) {
+		host.From(ctx).KeepsIdentity()
+	}
+	if r.Plan == nil {
+		return nil
+	}
+	return r.Plan(ctx, client.From(meta), d)
+}
+
+func (r Resource[M]) keepsIdentity(d *schema.ResourceDiff) bool {
+	for _, name := range r.Identity {
+		if d.HasChange(name) || !d.NewValueKnown(name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r Resource[M]) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	want := codec.Decode[M](d)
+	id, err := r.adopt(ctx, c, d, want)
+	if id == "" && err == nil {
+		id, err = r.Create(ctx, c, want)
+	}
+	// Without an ID nothing is stored, and whatever was made would leak.
+	d.SetId(id)
+	if err != nil {
+		return err
+	}
+	return r.settle(ctx, c, d, want)
+}
+
+func (r Resource[M]) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	want := codec.Decode[M](d)
+	err := r.Update(ctx, c, d.Id(), codec.Prior[M](d), want)
+	if err == nil {
+		return r.settle(ctx, c, d, want)
+	}
+	// Nomad rejected the write, so the old state still holds.
+	d.Partial(true)
+	if client.IsNotFound(err) {
+		return fmt.Errorf("%w; if it was deleted outside this stack, refresh and update again", err)
+	}
+	return err
+}
+
+// settle waits for a written object and stores it, also when the wait fails.
+func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) error {
+	var notReady error
+	if r.Ready != nil {
+		notReady = r.Ready(ctx, c, d.Id(), want)
+	}
+	ctx, cancel := Aftermath(ctx)
+	defer cancel()
+	live, err := r.Read(ctx, c, d.Id(), want)
+	if err == nil {
+		err = codec.Encode(d, r.Schema, live)
+	}
+	return cmp.Or(notReady, err)
+}
+
+// Aftermath returns a context for recording the outcome of a write. When ctx has ended, through
+// Ctrl-C or a timeout, it gives a moment more.
+func Aftermath(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx.Err() == nil {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(context.WithoutCancel(ctx), 700*time.Millisecond)
+}
+
+func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	if importID, importing := ImportID(d); importing {
+		return r.importObject(ctx, c, d, importID)
+	}
+	live, err := r.Read(ctx, c, d.Id(), codec.Decode[M](d))
+	if client.IsNotFound(err) {
+		d.SetId("")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return codec.Encode(d, r.Schema, live)
+}
+
+func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	known := codec.Decode[M](d)
+	if r.BuiltIn != nil && r.BuiltIn(known) {
+		host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad as it is", r.Kind, d.Id()))
+		return nil
+	}
+	err := r.Delete(ctx, c, d.Id(), known)
+	if err == nil || client.IsUnreachable(err) {
+		return err
+	}
+	// Deleting a missing object gives 400, 404 or 500, depending on its kind. Reading it is exact.
+	if _, readErr := r.Read(ctx, c, d.Id(), known); client.IsNotFound(readErr) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+// Package namespace manages and reads namespaces.
+package namespace
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+// Service returns the package's resource and data sources.
+func Service() crud.Service {
+	return crud.Service{
+		Resources:   map[string]*schema.Resource{"nomad_namespace": resource()},
+		DataSources: map[string]*schema.Resource{"nomad_namespace": lookup(), "nomad_namespaces": list()},
+	}
+}
+
+func attributes() attr.Schema {
+	return attr.Schema{
+		"name":        attr.String("The namespace's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
+		"description": attr.String("What the namespace is for, in up to 256 characters."),
+		"quota":       attr.String("The quota specification that limits the namespace. Needs Nomad Enterprise."),
+		"meta":        attr.StringMap("Free-form labels."),
+		"capabilities": attr.Block("Limits on what the namespace's jobs may use.", attr.Schema{
+			"enabled_task_drivers":   attr.StringList("The only task drivers that jobs may use."),
+			"disabled_task_drivers":  attr.StringList("Task drivers that jobs may not use."),
+			"enabled_network_modes":  attr.StringList("The only network modes that jobs may use."),
+			"disabled_network_modes": attr.StringList("Network modes that jobs may not use."),
+		}),
+		"node_pool_config": accessAttribute("node_pool_config", "node pool", attr.OptionalComputed),
+		"vault_config":     accessAttribute("vault_config", "Vault cluster"),
+		"consul_config":    accessAttribute("consul_config", "Consul cluster"),
+	}
+}
+
+func accessAttribute(name, thing string, defaultOptions ...attr.Option) *schema.Schema {
+	return attr.Block("Which "+thing+"s the namespace's jobs may use. Needs Nomad Enterprise.", attr.Schema{
+		"default": attr.String("The "+thing+" of jobs that name none.", defaultOptions...),
+		"allowed": attr.StringSet("The only "+thing+"s allowed besides the default; `*` is a wildcard.",
+			attr.ConflictsWith(name+".0.denied")),
+		"denied": attr.StringSet("The "+thing+"s that are not allowed; `*` is a wildcard.",
+			attr.ConflictsWith(name+".0.allowed")),
+	}, attr.OptionalComputed)
+}
+
+type model struct {
+	Name         string            `tf:"name"`
+	Description  string            `tf:"description"`
+	Quota        string            `tf:"quota"`
+	Meta         map[string]string `tf:"meta"`
+	Capabilities *capabilities     `tf:"capabilities"`
+	NodePools    *access           `tf:"node_pool_config"`
+	Vault        *access           `tf:"vault_config"`
+	Consul       *access           `tf:"consul_config"`
+}
+
+type capabilities struct {
+	EnabledTaskDrivers   []string `tf:"enabled_task_drivers"`
+	DisabledTaskDrivers  []string `tf:"disabled_task_drivers"`
+	EnabledNetworkModes  []string `tf:"enabled_network_modes"`
+	DisabledNetworkModes []string `tf:"disabled_network_modes"`
+}
+
+type access struct {
+	Default string   `tf:"default"`
+	Allowed []string `tf:"allowed"`
+	Denied  []string `tf:"denied"`
+}
+
+func (m model) toAPI() api.Namespace {
+	namespace := api.Namespace{
+		Name: m.Name, Description: m.Description, Quota: m.Quota, Meta: m.Meta,
+		NodePoolConfiguration: (*api.NamespaceNodePoolConfiguration)(m.NodePools),
+		VaultConfiguration:    (*api.NamespaceVaultConfiguration)(m.Vault),
+		ConsulConfiguration:   (*api.NamespaceConsulConfiguration)(m.Consul),
+	}
+	if c := m.Capabilities; c != nil {
+		namespace.Capabilities = &api.NamespaceCapabilities{
+			EnabledTaskDrivers: c.EnabledTaskDrivers, DisabledTaskDrivers: c.DisabledTaskDrivers,
+			EnabledNetworkModes: c.EnabledNetworkModes, DisabledNetworkModes: c.DisabledNetworkModes,
+		}
+	}
+	return namespace
+}
+
+func fromAPI(namespace api.Namespace) model {
+	m := model{
+		Name: namespace.Name, Description: namespace.Description, Quota: namespace.Quota, Meta: namespace.Meta,
+		NodePools: (*access)(namespace.NodePoolConfiguration),
+		Vault:     (*access)(namespace.VaultConfiguration),
+		Consul:    (*access)(namespace.ConsulConfiguration),
+	}
+	if c := namespace.Capabilities; c != nil {
+		m.Capabilities = &capabilities{
+			EnabledTaskDrivers: c.EnabledTaskDrivers, DisabledTaskDrivers: c.DisabledTaskDrivers,
+			EnabledNetworkModes: c.EnabledNetworkModes, DisabledNetworkModes: c.DisabledNetworkModes,
+		}
+	}
+	return m
+}
+
+const endpoint = "/v1/namespace"
+
+func resource() *schema.Resource {
+	return crud.Resource[model]{
+		Kind: "namespace",
+		Description: "A namespace, which separates the jobs, variables and volumes of one team or environment " +
+			"from the others. The built-in `default` namespace can be managed too, and is never deleted.",
+		Schema:     attributes(),
+		Identity:   []string{"name"},
+		Existing:   func(_ context.Context, _ *client.Client, want model) (string, error) { return want.Name, nil },
+		BuiltIn:    func(m model) bool { return m.Name == api.DefaultNamespace },
+		ImportForm: "the namespace's name",
+		Read:       read,
+		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
+			if err := c.Put(ctx, endpoint, want.toAPI(), nil); err != nil {
+				return "", explainQuota(err)
+			}
+			return want.Name, nil
+		},
+		Update: func(ctx context.Context, c *client.Client, name string, prior, want model) error {
+			return explainQuota(c.Patch(ctx, client.Path(endpoint, name), endpoint, prior.toAPI(), want.toAPI()))
+		},
+		Delete: func(ctx context.Context, c *client.Client, name string, _ model) error {
+			err := c.Delete(ctx, client.Path(endpoint, name), nil)
+			if client.Says(err, "non-terminal") || client.Says(err, "associated with it") {
+				return fmt.Errorf("%w; remove those first, or make them depend on the namespace", err)
+			}
+			return err
+		},
+	}.Build()
+}
+
+func read(ctx context.Context, c *client.Client, name string, _ model) (model, error) {
+	var namespace api.Namespace
+	err := c.Get(ctx, client.Path(endpoint, name), &namespace)
+	return fromAPI(namespace), err
+}
+
+// explainQuota is needed because Nomad Community reports every quota as missing.
+func explainQuota(err error) error {
+	if client.Says(err, "non-existent quota") {
+		return fmt.Errorf("%w; create the quota specification first, which needs Nomad Enterprise", err)
+	}
+	return err
+}

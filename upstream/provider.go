@@ -1,0 +1,31 @@
+// Package upstream is a Terraform provider for Nomad. It has the schema of HashiCorp's provider and
+// none of its code, and imports nothing from Pulumi.
+package upstream
+
+import (
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/namespace"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/region"
+)
+
+// Provider returns a new, unconfigured provider.
+func Provider() *schema.Provider {
+	provider := &schema.Provider{
+		Schema:               settingsSchema(),
+		ConfigureContextFunc: configure,
+		ResourcesMap:         map[string]*schema.Resource{},
+		DataSourcesMap:       map[string]*schema.Resource{},
+	}
+	for _, service := range []crud.Service{
+		namespace.Service(),
+		region.Service(),
+	} {
+		maps.Copy(provider.ResourcesMap, service.Resources)
+		maps.Copy(provider.DataSourcesMap, service.DataSources)
+	}
+	return provider
+}
