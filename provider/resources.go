@@ -2,10 +2,12 @@
 package provider
 
 import (
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/tokens"
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
 
+	"github.com/puluminomad/pulumi-nomad/provider/server"
 	"github.com/puluminomad/pulumi-nomad/upstream"
 )
 
@@ -14,17 +16,31 @@ const (
 	module      = "index"
 )
 
-// Info returns the mapping. Tokens follow the Terraform names, so only exceptions are listed.
-func Info(version string) tfbridge.ProviderInfo {
-	info := tfbridge.ProviderInfo{
-		P:            shimv2.NewProvider(upstream.Provider()),
+// Info returns the mapping that the schema is generated from.
+func Info(version string) tfbridge.ProviderInfo { return info(upstream.Provider(), version) }
+
+// Serve runs the plugin until the engine ends it.
+func Serve(version string, pulumiSchema []byte) {
+	terraform := upstream.Provider()
+	server.Main(server.Plugin{
+		Info:    info(terraform, version),
+		Schema:  pulumiSchema,
+		Traits:  traits,
+		Cluster: upstream.Cluster{Provider: terraform},
+	})
+}
+
+// info lists only the exceptions: other tokens follow the Terraform names.
+func info(terraform *schema.Provider, version string) tfbridge.ProviderInfo {
+	mapping := tfbridge.ProviderInfo{
+		P:            shimv2.NewProvider(terraform),
 		Name:         packageName,
 		Version:      version,
 		MetadataInfo: tfbridge.NewProviderMetadata(nil),
 		Resources:    map[string]*tfbridge.ResourceInfo{},
 		DataSources:  map[string]*tfbridge.DataSourceInfo{},
 	}
-	info.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
-	info.SetAutonaming(255, "-")
-	return info
+	mapping.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
+	mapping.SetAutonaming(255, "-")
+	return mapping
 }
