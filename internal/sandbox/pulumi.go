@@ -1,0 +1,77 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/puluminomad/pulumi-nomad/internal/project"
+)
+
+// Passphrase encrypts the secrets of throwaway stacks.
+const Passphrase = "sandbox"
+
+// PulumiEnv makes a Pulumi home and a state backend under dir, installs the plugin from bin/ there,
+// and returns the whole environment for Pulumi commands.
+func PulumiEnv(dir string) ([]string, error) {
+	cli, err := Bin("pulumi")
+	if err != nil {
+		return nil, err
+	}
+	home := filepath.Join(dir, "home")
+	if err := installPlugin(home); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(BackendDir(dir), 0o700); err != nil {
+		return nil, err
+	}
+	return append(Environ(),
+		"PATH="+toolPath(dir)+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"PULUMI_HOME="+home,
+		"PULUMI_BACKEND_URL=file://"+filepath.ToSlash(BackendDir(dir)),
+		"PULUMI_CONFIG_PASSPHRASE="+Passphrase,
+		"PULUMI_SKIP_UPDATE_CHECK=true",
+		"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
+		"PULUMI_DISABLE_REGISTRY_RESOLVE=true",
+	), linkTools(toolPath(dir), cli)
+}
+
+// BackendDir is where the environment of PulumiEnv keeps its stacks.
+func BackendDir(dir string) string { return filepath.Join(dir, "state") }
+
+func toolPath(dir string) string { return filepath.Join(dir, "path") }
+
+// linkTools puts the CLI and its YAML host on the PATH without the rest of bin/, since the CLI warns
+// about a plugin that it finds there.
+func linkTools(dir, cli string) error {
+	yamlHost, err := Bin("pulumi-language-yaml")
+	if err != nil {
+		return err
+	}
+	if err := link(cli, dir); err != nil {
+		return err
+	}
+	return link(yamlHost, dir)
+}
+
+func installPlugin(home string) error {
+	settings, err := project.Load()
+	if err != nil {
+		return err
+	}
+	plugin, err := Bin(settings.PluginBinary())
+	if err != nil {
+		return err
+	}
+	folder := "resource-" + settings.Provider + "-v" + settings.DevVersion().String()
+	return link(plugin, filepath.Join(home, "plugins", folder))
+}
+
+func link(program, dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := os.Symlink(program, filepath.Join(dir, filepath.Base(program))); !os.IsExist(err) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Result is a finished command.
+type Result struct {
+	// Output is all that it printed.
+	Output string
+	Err    error
+	// Steps lists, by resource name and in order, the operations other than "same" of an up,
+	// preview, refresh, import or destroy, such as "update" or "create-replacement".
+	Steps map[string][]string
+	// Messages lists what the provider logged, status lines included.
+	Messages []string
+}
+
+// Process is a running command.
+type Process struct {
+	stack  *Stack
+	cmd    *exec.Cmd
+	events string
+
+	mu     sync.Mutex
+	output bytes.Buffer
+}
+
+// Start runs the CLI in the background. To up, refresh, destroy and import it adds the flags that
+// skip the preview and the question.
+func (s *Stack) Start(args ...string) *Process {
+	s.t.Helper()
+	p := &Process{stack: s}
+	changes := slices.Contains([]string{"up", "refresh", "destroy", "import"}, args[0])
+	if changes {
+		args = append(slices.Clone(args), "--yes", "--skip-preview")
+	}
+	env := s.Env
+	if changes || args[0] == "preview" {
+		p.events = filepath.Join(s.t.TempDir(), "events")
+		args = append(slices.Clone(args), "--event-log", p.events)
+		env = append(slices.Clone(env), "PULUMI_DEBUG_COMMANDS=true")
+	}
+	p.cmd = pulumi(s.Dir, env, args...)
+	p.cmd.Stdout, p.cmd.Stderr = p, p
+	require.NoError(s.t, p.cmd.Start())
+	s.t.Cleanup(func() { _ = p.cmd.Process.Kill() })
+	return p
+}
+
+func (p *Process) Write(chunk []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.Write(chunk)
+}
+
+// Output returns what the command has printed so far.
+func (p *Process) Output() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.String()
+}
+
+// AwaitOutput waits until the command has printed text.
+func (p *Process) AwaitOutput(text string) {
+	p.stack.t.Helper()
+	printed := false
+	defer func() {
+		if !printed {
+			p.stack.t.Log(p.Output())
+		}
+	}()
+	Eventually(p.stack.t, "pulumi prints "+text, func() bool { return strings.Contains(p.Output(), text) })
+	printed = true
+}
+
+// Interrupt presses Ctrl-C.
+func (p *Process) Interrupt() { require.NoError(p.stack.t, p.cmd.Process.Signal(os.Interrupt)) }
+
+// Wait waits for the command to end.
+func (p *Process) Wait() Result {
+	result := Result{Err: p.cmd.Wait(), Steps: map[string][]string{}}
+	result.Output = p.Output()
+	events, _ := os.ReadFile(p.events)
+	for line := range bytes.Lines(events) {
+		var event struct {
+			ResourcePreEvent struct{ Metadata struct{ Op, URN, Type string } }
+			DiagnosticEvent  struct{ Message, URN string }
+		}
+		require.NoError(p.stack.t, json.Unmarshal(line, &event))
+		step := event.ResourcePreEvent.Metadata
+		if strings.HasPrefix(step.Type, "nomad:") && step.Op != "same" && step.Op != "refresh" {
+			result.Steps[nameOf(step.URN)] = append(result.Steps[nameOf(step.URN)], step.Op)
+		}
+		if message := event.DiagnosticEvent.Message; message != "" {
+			result.Messages = append(result.Messages, strings.TrimSpace(message))
+		}
+	}
+	return result
+}
+
+func nameOf(urn string) string { return urn[strings.LastIndex(urn, "::")+2:] }
+
+// Try runs the CLI, whatever comes of it.
+func (s *Stack) Try(args ...string) Result {
+	s.t.Helper()
+	return s.Start(args...).Wait()
+}
+
+// Run runs the CLI, which must succeed.
+func (s *Stack) Run(args ...string) Result {
+	s.t.Helper()
+	result := s.Try(args...)
+	require.NoError(s.t, result.Err, "pulumi %s:\n%s", args, result.Output)
+	return result
+}
+
+// Fail runs the CLI, which must fail without showing Go's internals.
+func (s *Stack) Fail(args ...string) Result {
+	s.t.Helper()
+	result := s.Try(args...)
+	require.Error(s.t, result.Err, "pulumi %s succeeded:\n%s", args, result.Output)
+	require.NotRegexp(s.t, `panic|goroutine |\.go:\d|rpc error: code|error occurred|x509:|dial tcp|context (deadline|canceled)`,
+		result.Output)
+	return result
+}
+
+// Up updates the stack.
+func (s *Stack) Up(flags ...string) Result {
+	s.t.Helper()
+	return s.Run(append([]string{"up"}, flags...)...)
+}
+
+// Preview shows the detailed diff.
+func (s *Stack) Preview(flags ...string) Result {
+	s.t.Helper()
+	return s.Run(append([]string{"preview", "--diff"}, flags...)...)
+}
+
+// Refresh refreshes the stack.
+func (s *Stack) Refresh(flags ...string) Result {
+	s.t.Helper()
+	return s.Run(append([]string{"refresh"}, flags...)...)
+}
+
+// Destroy destroys the stack.
+func (s *Stack) Destroy(flags ...string) Result {
+	s.t.Helper()
+	return s.Run(append([]string{"destroy"}, flags...)...)
+}
+
+// Steady requires a preview with no changes. Pass "--refresh" to refresh in the same command.
+func (s *Stack) Steady(flags ...string) Result {
+	s.t.Helper()
+	result := s.Preview(flags...)
+	require.Empty(s.t, result.Steps, result.Output)
+	return result
+}
+
+// Import names an object to import.
+type Import struct {
+	Type string `json:"type"`
+	Name string `json:"name"`
+	ID   string `json:"id"`
+}
+
+// Import imports objects, unprotected, and makes the code that the CLI prints the stack's program.
+func (s *Stack) Import(objects ...Import) Result {
+	s.t.Helper()
+	list, err := json.Marshal(map[string]any{"resources": objects})
+	require.NoError(s.t, err)
+	out := filepath.Join(s.t.TempDir(), "imported.yaml")
+	result := s.Run("import", "--protect=false", "--file", s.WriteFile("import.json", string(list)), "--out", out)
+	code, err := os.ReadFile(out)
+	require.NoError(s.t, err, result.Output)
+	s.Program(string(code))
+	return result
+}
