@@ -19,6 +19,9 @@ const (
 // Info returns the mapping that the schema is generated from.
 func Info(version string) tfbridge.ProviderInfo { return info(upstream.Provider(), version) }
 
+// Terraform returns the provider behind the mapping, for the descriptions that the bridge hides.
+func Terraform() *schema.Provider { return upstream.Provider() }
+
 // Serve runs the plugin until the engine ends it.
 func Serve(version string, pulumiSchema []byte) {
 	terraform := upstream.Provider()
