@@ -1,0 +1,2 @@
+// Manage HashiCorp Nomad with Pulumi: jobs, namespaces, ACLs, variables, volumes and nodes.
+package nomad
