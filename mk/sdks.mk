@@ -1,0 +1,16 @@
+# What the tests of the SDKs and the examples run programs with.
+.PHONY: test_java
+
+test_tools: bin/sdk-nodejs bin/sdk-published
+
+test_java: tools provider bin/sdk-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
+	scripts/test-tagged.sh java $(GO_TEST) $(TESTFLAGS)
+
+bin/sdk-nodejs: bin/node_modules FORCE
+	@scripts/when-changed.sh $@ sdk/nodejs tools/node scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh nodejs
+
+bin/sdk-java: FORCE
+	@scripts/when-changed.sh $@ sdk/java scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh java
+
+bin/sdk-published: bin/venv FORCE
+	@scripts/when-changed.sh $@/pulumi_nomad/py.typed scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh published

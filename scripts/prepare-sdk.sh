@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Usage: prepare-sdk.sh nodejs|java|published
+# Leaves an SDK in bin/sdk-NAME, ready for the tests' programs: ours compiled, or the Python SDK that
+# Pulumi publishes.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+name=$1
+target=bin/sdk-$name
+mkdir -p bin
+rm -rf "$target"
+
+case $name in
+nodejs)
+  cp -R sdk/nodejs "$target"
+  rm -rf "${target:?}"/{node_modules,bin}
+  ln -s ../node_modules "$target/node_modules"
+  bin/node_modules/.bin/tsc --project "$target"
+  # As in the published package, so that programs are checked against the declarations.
+  find "$target" -name '*.ts' -not -path "$target/bin/*" -delete
+  ;;
+java)
+  cp -R sdk/java "$target"
+  mvn --batch-mode --quiet --file "$target" compile dependency:build-classpath -Dmdep.outputFile=classpath
+  ;;
+published) bin/venv/bin/pip install --quiet --disable-pip-version-check --no-deps --target "$target" pulumi-nomad==2.6.1 ;;
+*)
+  echo "No SDK is called $name." >&2
+  exit 1
+  ;;
+esac

@@ -1,0 +1,36 @@
+// Package sdk tests the generated SDKs, as a program in each language meets them.
+package sdk
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/tests/program"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// Each program looks up the namespace that it makes, so a call that does not wait fails.
+func TestOutputFormWaitsForUnknownArgumentAndDependsOn(t *testing.T) {
+	t.Parallel()
+	for _, language := range []string{"python", "typescript", "go"} {
+		t.Run(language, func(t *testing.T) {
+			t.Parallel()
+			s := program.Open(t, harness.Nomad(t), "testdata/output-form-"+language)
+			preview := s.Preview("--config", "name="+harness.Name(language))
+			require.Regexp(t, `byArgument\s*: \[unknown\]\s+byOption\s*: \[unknown\]`, preview.Output)
+			s.Up()
+			require.Equal(t, map[string]any{"byArgument": "made first", "byOption": "made first"}, s.Outputs())
+		})
+	}
+}
+
+func TestOutputFormWithNothingToWaitForIsCalledInPreview(t *testing.T) {
+	t.Parallel()
+	s, name := program.Open(t, harness.Nomad(t), "testdata/output-form-python"), harness.Name("eager")
+	preview := s.Try(s.Flags("preview", "--config", "name="+name, "--config", "eager=true")...)
+	require.Error(t, preview.Err, preview.Output)
+	require.Regexp(t, name+`.*(not found|does not exist)`, preview.Output)
+}

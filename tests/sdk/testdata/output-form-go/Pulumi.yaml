@@ -1,0 +1,2 @@
+name: output-form
+runtime: go

@@ -1,0 +1,8 @@
+import * as pulumi from "@pulumi/pulumi";
+import * as nomad from "@puluminomad/pulumi-nomad";
+
+const name = new pulumi.Config().require("name");
+const namespace = new nomad.Namespace("namespace", { name, description: "made first" });
+
+export const byArgument = nomad.getNamespaceOutput({ name: namespace.id }).description;
+export const byOption = nomad.getNamespaceOutput({ name }, { dependsOn: [namespace] }).description;

@@ -1,0 +1,2 @@
+name: published
+runtime: python
