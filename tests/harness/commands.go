@@ -93,8 +93,10 @@ func (p *Process) Wait() Result {
 	events, _ := os.ReadFile(p.events)
 	for line := range bytes.Lines(events) {
 		var event struct {
-			ResourcePreEvent struct{ Metadata struct{ Op, URN, Type string } }
-			DiagnosticEvent  struct{ Message, URN string }
+			ResourcePreEvent struct {
+				Metadata struct{ Op, URN, Type string }
+			}
+			DiagnosticEvent struct{ Message, URN string }
 		}
 		require.NoError(p.stack.t, json.Unmarshal(line, &event))
 		step := event.ResourcePreEvent.Metadata

@@ -1,0 +1,9 @@
+package faults_test
+
+import (
+	"testing"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
