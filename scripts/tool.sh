@@ -119,8 +119,8 @@ pulumi)
   ;;
 pulumi-language-yaml)
   version=$(required_version go.mod github.com/pulumi/pulumi-yaml)
-  provide "$name-$version-$(required_version go.mod github.com/pulumi/pulumi/pkg/v3)" "$name" \
-    go_build . "github.com/pulumi/pulumi-yaml/cmd/$name" github.com/pulumi/pulumi-yaml/pkg/version.Version "$version"
+  provide "$name-$version-$(required_version go.mod github.com/pulumi/pulumi/pkg/v3)-$(digest tools/yamlhost/*.go)" "$name" \
+    go_build . ./tools/yamlhost github.com/pulumi/pulumi-yaml/pkg/version.Version "$version"
   ;;
 venv) provide "python-$(digest tools/python/requirements.txt <(python3 --version))" venv make_venv ;;
 node_modules) provide "node-$(digest tools/node/package-lock.json)" node_modules install_node_modules ;;
