@@ -18,7 +18,7 @@ func PulumiEnv(dir string) ([]string, error) {
 		return nil, err
 	}
 	home := filepath.Join(dir, "home")
-	if err := installPlugin(home); err != nil {
+	if err := installPlugins(home); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(BackendDir(dir), 0o700); err != nil {
@@ -32,38 +32,33 @@ func PulumiEnv(dir string) ([]string, error) {
 		"PULUMI_SKIP_UPDATE_CHECK=true",
 		"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
 		"PULUMI_DISABLE_REGISTRY_RESOLVE=true",
-	), linkTools(toolPath(dir), cli)
+	), link(cli, toolPath(dir))
 }
 
 // BackendDir is where the environment of PulumiEnv keeps its stacks.
 func BackendDir(dir string) string { return filepath.Join(dir, "state") }
 
+// toolPath holds the CLI without the rest of bin/, since it warns about plugins on the PATH.
 func toolPath(dir string) string { return filepath.Join(dir, "path") }
 
-// linkTools puts the CLI and its YAML host on the PATH without the rest of bin/, since the CLI warns
-// about a plugin that it finds there.
-func linkTools(dir, cli string) error {
-	yamlHost, err := Bin("pulumi-language-yaml")
-	if err != nil {
-		return err
-	}
-	if err := link(cli, dir); err != nil {
-		return err
-	}
-	return link(yamlHost, dir)
-}
-
-func installPlugin(home string) error {
+func installPlugins(home string) error {
 	settings, err := project.Load()
 	if err != nil {
 		return err
 	}
-	plugin, err := Bin(settings.PluginBinary())
-	if err != nil {
-		return err
+	for program, folder := range map[string]string{
+		settings.PluginBinary(): "resource-" + settings.Provider + "-v" + settings.DevVersion().String(),
+		"pulumi-language-yaml":  "language-yaml-v1.0.0",
+	} {
+		path, err := Bin(program)
+		if err != nil {
+			return err
+		}
+		if err := link(path, filepath.Join(home, "plugins", folder)); err != nil {
+			return err
+		}
 	}
-	folder := "resource-" + settings.Provider + "-v" + settings.DevVersion().String()
-	return link(plugin, filepath.Join(home, "plugins", folder))
+	return nil
 }
 
 func link(program, dir string) error {
