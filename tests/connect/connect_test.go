@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,14 +122,18 @@ func TestMutualTLS(t *testing.T) {
 }
 
 func requireOneError(t *testing.T, result harness.Result, cause, remedy string) {
-	require.Equal(t, 1, strings.Count(result.Output, cause), result.Output)
-	require.Contains(t, result.Output, remedy)
+	// The output would not do: without a terminal, the CLI echoes each message in its progress lines.
+	errors := slices.DeleteFunc(result.Messages, func(message string) bool {
+		return strings.HasPrefix(message, "retrying") || strings.HasSuffix(message, "update failed")
+	})
+	require.Len(t, errors, 1, result.Output)
+	require.Contains(t, errors[0], cause)
+	require.Contains(t, errors[0], remedy)
 }
 
-func closedAddress(t *testing.T) string {
+func closedAddress() string {
 	gone := httptest.NewServer(http.NotFoundHandler())
 	gone.Close()
-	t.Log("nothing listens at", gone.URL)
 	return gone.URL
 }
 
@@ -139,7 +144,7 @@ func TestMistakesGiveOneClearError(t *testing.T) {
 	website := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(website.Close)
 	for name, mistake := range map[string]struct{ variable, value, cause, remedy string }{
-		"nobody listens": {"NOMAD_ADDR", closedAddress(t), "connection refused", "NOMAD_ADDR"},
+		"nobody listens": {"NOMAD_ADDR", closedAddress(), "connection refused", "NOMAD_ADDR"},
 		"no scheme":      {"NOMAD_ADDR", strings.TrimPrefix(c.Address, "http://"), "address is not valid", "http://host:port"},
 		"TLS to plain":   {"NOMAD_ADDR", strings.Replace(c.Address, "http", "https", 1), "does not speak TLS", "http://"},
 		"another server": {"NOMAD_ADDR", website.URL, "404 Not Found", "check that the address is Nomad's"},
@@ -152,8 +157,7 @@ func TestMistakesGiveOneClearError(t *testing.T) {
 			s.Configure("retryTimeout", "300ms")
 			s.Setenv(mistake.variable, mistake.value)
 			result := s.Fail("up")
-			requireOneError(t, result, "cannot ", mistake.remedy)
-			assert.Contains(t, result.Output, mistake.cause)
+			requireOneError(t, result, mistake.cause, mistake.remedy)
 			assert.NotContains(t, result.Output, wrongToken)
 			assert.Empty(t, s.State())
 		})

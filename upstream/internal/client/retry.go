@@ -51,11 +51,13 @@ func (c *Client) do(ctx context.Context, req *request, out any) (http.Header, er
 		}
 		if giveUp.IsZero() {
 			giveUp = time.Now().Add(limit)
+			if limit > 0 {
+				host.From(ctx).Status(fmt.Sprintf("retrying for up to %s: %s", limit, fault.cause))
+			}
 		}
 		mayHaveLanded = mayHaveLanded || !fault.unsent
 		remaining := time.Until(giveUp)
 		if remaining > 0 {
-			host.From(ctx).Status(fmt.Sprintf("%s; retrying for up to %s", fault.cause, remaining.Round(time.Second)))
 			if err := Sleep(ctx, min(pauses.NextBackOff(), remaining)); err != nil {
 				return nil, fmt.Errorf("%w while retrying: %s", err, fault.cause)
 			}
