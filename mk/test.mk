@@ -3,15 +3,19 @@ GO_TEST := go test -count=1 -timeout 60m
 
 .PHONY: test test_release compat bench lint demo
 
-demo: tools provider ## Deploy a job to a private Nomad, change it, and destroy it
-	@go build -o bin/demo ./scripts/demo
+demo: tools provider bin/demo ## Deploy a job to a private Nomad, change it, and destroy it
 	@bin/demo
+
+test_tools: bin/demo
+
+bin/demo: FORCE
+	@$(GO_BUILD) ./scripts/demo
 
 test: check_generated test_tools provider ## Run the tests (TESTFLAGS: flags for go test)
 	$(GO_TEST) $(TESTFLAGS) ./...
 	cd tools/fetch && $(GO_TEST) $(TESTFLAGS) ./...
 
-test_release: tools bin/venv bin/node_modules ## Publish to local registries, then install and deploy with no checkout
+test_release: tools provider bin/venv bin/node_modules ## Publish to local registries, then install and deploy with no checkout
 	$(GO_TEST) -tags release $(TESTFLAGS) ./tests/release
 
 compat: test_tools provider ## Run the checks that need the reference material in SHARED

@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/puluminomad/pulumi-nomad/internal/command"
 	"github.com/puluminomad/pulumi-nomad/internal/project"
@@ -119,7 +118,6 @@ func open(ctx context.Context, wanted string) (release.Release, error) {
 	return r, nil
 }
 
-func alreadyTaken(path string) error {
-	return fmt.Errorf("%s is already published with other content, and a version cannot be used twice: release a new one",
-		filepath.Base(path))
+func alreadyTaken(name string) error {
+	return fmt.Errorf("%s is already published with other content, and a version cannot be used twice: release a new one", name)
 }

@@ -42,7 +42,7 @@ func planNPM(ctx context.Context, r release.Release) ([]delivery, error) {
 	case theirs == "sha512-"+base64.StdEncoding.EncodeToString(sum[:]):
 		return []delivery{d}, nil
 	case theirs != "":
-		return nil, alreadyTaken(r.NPMTarball())
+		return nil, alreadyTaken(filepath.Base(r.NPMTarball()))
 	}
 	if _, err := client.run(ctx, "whoami"); err != nil {
 		return nil, fmt.Errorf("not logged in to %s: set NODE_AUTH_TOKEN, or run `npm login`", client.registry)

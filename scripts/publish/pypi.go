@@ -64,7 +64,7 @@ func planPyPI(ctx context.Context, r release.Release) ([]delivery, error) {
 		case theirs == "":
 			return nil, fmt.Errorf("the index has %s but gives no SHA-256 to tell whether it is this build", filepath.Base(file))
 		case theirs != ours:
-			return nil, alreadyTaken(file)
+			return nil, alreadyTaken(filepath.Base(file))
 		}
 		deliveries = append(deliveries, d)
 	}
