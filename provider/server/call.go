@@ -26,6 +26,7 @@ type call struct {
 
 	replacing     *host.Object
 	keepsIdentity bool
+	holder
 }
 
 func currentCall(ctx context.Context) *call { return host.From(ctx).(*call) }

@@ -77,16 +77,24 @@ func writeAtomically(path string, content []byte) error {
 
 // withdraw drops a claim, and returns the others on the same object.
 func (l *ledger) withdraw(own claim) ([]claim, error) {
-	path := l.path(own)
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(l.path(own)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, ledgerError(err)
 	}
+	return l.others(own)
+}
+
+// others returns the claims of other resources on the same object.
+func (l *ledger) others(own claim) ([]claim, error) {
+	path := l.path(own)
 	entries, err := os.ReadDir(filepath.Dir(path))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, ledgerError(err)
 	}
 	var others []claim
 	for _, entry := range entries {
+		if entry.Name() == filepath.Base(path) {
+			continue
+		}
 		var other claim
 		content, err := os.ReadFile(filepath.Join(filepath.Dir(path), entry.Name()))
 		if errors.Is(err, fs.ErrNotExist) {

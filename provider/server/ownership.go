@@ -87,9 +87,11 @@ func (s *ownership) Check(ctx context.Context, req *rpc.CheckRequest) (*rpc.Chec
 
 func (s *ownership) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
 	h := takeHolding(req.GetUrn(), req.GetId(), req.GetOlds())
-	resp, err := s.ResourceProviderServer.Diff(ctx, req)
 	// A refresh diffs resources that are on their way out too, but does not check them first.
-	if _, declared := s.registered.Load(h.urn); err != nil || !declared {
+	_, declared := s.registered.Load(h.urn)
+	currentCall(ctx).holder = holder{s, h, declared}
+	resp, err := s.ResourceProviderServer.Diff(ctx, req)
+	if err != nil || !declared {
 		return resp, err
 	}
 	s.registered.Store(h.urn, &h.object)
@@ -102,6 +104,8 @@ func (s *ownership) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffRe
 func (s *ownership) Create(ctx context.Context, req *rpc.CreateRequest) (*rpc.CreateResponse, error) {
 	held, _ := s.registered.Load(req.GetUrn())
 	currentCall(ctx).replacing, _ = held.(*host.Object)
+	mark := rand.Text()[:markLength]
+	currentCall(ctx).holder = holder{s, holding{urn: req.GetUrn(), instance: mark}, !req.GetPreview()}
 	resp, err := s.ResourceProviderServer.Create(ctx, req)
 	if req.GetPreview() {
 		return resp, err
@@ -110,7 +114,7 @@ func (s *ownership) Create(ctx context.Context, req *rpc.CreateRequest) (*rpc.Cr
 	err = editState(resp.GetId(), resp.GetProperties(), err, func(id string, state *structpb.Struct) {
 		h := newHolding(req.GetUrn(), id, state)
 		fingerprint := s.cluster.Fingerprint(ctx, h.object.Region, s.types.of(h.urn).Federated)
-		h.instance = strings.Join(append([]string{rand.Text()[:markLength]}, fingerprint...), " ")
+		h.instance = strings.Join(append([]string{mark}, fingerprint...), " ")
 		h.store(id, state)
 		unclaimed = s.ledger.add(s.claimOf(h))
 	})
@@ -129,12 +133,18 @@ func (s *ownership) Read(ctx context.Context, req *rpc.ReadRequest) (*rpc.ReadRe
 
 func (s *ownership) Update(ctx context.Context, req *rpc.UpdateRequest) (*rpc.UpdateResponse, error) {
 	h := takeHolding(req.GetUrn(), req.GetId(), req.GetOlds())
+	currentCall(ctx).holder = holder{s, h, !req.GetPreview()}
 	resp, err := s.ResourceProviderServer.Update(ctx, req)
 	return resp, editState(req.GetId(), resp.GetProperties(), err, h.store)
 }
 
 func (s *ownership) Delete(ctx context.Context, req *rpc.DeleteRequest) (*emptypb.Empty, error) {
-	own := s.claimOf(takeHolding(req.GetUrn(), req.GetId(), req.GetProperties()))
+	h := takeHolding(req.GetUrn(), req.GetId(), req.GetProperties())
+	currentCall(ctx).holder = holder{s, h, false}
+	if s.types.of(h.urn).HoldsParts {
+		return s.ResourceProviderServer.Delete(ctx, req)
+	}
+	own := s.claimOf(h)
 	others, err := s.ledger.withdraw(own)
 	if err != nil {
 		return nil, err

@@ -30,6 +30,8 @@ type Traits struct {
 	SameObjectAs string
 	// Federated objects are shared by all regions.
 	Federated bool
+	// HoldsParts is for resources that share an object. Each settles its own part through host.Hold.
+	HoldsParts bool
 	// Derived lists the outputs that are secret when one of the inputs in Sources is.
 	Sources, Derived []string
 }

@@ -26,6 +26,12 @@ type Host interface {
 	// KeepsIdentity reports, while planning, that the object keeps its name. If it has to be
 	// replaced, the old one must then go first.
 	KeepsIdentity()
+	// Hold tells the other resources of the running update that this one holds an object besides the
+	// one of its own ID, such as one key of a node's metadata.
+	Hold(Object) error
+	// HeldByAnother tells whether another resource has created or kept an object so far in the
+	// running update. It does not tell clusters apart, so the ID must hold a UUID.
+	HeldByAnother(Object) (bool, error)
 }
 
 // Object names a Nomad object of the resource's own kind.
@@ -60,3 +66,6 @@ func (terraform) Previewing() bool          { return false }
 func (terraform) Secret(...string) bool     { return false }
 func (terraform) Replacing() (Object, bool) { return Object{}, false }
 func (terraform) KeepsIdentity()            {}
+
+func (terraform) Hold(Object) error                  { return nil }
+func (terraform) HeldByAnother(Object) (bool, error) { return false, nil }

@@ -102,6 +102,12 @@ func (c *Client) Put(ctx context.Context, path string, body, out any, options ..
 	return err
 }
 
+// Post is Put for the few endpoints that refuse that method.
+func (c *Client) Post(ctx context.Context, path string, body, out any, options ...Option) error {
+	_, err := c.do(ctx, c.newRequest(http.MethodPost, path, body, options), out)
+	return err
+}
+
 // Delete deletes path.
 func (c *Client) Delete(ctx context.Context, path string, out any, options ...Option) error {
 	_, err := c.do(ctx, c.newRequest(http.MethodDelete, path, nil, options), out)

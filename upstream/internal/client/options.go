@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -53,6 +54,13 @@ func Namespace(name string) Option {
 
 // Region addresses a region. Empty means the provider's.
 func Region(name string) Option { return Param("region", name) }
+
+// IDPrefix narrows a list to the UUIDs that start with prefix. Nomad takes only whole bytes, so the
+// caller must still check each ID.
+func IDPrefix(prefix string) Option {
+	digits := strings.ReplaceAll(prefix, "-", "")
+	return Param("prefix", digits[:len(digits)/2*2])
+}
 
 // Token sends secret in place of the provider's token; empty sends none.
 func Token(secret string) Option {
