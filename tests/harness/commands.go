@@ -96,14 +96,14 @@ func (p *Process) Wait() Result {
 			ResourcePreEvent struct {
 				Metadata struct{ Op, URN, Type string }
 			}
-			DiagnosticEvent struct{ Message, URN string }
+			DiagnosticEvent struct{ Message, Severity string }
 		}
 		require.NoError(p.stack.t, json.Unmarshal(line, &event))
 		step := event.ResourcePreEvent.Metadata
 		if strings.HasPrefix(step.Type, "nomad:") && step.Op != "same" && step.Op != "refresh" {
 			result.Steps[nameOf(step.URN)] = append(result.Steps[nameOf(step.URN)], step.Op)
 		}
-		if message := event.DiagnosticEvent.Message; message != "" {
+		if message := event.DiagnosticEvent.Message; message != "" && event.DiagnosticEvent.Severity != "debug" {
 			result.Messages = append(result.Messages, strings.TrimSpace(message))
 		}
 	}
