@@ -5,6 +5,7 @@ package release
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -53,8 +54,9 @@ func (p *publisher) requireNothingSent(t *testing.T) {
 	require.Empty(t, p.run(t, "git ls-remote --tags origin"))
 }
 
+// packagesOf gives the names under which the registries store a release.
 func packagesOf(r release.Release) []string {
-	return []string{filepath.Base(r.Wheel()), filepath.Base(r.Sdist()), filepath.Base(r.NPMTarball())}
+	return []string{filepath.Base(r.Wheel()), filepath.Base(r.Sdist()), fmt.Sprintf("%s-%s.tgz", path.Base(r.Project.NPMName()), r.Version)}
 }
 
 func (p *publisher) dist(t *testing.T) {
@@ -83,11 +85,11 @@ func (p *publisher) refusals(t *testing.T) {
 	p.refuse(t, "GIT_REMOTE="+filepath.Join(t.TempDir(), "absent"), "check GIT_REMOTE")
 	p.refuse(t, "VERSION="+p.version(t, "0.1").String(), "another version, commit or settings")
 	p.refuse(t, "NPM_NAME=other", "another version, commit or settings")
-	for path, reason := range map[string]string{p.Path("LICENSE"): "not committed", p.final.Sdist(): "dist/ is damaged"} {
-		intact := readFile(t, path)
-		writeFile(t, path, intact+"\n")
+	for file, reason := range map[string]string{p.Path("LICENSE"): "not committed", p.final.Sdist(): "dist/ is damaged"} {
+		intact := readFile(t, file)
+		writeFile(t, file, intact+"\n")
 		p.refuse(t, "", reason)
-		writeFile(t, path, intact)
+		writeFile(t, file, intact)
 	}
 	p.requireNothingSent(t)
 }

@@ -86,7 +86,6 @@ func serve(t *testing.T, name string, args ...string) string {
 		args[i] = strings.Replace(args[i], "PORT", fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), 1)
 	}
 	server := command.In(t.TempDir()).Command(t.Context(), name, args...)
-	server.Stderr = t.Output()
 	require.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	harness.Eventually(t, name+" listens", func() bool {
