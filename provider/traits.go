@@ -21,6 +21,6 @@ var traits = map[string]server.Traits{
 
 	"nomad_job": {
 		Sources: []string{"jobspec", "spec", "hcl2"},
-		Derived: []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift"},
+		Derived: []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/namespace"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/region"
 )
@@ -21,6 +22,7 @@ func Provider() *schema.Provider {
 		DataSourcesMap:       map[string]*schema.Resource{},
 	}
 	for _, service := range []crud.Service{
+		job.Service(),
 		namespace.Service(),
 		region.Service(),
 	} {

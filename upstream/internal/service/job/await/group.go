@@ -1,0 +1,201 @@
+package await
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+)
+
+// defaultMinHealthy is Nomad's own default for min_healthy_time.
+const defaultMinHealthy = 10 * time.Second
+
+type groupVerdict struct {
+	have, want int
+	unit       string
+	canary     bool
+	ready      bool
+	failure    string
+	unplaced   *api.AllocationMetric
+	crashes    []Crash
+}
+
+func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetric, goal Goal) groupVerdict {
+	var current []*api.AllocationListStub
+	outdated := 0
+	for _, a := range s.Allocations {
+		switch {
+		case a.TaskGroup != *group.Name:
+		case a.JobVersion == *s.Job.Version:
+			current = append(current, a)
+		case a.DesiredStatus == api.AllocDesiredStatusRun && !Ended(a):
+			outdated++
+		}
+	}
+
+	var g groupVerdict
+	if d := s.Deployment; d != nil && d.TaskGroups[*group.Name] != nil && d.TaskGroups[*group.Name].DesiredTotal > 0 {
+		g = judgeDeployed(d, d.TaskGroups[*group.Name], goal.StopAtCanaries && s.needsPromotion())
+	} else {
+		g = s.judgeAllocations(group, current, outdated, goal)
+	}
+
+	// A constraint that rules out some nodes is how a system job chooses its nodes.
+	if unplaced != nil && onEveryNode(s.Job) && unplaced.NodesExhausted > 0 {
+		g.ready, g.unplaced = false, unplaced
+	} else if g.have < g.want || len(current) == 0 {
+		g.unplaced = unplaced
+	}
+	if g.unplaced == nil && onEveryNode(s.Job) && g.want == 0 && s.scheduled() {
+		g.unplaced = &api.AllocationMetric{}
+	}
+	if !g.ready {
+		g.crashes = crashes(current)
+	}
+	return g
+}
+
+func judgeDeployed(d *api.Deployment, state *api.DeploymentState, canariesSuffice bool) groupVerdict {
+	g := groupVerdict{have: state.HealthyAllocs, want: state.DesiredTotal, unit: "healthy"}
+	if hasCanaries(state) {
+		g.want, g.unit, g.canary = state.DesiredCanaries, "canaries healthy", true
+	}
+	g.ready = d.Status == api.DeploymentStatusSuccessful || canariesSuffice && g.have >= g.want
+	return g
+}
+
+func (s Snapshot) judgeAllocations(group *api.TaskGroup, current []*api.AllocationListStub, outdated int, goal Goal) groupVerdict {
+	g := groupVerdict{unit: "running"}
+	well := func(a *api.AllocationListStub) bool { return s.steady(a, group) }
+	if batch := IsBatch(*s.Job.Type); batch && goal.StopAtStart {
+		g.unit, well = "started", started
+	} else if batch {
+		g.unit, well = "complete", completed
+	}
+
+	// Nothing reschedules a system allocation, so only the newest on a node counts.
+	if onEveryNode(s.Job) {
+		current = newestOnEachNode(current)
+	}
+	for _, a := range current {
+		if a.DesiredStatus != api.AllocDesiredStatusRun || a.NextAllocation != "" || a.ClientStatus == api.AllocClientStatusLost {
+			continue
+		}
+		g.want++
+		if well(a) {
+			g.have++
+		} else if a.ClientStatus == api.AllocClientStatusFailed && onEveryNode(s.Job) {
+			g.failure = fmt.Sprintf("allocation %s failed on node %s", short(a.ID), a.NodeName)
+		}
+	}
+	if g.want += outdated; !onEveryNode(s.Job) {
+		g.want = *group.Count
+	}
+	g.ready = g.have >= g.want
+	return g
+}
+
+func newestOnEachNode(allocations []*api.AllocationListStub) []*api.AllocationListStub {
+	newest := map[string]*api.AllocationListStub{}
+	for _, a := range allocations {
+		if other := newest[a.NodeID]; other == nil || a.CreateIndex > other.CreateIndex {
+			newest[a.NodeID] = a
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(allocations), func(a *api.AllocationListStub) bool { return newest[a.NodeID] != a })
+}
+
+func completed(a *api.AllocationListStub) bool {
+	return a.ClientStatus == api.AllocClientStatusComplete
+}
+
+func started(a *api.AllocationListStub) bool {
+	return a.ClientStatus == api.AllocClientStatusRunning || completed(a)
+}
+
+// steady reports whether every task that should keep running has done so for
+// min_healthy_time. A task that crashes at once is "running" for a moment too.
+func (s Snapshot) steady(a *api.AllocationListStub, group *api.TaskGroup) bool {
+	minHealthy := defaultMinHealthy
+	if group.Update != nil && group.Update.MinHealthyTime != nil {
+		minHealthy = *group.Update.MinHealthyTime
+	}
+	for _, task := range group.Tasks {
+		if task.Lifecycle != nil && task.Lifecycle.Hook != "" && !task.Lifecycle.Sidecar {
+			continue
+		}
+		state := a.TaskStates[task.Name]
+		if state == nil || state.State != "running" || s.Now.Sub(state.StartedAt) < minHealthy {
+			return false
+		}
+	}
+	return a.ClientStatus == api.AllocClientStatusRunning
+}
+
+// Ended reports whether an allocation's tasks are over, as far as Nomad can tell.
+func Ended(a *api.AllocationListStub) bool {
+	return a.ClientStatus != api.AllocClientStatusPending && a.ClientStatus != api.AllocClientStatusRunning
+}
+
+// Crash is a task that ended badly, never started, or never became healthy.
+type Crash struct {
+	Allocation *api.AllocationListStub
+	Task       string
+	// Cause is the event that says what went wrong.
+	Cause *api.TaskEvent
+}
+
+func crashes(allocations []*api.AllocationListStub) []Crash {
+	latest := map[string]Crash{}
+	for _, a := range allocations {
+		if completed(a) && a.DesiredStatus == api.AllocDesiredStatusRun || isHealthy(a) {
+			continue
+		}
+		for task, state := range a.TaskStates {
+			if cause := causeOf(state); cause != nil && (latest[task].Cause == nil || cause.Time > latest[task].Cause.Time) {
+				latest[task] = Crash{Allocation: a, Task: task, Cause: cause}
+			}
+		}
+	}
+	var found []Crash
+	for _, task := range slices.Sorted(maps.Keys(latest)) {
+		found = append(found, latest[task])
+	}
+	return found
+}
+
+func isHealthy(a *api.AllocationListStub) bool {
+	return a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && *a.DeploymentStatus.Healthy && !Ended(a)
+}
+
+// causeOf finds the latest event that names a fault. Those that follow a fault,
+// such as "Not Restarting", are the cause only when nothing else is.
+func causeOf(state *api.TaskState) *api.TaskEvent {
+	var cause, consequence *api.TaskEvent
+	killed := false
+	for _, e := range state.Events {
+		switch e.Type {
+		case api.TaskStarted:
+			killed = false
+		case api.TaskKilling, api.TaskRestartSignal:
+			killed = true
+		case api.TaskTerminated:
+			if !killed && (e.ExitCode != 0 || e.Signal != 0) {
+				cause = e
+			} else if !killed && state.Restarts > 0 {
+				consequence = e // A service that exits with 0 is restarted all the same.
+			}
+		case api.TaskDriverFailure, api.TaskSetupFailure, api.TaskFailedValidation, api.TaskArtifactDownloadFailed:
+			cause = e
+		}
+		if consequence == nil && (e.FailsTask || e.Type == "Alloc Unhealthy" && !killed) {
+			consequence = e
+		}
+	}
+	if cause != nil {
+		return cause
+	}
+	return consequence
+}

@@ -1,0 +1,96 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+)
+
+const maxDriftFields = 8
+
+// read makes one request for a job that nobody has touched.
+func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	id, importing := crud.ImportID(d)
+	s := loadState(id, d)
+	// Job.get may pass some properties, which makes it look like a refresh.
+	if importing || s.ModifyIndex == "" {
+		return importJob(ctx, c, d, id)
+	}
+	job := s.job(c)
+	live, err := job.Find(ctx)
+	switch {
+	case err != nil:
+		return err
+	case live == nil && s.doneForGood():
+		s.Status, s.AllocationIDs = "dead", nil
+		return s.save(d)
+	case live == nil:
+		d.SetId("")
+		return nil
+	}
+	if err := s.findDrift(ctx, job, live); err != nil {
+		return err
+	}
+	s.observe(live)
+	if err := s.readDeployment(ctx, job); err != nil {
+		return err
+	}
+	if err := s.readAllocationIDs(ctx, job); err != nil {
+		return err
+	}
+	return s.save(d)
+}
+
+// findDrift compares live with the job that was applied. The digest decides, and Nomad's short
+// history only supplies the words.
+func (s *state) findDrift(ctx context.Context, job handle.Job, live *handle.Stored) error {
+	if s.Drift = ""; s.intact(live) {
+		s.accept(live)
+		return nil
+	}
+	versions, err := job.Versions(ctx)
+	if err != nil && !client.IsNotFound(err) {
+		return err
+	}
+	changes := []string{fmt.Sprintf("it is now version %d", *live.Version)}
+	if *live.Stop {
+		changes = []string{"stopped"}
+	}
+	if applied := slices.IndexFunc(versions, s.intact); applied >= 0 {
+		if changes = document.Changes(s.essence(versions[applied]), s.essence(live)); len(changes) == 0 {
+			s.accept(live)
+			return nil
+		}
+	}
+	if more := len(changes) - maxDriftFields; more > 0 {
+		changes = append(changes[:maxDriftFields], fmt.Sprintf("and %d more", more))
+	}
+	if s.Drift = "changed outside the stack: " + strings.Join(changes, ", "); s.record.Pending {
+		s.Drift = unfinished + ", and the job has " + s.Drift
+	}
+	return nil
+}
+
+// readDeployment follows a deployment that was still going on when the last wait ended.
+func (s *state) readDeployment(ctx context.Context, job handle.Job) error {
+	if s.DeploymentID == "" || await.Finished(s.DeploymentStatus) {
+		return nil
+	}
+	var deployment api.Deployment
+	err := job.Get(ctx, client.Path("/v1/deployment", s.DeploymentID), &deployment)
+	if s.DeploymentStatus = deployment.Status; client.IsNotFound(err) {
+		s.DeploymentID = ""
+		return nil
+	}
+	return err
+}
