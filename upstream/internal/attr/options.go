@@ -1,6 +1,7 @@
 package attr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,24 @@ func ConflictsWith(paths ...string) Option {
 	return func(s *schema.Schema) { s.ConflictsWith = paths }
 }
 
+// DefaultText is the Default of a string for which Nomad takes an empty one as that default too.
+func DefaultText(value string) Option {
+	return func(s *schema.Schema) {
+		Default(value)(s)
+		Equivalent(func(a, b string) bool { return a != "" && a == cmp.Or(b, value) })(s)
+	}
+}
+
+// ExactlyOneOf demands one, and only one, of the attributes at the given paths.
+func ExactlyOneOf(paths ...string) Option {
+	return func(s *schema.Schema) { s.ExactlyOneOf = paths }
+}
+
+// RequiredWith demands the attributes at the given paths whenever this one is set.
+func RequiredWith(paths ...string) Option {
+	return func(s *schema.Schema) { s.RequiredWith = paths }
+}
+
 // Check validates a string. The error reads after the property's name, and must not quote a value
 // that could be secret.
 func Check(check func(string) error) Option {
@@ -73,4 +92,10 @@ func Equivalent(same func(a, b string) bool) Option {
 	return func(s *schema.Schema) {
 		s.DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return same(before, after) }
 	}
+}
+
+// AnyLineEnding makes a text with CRLF equivalent to the same with LF, as Git turns one into the other.
+func AnyLineEnding(s *schema.Schema) {
+	lines := func(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+	Equivalent(func(a, b string) bool { return lines(a) == lines(b) })(s)
 }

@@ -59,3 +59,13 @@ func isEmpty(value any) bool {
 	v := reflect.ValueOf(value)
 	return value == nil || v.IsZero() || (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() == 0
 }
+
+// KeepEmptyBlock returns the live block, or the known one when both say nothing, since Nomad does
+// not tell an empty block from none.
+func KeepEmptyBlock[B any](live, known *B) *B {
+	saysNothing := func(block *B) bool { return block == nil || reflect.ValueOf(*block).IsZero() }
+	if saysNothing(live) && saysNothing(known) {
+		return known
+	}
+	return live
+}

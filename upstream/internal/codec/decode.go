@@ -17,11 +17,48 @@ type Source interface {
 // Unknown values are zero. An empty list is nil unless the program wrote it out.
 func Decode[M any](source Source) M {
 	var model M
-	config := source.GetRawConfig()
-	for name, field := range fields(reflect.ValueOf(&model).Elem()) {
-		decode(source.Get(name), attribute(config, name), field)
-	}
+	decodeFields(source.Get, source.GetRawConfig(), reflect.ValueOf(&model).Elem())
 	return model
+}
+
+func decodeFields(get func(name string) any, config cty.Value, target reflect.Value) {
+	for _, field := range reflect.VisibleFields(target.Type()) {
+		name := field.Tag.Get("tf")
+		if name == "" {
+			continue
+		}
+		value, written := get(name), attribute(config, name)
+		if field.Tag.Get("from") == "program" && isSet(config) {
+			value = untyped(written)
+		}
+		decode(value, written, target.FieldByIndex(field.Index))
+	}
+}
+
+// untyped returns a string or a boolean, or a list or map of those, in the form that Get would.
+func untyped(config cty.Value) any {
+	switch {
+	case !isSet(config):
+		return nil
+	case config.Type() == cty.String:
+		return config.AsString()
+	case config.Type() == cty.Bool:
+		return config.True()
+	case config.Type().IsMapType():
+		entries := map[string]any{}
+		for key, entry := range config.AsValueMap() {
+			if isSet(entry) {
+				entries[key] = untyped(entry)
+			}
+		}
+		return entries
+	default:
+		var list []any
+		for _, item := range config.AsValueSlice() {
+			list = append(list, untyped(item))
+		}
+		return list
+	}
 }
 
 // Prior returns the values stored before the running create or update.
@@ -39,9 +76,7 @@ func decode(value any, config cty.Value, target reflect.Value) {
 	switch target.Kind() {
 	case reflect.Struct:
 		object, _ := value.(map[string]any)
-		for name, field := range fields(target) {
-			decode(object[name], attribute(config, name), field)
-		}
+		decodeFields(func(name string) any { return object[name] }, config, target)
 	case reflect.Pointer:
 		decodePointer(value, config, target)
 	case reflect.Slice:

@@ -3,6 +3,9 @@
 // A model's fields carry `tf:"name"` tags, and embedded structs are flattened. A block is a pointer
 // to a struct, and a list or set is a slice. A pointer to a scalar tells unset from zero. Fields
 // that a schema lacks are passed over, so one model can serve a resource and its data sources.
+//
+// A field that is also tagged `from:"program"` is decoded from what the program wrote, and not from
+// the plan. That is the only source of a write-only value, and it leaves out what Nomad filled in.
 package codec
 
 import (

@@ -58,3 +58,8 @@ func AlreadyExists(kind string, different []string) error {
 		"To manage it, import it; if the resource was renamed, give it an alias; "+
 		"to overwrite it, turn on the provider setting adoptExisting", kind, strings.Join(different, ", "))
 }
+
+// Named is the Existing of an object whose ID is its name.
+func Named[M any](name func(M) string) func(context.Context, *client.Client, M) (string, error) {
+	return func(_ context.Context, _ *client.Client, want M) (string, error) { return name(want), nil }
+}

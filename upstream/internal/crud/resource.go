@@ -17,7 +17,11 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 )
 
-const defaultTimeout = 5 * time.Minute
+const (
+	defaultTimeout     = 5 * time.Minute
+	replicationTimeout = 10 * time.Second
+	replicationPause   = 200 * time.Millisecond
+)
 
 // Resource describes one kind of Nomad object, whose attributes are the fields of the model M.
 type Resource[M any] struct {
@@ -167,11 +171,23 @@ func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.Res
 	}
 	ctx, cancel := Aftermath(ctx)
 	defer cancel()
-	live, err := r.Read(ctx, c, d.Id(), want)
+	live, err := r.readWritten(ctx, c, d.Id(), want)
 	if err == nil {
 		err = codec.Encode(d, r.Schema, live)
 	}
 	return cmp.Or(notReady, err)
+}
+
+// readWritten waits for an object to appear. One that all regions share is written in the
+// authoritative region, and reaches the others a moment later.
+func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, id string, want M) (M, error) {
+	giveUp := time.Now().Add(replicationTimeout)
+	for {
+		live, err := r.Read(ctx, c, id, want)
+		if !client.IsNotFound(err) || time.Now().After(giveUp) || client.Sleep(ctx, replicationPause) != nil {
+			return live, err
+		}
+	}
 }
 
 // Aftermath returns a context for recording the outcome of a write. When ctx has ended, through
@@ -213,4 +229,19 @@ func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.Res
 		return nil
 	}
 	return err
+}
+
+// Created returns what a Create returns for a single write: the ID only if the write succeeded.
+func Created(id string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+// DeleteAt is the Delete of an object that lives at its ID under endpoint.
+func DeleteAt[M any](endpoint string) func(context.Context, *client.Client, string, M) error {
+	return func(ctx context.Context, c *client.Client, id string, _ M) error {
+		return c.Delete(ctx, client.Path(endpoint, id), nil)
+	}
 }
