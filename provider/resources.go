@@ -17,14 +17,14 @@ const (
 )
 
 // Info returns the mapping that the schema is generated from.
-func Info(version string) tfbridge.ProviderInfo { return info(upstream.Provider(), version) }
+func Info(version string) tfbridge.ProviderInfo { return info(Terraform(), version) }
 
 // Terraform returns the provider behind the mapping, for the descriptions that the bridge hides.
-func Terraform() *schema.Provider { return upstream.Provider() }
+func Terraform() *schema.Provider { return withLegacyNames(upstream.Provider()) }
 
 // Serve runs the plugin until the engine ends it.
 func Serve(version string, pulumiSchema []byte) {
-	terraform := upstream.Provider()
+	terraform := Terraform()
 	server.Main(server.Plugin{
 		Info:    info(terraform, version),
 		Schema:  pulumiSchema,
@@ -43,7 +43,21 @@ func info(terraform *schema.Provider, version string) tfbridge.ProviderInfo {
 		Resources:    map[string]*tfbridge.ResourceInfo{},
 		DataSources:  map[string]*tfbridge.DataSourceInfo{},
 	}
+	mapLegacyNames(&mapping)
+	mapping.DataSources["nomad_acl_auth_method"] = &tfbridge.DataSourceInfo{
+		Fields: singleBlocks("config", "oidc_client_assertion", "private_key"),
+	}
 	mapping.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
 	mapping.SetAutonaming(255, "-")
 	return mapping
+}
+
+// singleBlocks shows a chain of nested results as objects, which Terraform can only declare as lists.
+func singleBlocks(names ...string) map[string]*tfbridge.SchemaInfo {
+	if len(names) == 0 {
+		return nil
+	}
+	return map[string]*tfbridge.SchemaInfo{
+		names[0]: {MaxItemsOne: new(true), Elem: &tfbridge.SchemaInfo{Fields: singleBlocks(names[1:]...)}},
+	}
 }

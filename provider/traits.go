@@ -14,6 +14,8 @@ var traits = map[string]server.Traits{
 	"nomad_quota_specification": {Federated: true},
 	"nomad_sentinel_policy":     {Federated: true},
 
+	legacyQuota: {Federated: true, SameObjectAs: quota},
+
 	"nomad_csi_volume_registration":          {SameObjectAs: "nomad_csi_volume"},
 	"nomad_external_volume":                  {SameObjectAs: "nomad_csi_volume"},
 	"nomad_volume":                           {SameObjectAs: "nomad_csi_volume"},

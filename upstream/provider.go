@@ -8,9 +8,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/acl"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/namespace"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/nodepool"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/quota"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/region"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/scheduler"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/sentinel"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/variable"
 )
 
 // Provider returns a new, unconfigured provider.
@@ -22,9 +28,15 @@ func Provider() *schema.Provider {
 		DataSourcesMap:       map[string]*schema.Resource{},
 	}
 	for _, service := range []crud.Service{
+		acl.Service(),
 		job.Service(),
 		namespace.Service(),
+		nodepool.Service(),
+		quota.Service(),
 		region.Service(),
+		scheduler.Service(),
+		sentinel.Service(),
+		variable.Service(),
 	} {
 		maps.Copy(provider.ResourcesMap, service.Resources)
 		maps.Copy(provider.DataSourcesMap, service.DataSources)

@@ -1,0 +1,8 @@
+resources:
+  gpu:
+    type: nomad:NodePool
+    properties:
+      name: gpu
+      description: Machines with a GPU
+      meta:
+        team: ml

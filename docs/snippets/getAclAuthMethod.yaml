@@ -1,0 +1,8 @@
+variables:
+  ci:
+    fn::invoke:
+      function: nomad:getAclAuthMethod
+      arguments:
+        name: ci
+outputs:
+  maxTokenTtl: ${ci.maxTokenTtl}

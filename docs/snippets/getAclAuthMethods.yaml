@@ -1,0 +1,7 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getAclAuthMethods
+      arguments: {}
+outputs:
+  authMethods: ${all.authMethods}

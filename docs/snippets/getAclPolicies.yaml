@@ -1,0 +1,8 @@
+variables:
+  payments:
+    fn::invoke:
+      function: nomad:getAclPolicies
+      arguments:
+        prefix: payments-
+outputs:
+  policies: ${payments.policies}

@@ -1,0 +1,8 @@
+variables:
+  deploy:
+    fn::invoke:
+      function: nomad:getAclPolicy
+      arguments:
+        name: payments-deploy
+outputs:
+  rules: ${deploy.rules}

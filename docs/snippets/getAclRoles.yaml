@@ -1,0 +1,7 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getAclRoles
+      arguments: {}
+outputs:
+  aclRoles: ${all.aclRoles}

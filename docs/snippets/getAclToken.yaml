@@ -1,0 +1,8 @@
+variables:
+  ci:
+    fn::invoke:
+      function: nomad:getAclToken
+      arguments:
+        accessorId: 8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24
+outputs:
+  expirationTime: ${ci.expirationTime}

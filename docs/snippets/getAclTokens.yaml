@@ -1,0 +1,7 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getAclTokens
+      arguments: {}
+outputs:
+  aclTokens: ${all.aclTokens}

@@ -1,0 +1,7 @@
+variables:
+  signing:
+    fn::invoke:
+      function: nomad:getJwks
+      arguments: {}
+outputs:
+  pemKeys: ${signing.pemKeys}

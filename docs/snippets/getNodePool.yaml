@@ -1,0 +1,8 @@
+variables:
+  gpu:
+    fn::invoke:
+      function: nomad:getNodePool
+      arguments:
+        name: gpu
+outputs:
+  meta: ${gpu.meta}

@@ -1,0 +1,7 @@
+variables:
+  scheduler:
+    fn::invoke:
+      function: nomad:getSchedulerConfig
+      arguments: {}
+outputs:
+  schedulerAlgorithm: ${scheduler.schedulerAlgorithm}

@@ -1,0 +1,7 @@
+variables:
+  scheduler:
+    fn::invoke:
+      function: nomad:getSchedulerPolicy
+      arguments: {}
+outputs:
+  schedulerAlgorithm: ${scheduler.schedulerAlgorithm}

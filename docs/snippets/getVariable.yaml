@@ -1,0 +1,9 @@
+variables:
+  database:
+    fn::invoke:
+      function: nomad:getVariable
+      arguments:
+        namespace: payments
+        path: nomad/jobs/api
+outputs:
+  items: ${database.items}

@@ -1,0 +1,86 @@
+package acl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+const bindingRuleEndpoint = "/v1/acl/binding-rule"
+
+func bindingRuleAttributes() attr.Schema {
+	return attr.Schema{
+		"auth_method": attr.String("The name of the auth method whose logins the rule applies to.", attr.Required, attr.Replaces),
+		"description": attr.String("What the rule is for, in up to 256 characters."),
+		"selector": attr.String("An expression over the login's mapped claims, such as `\"ops\" in list.groups`. " +
+			"Unset matches every login."),
+		"bind_type": attr.String("What a matching login is granted: a `role`, a `policy`, or `management` rights. "+
+			"A change to `management` replaces the rule.", attr.Required, attr.OneOf(
+			api.ACLBindingRuleBindTypeRole, api.ACLBindingRuleBindTypePolicy, api.ACLBindingRuleBindTypeManagement)),
+		"bind_name": attr.String("The name of the role or policy, which may hold claims such as `${value.team}`. " +
+			"It must be unset for `management`."),
+	}
+}
+
+type bindingRule struct {
+	AuthMethod  string `tf:"auth_method"`
+	Description string `tf:"description"`
+	Selector    string `tf:"selector"`
+	BindType    string `tf:"bind_type"`
+	BindName    string `tf:"bind_name"`
+}
+
+func (r bindingRule) toAPI(description string) api.ACLBindingRule {
+	return api.ACLBindingRule{
+		AuthMethod: r.AuthMethod, Description: description, Selector: r.Selector, BindType: r.BindType, BindName: r.BindName,
+	}
+}
+
+func bindingRuleResource() *schema.Resource {
+	return crud.Resource[bindingRule]{
+		Kind:        "ACL binding rule",
+		Description: "A binding rule, which decides from a login's claims what the token of an auth method is granted.",
+		Schema:      bindingRuleAttributes(),
+		ImportForm:  "the rule's ID",
+		Read: func(ctx context.Context, c *client.Client, id string, _ bindingRule) (bindingRule, error) {
+			var live api.ACLBindingRule
+			err := c.Get(ctx, client.Path(bindingRuleEndpoint, id), &live)
+			return bindingRule{live.AuthMethod, live.Description, live.Selector, live.BindType, live.BindName}, err
+		},
+		Create: func(ctx context.Context, c *client.Client, want bindingRule) (string, error) {
+			return unnamed{bindingRuleEndpoint, "/v1/acl/binding-rules", "ID", "Description"}.create(ctx, c, want.Description,
+				func(description string) any { return want.toAPI(description) })
+		},
+		Update: func(ctx context.Context, c *client.Client, id string, prior, want bindingRule) error {
+			path := client.Path(bindingRuleEndpoint, id)
+			return c.Patch(ctx, path, path, prior.toAPI(prior.Description), want.toAPI(want.Description))
+		},
+		Delete: crud.DeleteAt[bindingRule](bindingRuleEndpoint),
+		Plan:   planBindingRule,
+	}.Build()
+}
+
+// planBindingRule replaces a rule that loses its bind name: Nomad's update takes an empty one as
+// "keep it", and then refuses it for a management rule.
+func planBindingRule(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+	prior, want := codec.Prior[bindingRule](d), codec.Decode[bindingRule](d)
+	isManagement := want.BindType == api.ACLBindingRuleBindTypeManagement
+	typeKnown, nameKnown := d.NewValueKnown("bind_type"), d.NewValueKnown("bind_name")
+	switch {
+	case typeKnown && nameKnown && isManagement && want.BindName != "":
+		return errors.New("a management rule binds no name: remove bindName")
+	case typeKnown && nameKnown && !isManagement && want.BindName == "":
+		return fmt.Errorf("set bindName to the name of the %s to grant", want.BindType)
+	case prior.BindName != "" && (isManagement || !typeKnown && (!nameKnown || want.BindName == "")):
+		return d.ForceNew("bind_type")
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package sentinel manages the Sentinel policies of Nomad Enterprise.
+package sentinel
+
+import (
+	"context"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+// Service returns the package's resource.
+func Service() crud.Service {
+	return crud.Service{Resources: map[string]*schema.Resource{"nomad_sentinel_policy": resource()}}
+}
+
+const endpoint = "/v1/sentinel/policy"
+
+func attributes() attr.Schema {
+	return attr.Schema{
+		"name":        attr.String("The policy's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
+		"description": attr.String("What the policy is for, in up to 256 characters."),
+		"scope": attr.String("What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or "+
+			"`submit-csi-volume` (Nomad 1.11).", attr.Required),
+		"enforcement_level": attr.String("What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is "+
+			"overridden, and `hard-mandatory` refuses.", attr.Required, attr.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
+		"policy": attr.String("The policy's Sentinel source.", attr.Required, attr.AnyLineEnding),
+	}
+}
+
+type model struct {
+	Name             string `tf:"name"`
+	Description      string `tf:"description"`
+	Scope            string `tf:"scope"`
+	EnforcementLevel string `tf:"enforcement_level"`
+	Policy           string `tf:"policy"`
+}
+
+func (m model) toAPI() api.SentinelPolicy {
+	return api.SentinelPolicy{
+		Name: m.Name, Description: m.Description, Scope: m.Scope, EnforcementLevel: m.EnforcementLevel, Policy: m.Policy,
+	}
+}
+
+func resource() *schema.Resource {
+	return crud.Resource[model]{
+		Kind:        "Sentinel policy",
+		Description: "A Sentinel policy, which judges each job or volume as it is submitted. Needs Nomad Enterprise.",
+		Schema:      attributes(),
+		Identity:    []string{"name"},
+		Existing:    crud.Named(func(m model) string { return m.Name }),
+		ImportForm:  "the policy's name",
+		Read: func(ctx context.Context, c *client.Client, name string, _ model) (model, error) {
+			var live api.SentinelPolicy
+			err := c.Get(ctx, client.Path(endpoint, name), &live)
+			return model{live.Name, live.Description, live.Scope, live.EnforcementLevel, live.Policy}, err
+		},
+		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
+			if err := checkVersion(ctx, c, want.Scope); err != nil {
+				return "", err
+			}
+			return crud.Created(want.Name, c.Put(ctx, client.Path(endpoint, want.Name), want.toAPI(), nil))
+		},
+		Update: func(ctx context.Context, c *client.Client, name string, prior, want model) error {
+			if err := checkVersion(ctx, c, want.Scope); err != nil {
+				return err
+			}
+			path := client.Path(endpoint, name)
+			return c.Patch(ctx, path, path, prior.toAPI(), want.toAPI())
+		},
+		Delete: crud.DeleteAt[model](endpoint),
+	}.Build()
+}
+
+var scopeSince = map[string]string{
+	api.SentinelScopeSubmitHostVolume: "1.10.0",
+	api.SentinelScopeSubmitCSIVolume:  "1.11.0",
+}
+
+func checkVersion(ctx context.Context, c *client.Client, scope string) error {
+	if since, isRecent := scopeSince[scope]; isRecent {
+		return c.Require(ctx, since, "the scope "+scope)
+	}
+	return nil
+}
