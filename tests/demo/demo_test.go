@@ -79,3 +79,14 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 	require.EqualError(t, demo.Wait(), "exit status 130", output.String())
 	requireNothingListens(t, output.String())
 }
+
+// The fault is injected: the interpreter that the trial task is to run does not exist.
+func TestAClientThatCannotRunTasksIsExplained(t *testing.T) {
+	demo := prepare(t)
+	path := t.TempDir()
+	require.NoError(t, os.WriteFile(path+"/python3", []byte("#!/bin/sh\necho /absent/python3\n"), 0o700))
+	demo.Env = append(demo.Env, "PATH="+path+":"+os.Getenv("PATH"))
+	output, err := demo.CombinedOutput()
+	require.EqualError(t, err, "exit status 1", "%s", output)
+	require.Regexp(t, "(?s)/absent/python3.*Nomad's client cannot run tasks here.*(sudo bin/demo|--privileged)", string(output))
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -61,7 +62,7 @@ func (c *consumer) deploy(t *testing.T, version string) {
 	id := harness.Name(c.runtime)
 	c.Up(program.Serve(t, launch, "JOBSPEC="+jobspec(id)))
 	requireRan(t, id)
-	require.Contains(t, c.StateText(), fmt.Sprintf(`"version": %q`, version))
+	require.Contains(t, strings.ReplaceAll(c.StateText(), " ", ""), fmt.Sprintf(`"version":%q`, version))
 }
 
 func jobspec(id string) string {

@@ -57,11 +57,11 @@ func installFromGit(t *testing.T, h *home) {
 		require.NotNil(t, block, heading)
 		return block[1]
 	}
-	pulumiHome := t.TempDir()
 	id := harness.Name("yaml")
 	yaml := harness.Nomad(t).Stack(t, "resources: {job: {type: 'nomad:Job', properties: {detach: false, jobspec: %q}}}", jobspec(id))
-	yaml.Setenv("PULUMI_HOME", pulumiHome)
-	bash(t, command.In(yaml.Dir).With(yaml.Env...).With(h.shell.Env...), steps("Plugin"))
+	shell := command.In(yaml.Dir).With(yaml.Env...).With(h.shell.Env...)
+	pulumiHome := bash(t, shell, `rm -r "${PULUMI_HOME:?}"/plugins/resource-*; echo "$PULUMI_HOME"`)
+	bash(t, shell, steps("Plugin"))
 	yaml.Up()
 	requireRan(t, id)
 
