@@ -49,6 +49,7 @@ func info(terraform *schema.Provider, version string) tfbridge.ProviderInfo {
 	}
 	mapping.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
 	mapping.SetAutonaming(255, "-")
+	keepVolumeNames(mapping, upstream.Cluster{Provider: terraform})
 	return mapping
 }
 

@@ -21,6 +21,8 @@ var traits = map[string]server.Traits{
 	"nomad_volume":                           {SameObjectAs: "nomad_csi_volume"},
 	"nomad_dynamic_host_volume_registration": {SameObjectAs: "nomad_dynamic_host_volume"},
 
+	"nomad_node_meta": {HoldsParts: true},
+
 	"nomad_job": {
 		Sources: []string{"jobspec", "spec", "hcl2"},
 		Derived: []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},

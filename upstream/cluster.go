@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/volume"
 )
 
 const (
@@ -23,6 +24,14 @@ type Cluster struct{ Provider *schema.Provider }
 func (c Cluster) Endpoint() (address, region string) {
 	nomad := client.From(c.Provider.Meta())
 	return nomad.Address(), nomad.Settings().Region
+}
+
+// VolumeName returns the name of a CSI volume, or "" when there is none or it cannot be read.
+func (c Cluster) VolumeName(ctx context.Context, id, namespace string) string {
+	if c.Provider.Meta() == nil {
+		return ""
+	}
+	return volume.CSIName(ctx, client.From(c.Provider.Meta()), id, namespace)
 }
 
 // Fingerprint returns the IDs of the public signing keys of a region, or of every region when

@@ -11,12 +11,15 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/acl"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/namespace"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/node"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/nodepool"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/quota"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/region"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/scheduler"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/sentinel"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/variable"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/volume"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/workload"
 )
 
 // Provider returns a new, unconfigured provider.
@@ -31,12 +34,15 @@ func Provider() *schema.Provider {
 		acl.Service(),
 		job.Service(),
 		namespace.Service(),
+		node.Service(),
 		nodepool.Service(),
 		quota.Service(),
 		region.Service(),
 		scheduler.Service(),
 		sentinel.Service(),
 		variable.Service(),
+		volume.Service(),
+		workload.Service(),
 	} {
 		maps.Copy(provider.ResourcesMap, service.Resources)
 		maps.Copy(provider.DataSourcesMap, service.DataSources)

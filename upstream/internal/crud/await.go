@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
@@ -34,4 +36,10 @@ func Await(ctx context.Context, check func() (waitingFor string, err error)) err
 		}
 		return err
 	}
+}
+
+// HasEnded tells whether an allocation with the given client status runs no more tasks.
+func HasEnded(clientStatus string) bool {
+	return clientStatus == api.AllocClientStatusComplete || clientStatus == api.AllocClientStatusFailed ||
+		clientStatus == api.AllocClientStatusLost
 }

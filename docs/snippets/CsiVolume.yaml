@@ -1,0 +1,15 @@
+resources:
+  database:
+    type: nomad:CsiVolume
+    properties:
+      volumeId: database
+      pluginId: aws-ebs
+      capacityMin: 10GiB
+      capacityMax: 20GiB
+      capabilities:
+        - accessMode: single-node-writer
+          attachmentMode: file-system
+      mountOptions:
+        fsType: ext4
+    options:
+      protect: true

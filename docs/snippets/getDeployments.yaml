@@ -1,0 +1,8 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getDeployments
+      arguments:
+        namespace: "*"
+outputs:
+  deployments: ${all.deployments}

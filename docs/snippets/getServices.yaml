@@ -1,0 +1,8 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getServices
+      arguments:
+        namespace: "*"
+outputs:
+  services: ${all.services}

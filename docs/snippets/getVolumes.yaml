@@ -1,0 +1,9 @@
+variables:
+  all:
+    fn::invoke:
+      function: nomad:getVolumes
+      arguments:
+        type: host
+        namespace: "*"
+outputs:
+  volumes: ${all.volumes}

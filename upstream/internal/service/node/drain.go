@@ -1,0 +1,135 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+const (
+	// joinTimeout leaves time for a machine to boot.
+	joinTimeout = 10 * time.Minute
+	// defaultDeadline is that of `nomad node drain`.
+	defaultDeadline = time.Hour
+	// drainTimeout is only a backstop: the deadline is what ends a drain.
+	drainTimeout = 24 * time.Hour
+)
+
+type drainModel struct {
+	selector
+	Deadline         string `tf:"deadline"`
+	IgnoreSystemJobs bool   `tf:"ignore_system_jobs"`
+	Datacenter       string `tf:"datacenter"`
+	NodePool         string `tf:"node_pool"`
+}
+
+func drainResource() *schema.Resource {
+	resource := crud.Resource[drainModel]{
+		Kind: "node drain",
+		Description: "Ties a node's work to the life of its machine. Creating it waits until the node is ready, and deleting it " +
+			"drains the node. Make it depend on the machine, so that the work moves before the machine goes.",
+		Schema: attr.Join(selectorAttributes(), attr.Schema{
+			"deadline": attr.Duration("How long allocations have to move before the rest are stopped, such as `10m`. " +
+				"One hour when unset or zero."),
+			"ignore_system_jobs": attr.Bool("Leave the allocations of system jobs running."),
+			"datacenter":         attr.String("The node's datacenter.", attr.Computed),
+			"node_pool":          attr.String("The node's pool.", attr.Computed),
+		}),
+		Timeout:    joinTimeout,
+		ImportForm: "the node's ID or name",
+		Import: func(ctx context.Context, c *client.Client, importID string, _ *drainModel) (string, error) {
+			return findByIDOrName(ctx, c, importID)
+		},
+		Read: func(ctx context.Context, c *client.Client, id string, known drainModel) (drainModel, error) {
+			node, err := get(ctx, c, id)
+			known.selector, known.Datacenter, known.NodePool = selector{node.ID, node.Name}, node.Datacenter, node.NodePool
+			return known, err
+		},
+		Create: func(ctx context.Context, c *client.Client, want drainModel) (string, error) {
+			return want.awaitJoin(ctx, c)
+		},
+		// The settings live only in the state, until the drain.
+		Update: func(context.Context, *client.Client, string, drainModel, drainModel) error { return nil },
+		Ready: func(ctx context.Context, c *client.Client, id string, _ drainModel) error {
+			node, err := awaitReady(ctx, c, id)
+			if err == nil && node.SchedulingEligibility != api.NodeSchedulingEligible {
+				host.From(ctx).Warn(fmt.Sprintf("the node %q takes no work, as after a drain; "+
+					"`nomad node eligibility -enable %s` changes that", node.Name, id))
+			}
+			return err
+		},
+		Delete: drain,
+		Plan:   func(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error { return checkSelector(d) },
+	}.Build()
+	resource.Timeouts.Delete = new(drainTimeout)
+	return resource
+}
+
+func drain(ctx context.Context, c *client.Client, id string, known drainModel) error {
+	node, err := get(ctx, c, id)
+	if err != nil {
+		return err
+	}
+	// Starting a running drain again would move its deadline.
+	if node.DrainStrategy == nil {
+		request := api.NodeUpdateDrainRequest{NodeID: id, DrainSpec: &api.DrainSpec{
+			Deadline: cmp.Or(attr.ParseDuration(known.Deadline), defaultDeadline), IgnoreSystemJobs: known.IgnoreSystemJobs,
+		}}
+		if err := c.Put(ctx, client.Path("/v1/node", id, "drain"), request, nil); err != nil {
+			return err
+		}
+	}
+	return crud.Await(ctx, func() (string, error) {
+		node, err := get(ctx, c, id)
+		if err != nil {
+			return "", err
+		}
+		var allocations []placed
+		if err := c.Get(ctx, client.Path("/v1/node", id, "allocations"), &allocations); err != nil {
+			return "", err
+		}
+		return drainProgress(node, allocations)
+	})
+}
+
+// placed is an allocation on a node.
+type placed struct{ JobID, DesiredStatus, ClientStatus string }
+
+// drainProgress names what a drain still waits for. Nomad calls it complete once it has told the
+// allocations to stop, but the machine may go only when their tasks have ended.
+func drainProgress(node api.Node, allocations []placed) (string, error) {
+	draining := node.DrainStrategy != nil
+	switch {
+	case node.Status == api.NodeStatusDown || node.Status == api.NodeStatusDisconnected:
+		// It will never report their end.
+		return "", nil
+	case !draining && node.LastDrain != nil && node.LastDrain.Status == api.DrainStatusCanceled:
+		return "", errors.New("somebody cancelled the drain; run the update again to start it anew")
+	}
+	var jobs []string
+	for _, allocation := range allocations {
+		if !crud.HasEnded(allocation.ClientStatus) && (draining || allocation.DesiredStatus != api.AllocDesiredStatusRun) {
+			jobs = append(jobs, allocation.JobID)
+		}
+	}
+	if !draining && len(jobs) == 0 {
+		return "", nil
+	}
+	progress := fmt.Sprintf("the node %q to drain, allocations left: %d", node.Name, len(jobs))
+	if slices.Sort(jobs); len(jobs) > 0 {
+		progress += " (" + strings.Join(slices.Compact(jobs), ", ") + ")"
+	}
+	return progress, nil
+}

@@ -1,0 +1,244 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+const metaEndpoint = "/v1/client/metadata"
+
+// metaModel is some of a node's metadata. Several resources can share a node, and so an ID: each
+// holds its own keys, and removes a key only when no other holds it.
+type metaModel struct {
+	selector
+	Meta map[string]string `tf:"meta"`
+}
+
+func metaResource() *schema.Resource {
+	return crud.Resource[metaModel]{
+		Kind: "node metadata",
+		Description: "Dynamic metadata of a node, which jobs can name in constraints as `${meta.<key>}`. " +
+			"It manages the keys that it declares and no others, so several can share a node.",
+		Schema: attr.Join(selectorAttributes(), attr.Schema{
+			"meta": attr.StringMap("The keys and values. A key is made of identifiers and dots, such as `rack.row`.", attr.Required),
+		}),
+		Timeout:    joinTimeout,
+		ImportForm: "<node>/<key>,<key>, or a bare <node> for all its dynamic keys, where <node> is an ID or a name",
+		Import:     importMeta,
+		Read:       readMeta,
+		Create:     createMeta,
+		Update: func(ctx context.Context, c *client.Client, id string, prior, want metaModel) error {
+			return writeMeta(ctx, c, id, prior.Meta, want.Meta)
+		},
+		Ready:  awaitMeta,
+		Delete: deleteMeta,
+		Plan:   planMeta,
+	}.Build()
+}
+
+func planMeta(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+	if err := checkSelector(d); err != nil {
+		return err
+	}
+	config := d.GetRawConfig()
+	if config.IsNull() || config.GetAttr("meta").IsNull() || !config.GetAttr("meta").IsKnown() {
+		return nil
+	}
+	keys := slices.Sorted(maps.Keys(config.GetAttr("meta").AsValueMap()))
+	if len(keys) == 0 {
+		return errors.New("meta needs at least one key")
+	}
+	for _, key := range keys {
+		if slices.ContainsFunc(strings.Split(key, "."), func(part string) bool { return !hclsyntax.ValidIdentifier(part) }) {
+			return fmt.Errorf("the key %q of meta is not valid: join names such as rack or disk-type with dots", key)
+		}
+	}
+	if prior := codec.Prior[metaModel](d); d.Id() == "" || prior.selector != codec.Decode[metaModel](d).selector {
+		return nil
+	}
+	return hold(ctx, d.Id(), keys)
+}
+
+func keyOf(nodeID, key string) host.Object { return host.Object{ID: nodeID + "/" + key} }
+
+func hold(ctx context.Context, nodeID string, keys []string) error {
+	for _, key := range keys {
+		if err := host.From(ctx).Hold(keyOf(nodeID, key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// getMeta asks the node itself, as the servers learn of a change some seconds later.
+func getMeta(ctx context.Context, c *client.Client, id string) (meta api.NodeMetaResponse, err error) {
+	err = c.Get(ctx, metaEndpoint, &meta, client.Param("node_id", id))
+	return meta, err
+}
+
+func isOffline(err error) bool { return client.Says(err, "No path to node") }
+
+func importMeta(ctx context.Context, c *client.Client, importID string, known *metaModel) (string, error) {
+	name, list, hasKeys := strings.Cut(importID, "/")
+	id, err := findByIDOrName(ctx, c, name)
+	if err != nil {
+		return "", err
+	}
+	live, err := getMeta(ctx, c, id)
+	if err != nil {
+		return "", err
+	}
+	known.Meta = map[string]string{}
+	keys := strings.Split(list, ",")
+	for key, value := range live.Dynamic {
+		if value != nil && (!hasKeys || slices.Contains(keys, key)) {
+			known.Meta[key] = *value
+		}
+	}
+	for _, key := range keys {
+		if _, found := known.Meta[key]; hasKeys && !found {
+			return "", fmt.Errorf("the node has no dynamic key %q", key)
+		}
+	}
+	return id, nil
+}
+
+func readMeta(ctx context.Context, c *client.Client, id string, known metaModel) (metaModel, error) {
+	node, err := get(ctx, c, id)
+	if err != nil {
+		return known, err
+	}
+	all := node.Meta
+	if node.Status == api.NodeStatusReady {
+		live, err := getMeta(ctx, c, id)
+		if err == nil {
+			all = live.Meta
+		} else if !isOffline(err) {
+			return known, err
+		}
+	}
+	maps.DeleteFunc(all, func(key, _ string) bool { _, declared := known.Meta[key]; return !declared })
+	if len(all) == 0 {
+		return known, fmt.Errorf("the node's metadata was %w", client.ErrNotFound)
+	}
+	return metaModel{selector{node.ID, node.Name}, all}, nil
+}
+
+func createMeta(ctx context.Context, c *client.Client, want metaModel) (string, error) {
+	id, err := want.awaitJoin(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	if _, err := awaitReady(ctx, c, id); err != nil {
+		return "", err
+	}
+	live, err := getMeta(ctx, c, id)
+	if err != nil {
+		return "", err
+	}
+	var different []string
+	for _, key := range slices.Sorted(maps.Keys(want.Meta)) {
+		// A dynamic value that only repeats the agent's configuration is nobody's.
+		static, isStatic := live.Static[key]
+		if value := live.Dynamic[key]; value != nil && *value != want.Meta[key] && (!isStatic || *value != static) {
+			different = append(different, "the value of "+key)
+		}
+	}
+	if len(different) > 0 && !crud.MayOverwrite(ctx, c, id, "") {
+		return "", crud.AlreadyExists("metadata key", different)
+	}
+	return crud.Created(id, writeMeta(ctx, c, id, nil, want.Meta))
+}
+
+// writeMeta sets the keys of after, and gives up those that only before has.
+func writeMeta(ctx context.Context, c *client.Client, id string, before, after map[string]string) error {
+	// Without turns, a key that moves between resources could be removed just after it was set.
+	turn, _ := client.Remember(c, "metadata of "+id, func() (*sync.Mutex, error) { return new(sync.Mutex), nil })
+	turn.Lock()
+	defer turn.Unlock()
+	if err := hold(ctx, id, slices.Collect(maps.Keys(after))); err != nil {
+		return err
+	}
+	live, err := getMeta(ctx, c, id)
+	if err != nil {
+		return err
+	}
+	changes := map[string]*string{}
+	for key := range before {
+		held, err := host.From(ctx).HeldByAnother(keyOf(id, key))
+		if err != nil {
+			return err
+		}
+		if held {
+			continue
+		}
+		changes[key] = nil
+		// Removing the key would hide the value from the agent's configuration too.
+		if static, isStatic := live.Static[key]; isStatic {
+			changes[key] = &static
+		}
+	}
+	for key, value := range after {
+		changes[key] = &value
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return c.Post(ctx, metaEndpoint, api.NodeMetaApplyRequest{NodeID: id, Meta: changes}, nil)
+}
+
+// awaitMeta waits until the servers know the values, so that a dependent job can be placed by them.
+func awaitMeta(ctx context.Context, c *client.Client, id string, want metaModel) error {
+	return crud.Await(ctx, func() (string, error) {
+		node, err := get(ctx, c, id)
+		if err != nil || holdsAll(node.Meta, want.Meta) {
+			return "", err
+		}
+		live, err := getMeta(ctx, c, id)
+		if err == nil && !holdsAll(live.Meta, want.Meta) {
+			err = errors.New("something else has just changed one of the keys: declare each key in one resource only")
+		}
+		return fmt.Sprintf("the node %q to report its metadata", node.Name), err
+	})
+}
+
+func holdsAll(all, some map[string]string) bool {
+	for key, value := range some {
+		if live, found := all[key]; !found || live != value {
+			return false
+		}
+	}
+	return true
+}
+
+func deleteMeta(ctx context.Context, c *client.Client, id string, known metaModel) error {
+	return crud.Await(ctx, func() (string, error) {
+		node, err := get(ctx, c, id)
+		if err != nil {
+			return "", err
+		}
+		if node.Status == api.NodeStatusDown {
+			host.From(ctx).Warn(fmt.Sprintf("the node %q is down, so it still has the metadata if it comes back", node.Name))
+			return "", nil
+		}
+		if err = writeMeta(ctx, c, id, known.Meta, nil); isOffline(err) {
+			return fmt.Sprintf("the node %q to answer or to be marked down", node.Name), nil
+		}
+		return "", err
+	})
+}
