@@ -75,9 +75,6 @@ func (a *Agent) start(ctx context.Context) (err error) {
 	if err := a.launch(); err != nil {
 		return err
 	}
-	if len(a.config.Join) > 0 {
-		a.useToken(a.config.Join[0].Token)
-	}
 	if a.config.Servers > 1 {
 		return a.await(ctx, func() bool { _, err := a.API.Regions().List(); return err == nil })
 	}
@@ -146,6 +143,9 @@ func (a *Agent) Ready(ctx context.Context) error {
 	})
 	if err != nil || a.config.Unbootstrapped {
 		return err
+	}
+	if len(a.config.Join) > 0 {
+		a.useToken(a.config.Join[0].Token)
 	}
 	if a.Token == "" {
 		token, _, err := a.API.ACLTokens().Bootstrap(nil)
