@@ -43,6 +43,16 @@ func (p *Prepared) Submission() api.JobSubmission {
 	return submission
 }
 
+// HCLSubmission is the submission of a text that is only there to be read.
+func HCLSubmission(text string) api.JobSubmission {
+	return (&Prepared{source: Source{Text: text}}).Submission()
+}
+
+// VarsFromFile returns the Vars that give a job the values of a variables file.
+func VarsFromFile(jobText, variables string) (map[string]string, error) {
+	return storedVars(api.JobSubmission{Source: jobText, Variables: variables})
+}
+
 // FromSubmission returns the Text, JSON and Vars that stand for a stored source. It fails when
 // they cannot: the source is empty, reads files, or lacks a value. Nomad does not check that a
 // stored source matches its job, so the caller should.

@@ -1,0 +1,120 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
+)
+
+// Secrecy reports whether the value at a path of keys and list indexes is, holds or lies inside a secret.
+type Secrecy func(path ...string) bool
+
+func (s Secrecy) at(path Path) bool {
+	steps := make([]string, len(path))
+	for i, step := range path {
+		steps[i] = fmt.Sprint(step)
+	}
+	return s(steps...)
+}
+
+// inside reports whether a list or an object is secret as a whole, and not just some of what it holds.
+func (s Secrecy) inside(path Path) bool { return s.at(path.With("\x00 no such key")) }
+
+// visiblePart cuts a path short where its keys become part of a secret.
+func (s Secrecy) visiblePart(path Path) Path {
+	for i := range path {
+		if s.inside(path[:i]) {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// Describe words a mistake without the keys of a secret.
+func (s Secrecy) Describe(m Mistake) string {
+	if visible := s.visiblePart(m.Path); len(visible) < len(m.Path) {
+		return fmt.Sprintf("%s, within its secret value: %s", visible, m.Reason)
+	}
+	return m.Error()
+}
+
+// Submission is the spec as HCL, for Nomad's UI. Each secret in it is a variable that has no value.
+// Where a secret is a label, a list or an object, no variable could hide it, and the source is empty.
+func (p *Prepared) Submission() api.JobSubmission {
+	if p.hasSecretShape() {
+		return jobspec.HCLSubmission("")
+	}
+	var variables strings.Builder
+	count := 0
+	w := newWriter()
+	w.hide = func(at Path) (string, bool) {
+		if !p.secret.at(at) {
+			return "", false
+		}
+		count++
+		fmt.Fprintf(&variables, "variable \"secret_%d\" {\n  description = %s\n}\n\n", count, quote(at.String()))
+		return fmt.Sprintf("var.secret_%d", count), true
+	}
+	job := w.job(p.value)
+	return jobspec.HCLSubmission(variables.String() + job)
+}
+
+func (p *Prepared) hasSecretShape() (found bool) {
+	visit(p.value, nil, func(value any, at Path) {
+		if _, isList := value.([]any); isList || isObject(value) {
+			found = found || p.secret.inside(at)
+		} else if f := fieldAt(at); f != nil && f.isLabel {
+			found = found || p.secret.at(at)
+		}
+	})
+	return found
+}
+
+// Texts returns the strings of the spec, for masking what Nomad and the tasks say.
+func (p *Prepared) Texts() (public, secret []string) {
+	visit(p.value, nil, func(value any, at Path) {
+		switch text, isText := value.(string); {
+		case !isText:
+		case p.secret.at(at):
+			secret = append(secret, text)
+		default:
+			public = append(public, text)
+		}
+	})
+	return public, secret
+}
+
+func visit(value any, at Path, each func(any, Path)) {
+	each(value, at)
+	items, _ := value.([]any)
+	for i, item := range items {
+		visit(item, at.With(i), each)
+	}
+	for key, item := range entries(value) {
+		visit(item, at.With(key), each)
+	}
+}
+
+// fieldAt returns the field that a path of a valid spec ends at, or nil when it ends within one.
+func fieldAt(path Path) *Field {
+	var f *Field
+	t := Type{Kind: Object, Block: Types().Job}
+	for _, step := range path {
+		switch t.Kind {
+		case Object:
+			f = t.Block.Field(step.(string))
+			if f == nil {
+				return nil
+			}
+			t = f.Type
+		case List, Map:
+			f, t = nil, *t.Element
+		default:
+			return nil
+		}
+	}
+	return f
+}
