@@ -3,8 +3,10 @@ package main
 
 import (
 	_ "embed"
+	"os"
 
 	"github.com/puluminomad/pulumi-nomad/provider"
+	"github.com/puluminomad/pulumi-nomad/provider/convert"
 	"github.com/puluminomad/pulumi-nomad/provider/version"
 )
 
@@ -12,5 +14,8 @@ import (
 var schema []byte
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == convert.Name {
+		os.Exit(convert.Main(os.Args[2:], schema, os.Stdin, os.Stdout, os.Stderr))
+	}
 	provider.Serve(version.Version, schema)
 }

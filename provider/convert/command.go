@@ -1,0 +1,154 @@
+// Package convert is the plugin's convert command, which prints a job file as a program with a spec.
+package convert
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/spec"
+)
+
+// Name is the argument that selects the command.
+const Name = "convert"
+
+const usage = `Usage: pulumi plugin run --kind resource nomad -- convert -language LANGUAGE [flags] FILE
+
+Prints a Pulumi program that registers the same job as FILE, which is HCL or JSON, or - for
+standard input. The job is parsed by the cluster at NOMAD_ADDR if that is set, and otherwise by
+the nomad program on PATH. Nothing is registered.
+
+`
+
+const (
+	parseTimeout = 2 * time.Minute
+	// readLimit is above any size that is accepted, so that a device cannot keep the command reading.
+	readLimit = 32 << 20
+)
+
+// Main runs the command and returns its exit status. The schema has the names that the SDKs are published under.
+func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Writer) int {
+	report := func(text string) { _, _ = fmt.Fprintln(stderr, text) }
+	known := strings.Join(slices.Sorted(maps.Keys(languages)), ", ")
+	file := spec.File{Vars: map[string]string{}}
+
+	flags := flag.NewFlagSet(Name, flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.Usage = func() { report(strings.TrimSpace(usage) + "\n"); flags.PrintDefaults() }
+	language := flags.String("language", "", "one of "+known)
+	flags.StringVar(&file.Dir, "base-dir", "", "the `folder` that the job's paths start from (default: the current one)")
+	flags.Func("var", "a variable, as `name=value`; may be repeated", func(setting string) error {
+		name, value, ok := strings.Cut(setting, "=")
+		if file.Vars[name] = value; !ok {
+			return errors.New("write it as name=value")
+		}
+		return nil
+	})
+	flags.Func("var-file", "a `file` of variables; may be repeated", func(path string) error {
+		text, err := read(path, stdin)
+		file.VarFiles = append(file.VarFiles, text)
+		return err
+	})
+	paths, err := parseAnywhere(flags, args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return 0
+	case err != nil:
+		return 2
+	case len(paths) != 1:
+		flags.Usage()
+		return 2
+	case languages[*language] == nil:
+		report("error: set -language to one of " + known)
+		return 2
+	}
+
+	conversion, err := convert(paths[0], file, stdin)
+	if err == nil {
+		for _, warning := range conversion.Warnings {
+			report("warning: " + warning)
+		}
+		var program string
+		if program, err = Program(*language, conversion.Spec, schema); err == nil {
+			_, err = io.WriteString(stdout, program)
+		}
+	}
+	if err != nil {
+		report("error: " + asFlags.Replace(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+// asFlags puts the command's flags in place of the inputs of Job that errors speak of.
+var asFlags = strings.NewReplacer("`hcl2.vars`", "-var", "hcl2.vars", "-var", "jobspec line", "line",
+	"`hcl2.baseDir`, or else at the Pulumi project", "-base-dir, or else at the current folder")
+
+// parseAnywhere also takes flags that follow the file.
+func parseAnywhere(flags *flag.FlagSet, args []string) (paths []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+			return paths, err
+		}
+		paths, args = append(paths, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func read(path string, stdin io.Reader) (string, error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = file.Close() }()
+		stdin = file
+	}
+	text, err := io.ReadAll(io.LimitReader(stdin, readLimit))
+	return string(text), err
+}
+
+func convert(path string, file spec.File, stdin io.Reader) (conversion *spec.Conversion, err error) {
+	if file.Text, err = read(path, stdin); err != nil {
+		return nil, err
+	}
+	parser, err := findParser()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), parseTimeout)
+	defer cancel()
+	return spec.Convert(ctx, file, parser)
+}
+
+func findParser() (spec.Parser, error) {
+	if os.Getenv("NOMAD_ADDR") != "" {
+		client, err := api.NewClient(api.DefaultConfig())
+		if err != nil {
+			return nil, err
+		}
+		parse := spec.ClusterParser(client)
+		return func(ctx context.Context, hcl, variables string) (json.RawMessage, error) {
+			job, err := parse(ctx, hcl, variables)
+			if err != nil {
+				err = fmt.Errorf("the cluster at NOMAD_ADDR did not parse the job; unset that to use the nomad program: %w", err)
+			}
+			return job, err
+		}, nil
+	}
+	program, err := exec.LookPath("nomad")
+	if err != nil {
+		return nil, errors.New("only Nomad can parse a job: put the nomad program on PATH, or set NOMAD_ADDR")
+	}
+	return spec.CLIParser(program), nil
+}
