@@ -24,7 +24,8 @@ var traits = map[string]server.Traits{
 	"nomad_node_meta": {HoldsParts: true},
 
 	"nomad_job": {
-		Sources: []string{"jobspec", "spec", "hcl2"},
-		Derived: []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},
+		HasJobSpec: true,
+		Sources:    []string{"jobspec", "spec", "hcl2"},
+		Derived:    []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},
 	},
 }

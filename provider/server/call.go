@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -50,12 +51,20 @@ func (c *call) Secret(path ...string) bool {
 	if len(path) == 0 {
 		return slices.ContainsFunc(c.values(), holdsSecret)
 	}
-	value := structpb.NewStructValue(c.inputs)
-	for _, name := range path {
+	return secretAt(structpb.NewStructValue(c.inputs), path)
+}
+
+// secretAt tells whether the value at a path of keys and list indexes is, holds or lies inside a secret.
+func secretAt(value *structpb.Value, path []string) bool {
+	for _, step := range path {
 		if isSecret(value) {
 			return true
 		}
-		value = value.GetStructValue().GetFields()[name]
+		if index, err := strconv.Atoi(step); err == nil && value.GetListValue() != nil {
+			value = itemAt(value, index)
+		} else {
+			value = value.GetStructValue().GetFields()[step]
+		}
 	}
 	return holdsSecret(value)
 }

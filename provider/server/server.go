@@ -32,6 +32,8 @@ type Traits struct {
 	Federated bool
 	// HoldsParts is for resources that share an object. Each settles its own part through host.Hold.
 	HoldsParts bool
+	// HasJobSpec is for the resource whose input spec is a typed job.
+	HasJobSpec bool
 	// Derived lists the outputs that are secret when one of the inputs in Sources is.
 	Sources, Derived []string
 }
@@ -74,6 +76,7 @@ func (p Plugin) layers(engine *provider.HostClient) rpc.ResourceProviderServer {
 	server = diffs{server, types}
 	server = &ownership{ResourceProviderServer: server, types: types, cluster: p.Cluster, ledger: newLedger(engine)}
 	server = secrets{server, types, p.Info}
+	server = typedJobs{server, types}
 	return newCalls(server, engine)
 }
 

@@ -18,8 +18,8 @@ type Host interface {
 	Warn(message string)
 	// Previewing is true while a preview plans a create or an update, which happens once a resource.
 	Previewing() bool
-	// Secret tells whether the input at a path of Pulumi property names is, holds or lies inside a
-	// secret. With no path it asks about all inputs.
+	// Secret tells whether the input at a path of Pulumi property names and list indexes is, holds or
+	// lies inside a secret. With no path it asks about all inputs.
 	Secret(path ...string) bool
 	// Replacing returns the object that the resource being created already holds.
 	Replacing() (Object, bool)

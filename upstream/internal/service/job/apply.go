@@ -152,12 +152,13 @@ func (s step) settle(ctx context.Context, now *state) error {
 // takes a new source only with a new version.
 func (s step) warnOfStoredSource(ctx context.Context) {
 	now := s.submission()
-	if now.Source != "" && len(s.source.SecretVars) == 0 {
+	if now.Source != "" && !s.source.SecretText && len(s.source.SecretVars) == 0 {
 		return
 	}
 	stored, err := storedSource(ctx, s.job, s.live)
 	maps.DeleteFunc(stored.VariableFlags, func(name, _ string) bool { return !s.source.SecretVars[name] })
-	if err == nil && (now.Source == "" && stored.Source != "" || len(stored.VariableFlags) > 0) {
+	hidesMore := now.Source == "" || s.source.SecretText && now.Source != stored.Source
+	if err == nil && (hidesMore && stored.Source != "" || len(stored.VariableFlags) > 0) {
 		host.From(ctx).Warn("Nomad still holds the source that was stored with this version of the job. " +
 			"The next version is stored without it; changing triggers makes one.")
 	}

@@ -93,7 +93,7 @@ func (want *desired) sameAs(ctx context.Context, prior state) bool {
 	if now.Source == prior.record.Source {
 		return true
 	}
-	return now.Files == prior.record.Files && sameWords(want.source, prior.source(ctx))
+	return want.Spec == prior.Spec && now.Files == prior.record.Files && sameWords(want.source, prior.source(ctx))
 }
 
 // decideCreate chooses the step for a new resource. With a job of that name already there, it also

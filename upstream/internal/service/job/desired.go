@@ -22,7 +22,7 @@ type desired struct {
 	inputs
 	job      handle.Job
 	source   jobspec.Source
-	prepared *jobspec.Prepared
+	prepared preparedJob
 	// document is the parsed job, without defaults, and typed is the same for reading.
 	document document.Object
 	typed    *api.Job
@@ -55,7 +55,7 @@ func render(ctx context.Context, c *client.Client, in inputs) (*desired, error) 
 	}
 	want := &desired{inputs: in, source: in.source(ctx)}
 	var err error
-	if want.prepared, err = jobspec.Prepare(want.source); err != nil {
+	if want.prepared, err = want.prepare(ctx); err != nil {
 		return nil, err
 	}
 	if want.document, err = want.parse(ctx, parseOnce(c, in)); err != nil {
@@ -70,7 +70,7 @@ func render(ctx context.Context, c *client.Client, in inputs) (*desired, error) 
 	want.document.Set("ID", want.job.ID)
 	want.document.Set("Namespace", want.job.Namespace)
 	want.document.Remove("Region")
-	want.mask = newMask(ctx, want.source, want.document)
+	want.mask = want.newMask(ctx, want.document)
 	return want, nil
 }
 

@@ -34,6 +34,9 @@ type differ struct {
 }
 
 func customizeDiff(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
+	if err := checkOneSource(diff.GetRawConfig()); err != nil {
+		return err
+	}
 	d := differ{diff, client.From(meta), loadInputs(diff), loadState(diff.Id(), diff)}
 	if d.Id() != "" {
 		keepSparing(d.prior.record.Left)
@@ -182,7 +185,7 @@ func (d differ) replace(want *desired) error {
 	if _, settled := plannedBlind.Load(d.prior.job(d.client)); settled {
 		return nil
 	}
-	for _, name := range []string{"namespace", "region", "jobspec"} {
+	for _, name := range []string{"namespace", "region", "jobspec", "spec"} {
 		if d.HasChange(name) {
 			return d.ForceNew(name)
 		}

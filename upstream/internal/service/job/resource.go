@@ -37,7 +37,8 @@ func inputAttributes() attr.Schema {
 			attr.Deprecated("Nomad 1.10 dropped "+product+" tokens in jobs. Use workload identities."))
 	}
 	return attr.Schema{
-		"jobspec": attr.String("The job, as HCL or as JSON: whatever `nomad job run` takes.", attr.Required),
+		"jobspec": attr.String("The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`."),
+		"spec":    attr.String("The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`."),
 		"json":    attr.Bool("Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too."),
 		"hcl2": attr.Block("How an HCL `jobspec` is evaluated.", attr.Schema{
 			"vars": attr.StringMap("Values for the job's variables, each read as `nomad job run -var` reads it."),
@@ -87,6 +88,7 @@ const useGetAllocations = "Use `getAllocations` to list a job's allocations."
 // inputs are the values of inputAttributes.
 type inputs struct {
 	Jobspec   string            `tf:"jobspec"`
+	Spec      string            `tf:"spec"`
 	JSON      bool              `tf:"json"`
 	HCL2      *hcl2             `tf:"hcl2"`
 	Namespace string            `tf:"namespace"`

@@ -22,7 +22,7 @@ import (
 )
 
 // sourceAttributes are the inputs that source reads.
-var sourceAttributes = []string{"jobspec", "json", "hcl2"}
+var sourceAttributes = []string{"jobspec", "spec", "json", "hcl2"}
 
 // source returns the job as the program gave it.
 func (in inputs) source(ctx context.Context) jobspec.Source {
@@ -30,7 +30,7 @@ func (in inputs) source(ctx context.Context) jobspec.Source {
 	options := value(in.HCL2)
 	source := jobspec.Source{
 		Text: in.Jobspec, JSON: in.JSON, Vars: options.Vars, AllowFS: options.AllowFS, BaseDir: options.BaseDir,
-		SecretText: h.Secret("jobspec"), SecretVars: map[string]bool{},
+		SecretText: h.Secret("jobspec") || h.Secret("spec"), SecretVars: map[string]bool{},
 	}
 	for name := range source.Vars {
 		if h.Secret("hcl2", "vars", name) {
