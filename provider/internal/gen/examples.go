@@ -40,7 +40,11 @@ type Manual struct {
 
 // Manual reads the snippets and type-checks their examples.
 func (g *Generator) Manual() (*Manual, error) {
-	spec, pkg, err := g.bound()
+	spec, err := g.spec()
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := bind(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -57,16 +61,6 @@ func (g *Generator) Manual() (*Manual, error) {
 		m.snippets[token] = s
 	}
 	return m, nil
-}
-
-// bound returns a fresh copy of the schema in both forms, as generators change what they are given.
-func (g *Generator) bound() (*schema.PackageSpec, *schema.Package, error) {
-	spec, err := g.spec()
-	if err != nil {
-		return nil, nil, err
-	}
-	pkg, err := bind(spec)
-	return spec, pkg, err
 }
 
 // documented lists the tokens of the resources, then of the functions that are not methods.
@@ -118,12 +112,12 @@ func toPCL(s snippet, pkg *schema.Package, token string) (source string, err err
 }
 
 // bindProgram type-checks strictly, which pulumi-yaml's own conversion does not.
-func bindProgram(source string, pkg *schema.Package) (*pcl.Program, error) {
+func bindProgram(source string, pkg *schema.Package, options ...pcl.BindOption) (*pcl.Program, error) {
 	parser := syntax.NewParser()
 	if err := errors.Join(parser.ParseFile(strings.NewReader(source), "example.pp"), refusal(parser.Diagnostics)); err != nil {
 		return nil, err
 	}
-	program, diagnostics, err := pcl.BindProgram(parser.Files, pcl.Loader(loader{pkg}))
+	program, diagnostics, err := pcl.BindProgram(parser.Files, append(options, pcl.Loader(loader{pkg}))...)
 	if refused := refusal(diagnostics); refused != nil {
 		return nil, refused
 	}
@@ -150,32 +144,46 @@ func recoverInto(err *error) {
 
 // Examples renders every example as a program in one language, by token.
 func (m *Manual) Examples(languageName string) (map[string]string, error) {
-	_, pkg, err := m.bound()
+	spec, err := m.spec()
+	if err != nil {
+		return nil, err
+	}
+	if prepare := programQuirks[languageName].prepare; prepare != nil {
+		prepare(spec)
+	}
+	pkg, err := bind(spec)
 	if err != nil {
 		return nil, err
 	}
 	programs := map[string]string{}
 	for _, token := range slices.Sorted(maps.Keys(m.snippets)) {
 		if s := m.snippets[token]; s.pcl != "" {
-			programs[token], err = languages[languageName].render(s.pcl, pkg)
+			programs[token], err = m.render(languageName, s.pcl, pkg)
 			m.note(s.file+" as "+languageName, err)
 		}
 	}
 	return programs, nil
 }
 
-func (l language) render(source string, pkg *schema.Package) (code string, err error) {
+func (g *Generator) render(languageName, source string, pkg *schema.Package) (code string, err error) {
 	defer recoverInto(&err)
-	program, err := bindProgram(source, pkg)
+	quirks := programQuirks[languageName]
+	program, err := bindProgram(source, pkg, quirks.options...)
 	if err != nil {
 		return "", err
 	}
-	files, diagnostics, err := l.program(program)
+	files, diagnostics, err := languages[languageName].program(program)
 	if err := errors.Join(err, refusal(diagnostics)); err != nil {
 		return "", err
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		code += string(files[name])
+	}
+	if strings.Contains(code, "(PANIC=") {
+		return "", errors.New("the language's generator panics on this example")
+	}
+	if quirks.mend != nil {
+		code = quirks.mend(code, pkg, g.project)
 	}
 	return strings.TrimSpace(code), nil
 }

@@ -16,6 +16,10 @@ var pomTemplate string
 
 // javaSDK is a Maven project. Pulumi's Gradle project would publish under Pulumi's own group.
 func (g *Generator) javaSDK(pkg *schema.Package) (Files, error) {
+	// Java's Config class cannot mark a value as secret, and its generator would say so at every run.
+	for _, setting := range pkg.Config {
+		setting.Secret = false
+	}
 	const withoutGradle = true
 	generated, err := javagen.GeneratePackage(tool, pkg, nil, nil, withoutGradle, false)
 	if err != nil {
