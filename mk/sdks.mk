@@ -3,7 +3,7 @@
 
 test_tools: bin/sdk-nodejs bin/sdk-published
 
-test_java: tools provider bin/sdk-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
+test_java: tools provider bin/sdk-java bin/pulumi-language-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
 	scripts/test-tagged.sh java $(GO_TEST) $(TESTFLAGS)
 
 bin/sdk-nodejs: bin/node_modules FORCE
@@ -11,6 +11,9 @@ bin/sdk-nodejs: bin/node_modules FORCE
 
 bin/sdk-java: FORCE
 	@scripts/when-changed.sh $@ sdk/java scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh java
+
+bin/pulumi-language-java: FORCE
+	@$(GO_BUILD) github.com/pulumi/pulumi-java/pkg/cmd/$(@F)
 
 bin/sdk-published: bin/venv FORCE
 	@scripts/when-changed.sh $@/pulumi_nomad/py.typed scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh published

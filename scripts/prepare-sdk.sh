@@ -21,7 +21,9 @@ nodejs)
   ;;
 java)
   cp -R sdk/java "$target"
-  mvn --batch-mode --quiet --file "$target" compile dependency:build-classpath -Dmdep.outputFile=classpath
+  # A repository of the checkout's own, so that a development build stays out of the user's.
+  mvn --batch-mode --quiet --file "$target" -Dmaven.repo.local="$PWD/.cache/maven" \
+    install dependency:build-classpath -Dmdep.outputFile=classpath
   ;;
 published) bin/venv/bin/pip install --quiet --disable-pip-version-check --no-deps --target "$target" pulumi-nomad==2.6.1 ;;
 *)

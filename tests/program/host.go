@@ -1,7 +1,7 @@
 // Package program runs ordinary Pulumi projects in any language through the real engine.
 //
-// The Pulumi CLI in bin/ has only the YAML language host. For the other languages, the test serves
-// the engine's one call, Run, as the Automation API does for an inline program, and answers it by
+// Only the YAML and Java language hosts are built into bin/. For Python, TypeScript and Go, the test
+// serves the engine's call to Run, as the Automation API does for an inline program, and answers it by
 // starting the project the way its host would: with Pulumi's own launcher, in a process of its own.
 package program
 
@@ -28,7 +28,7 @@ import (
 // Launcher returns the command line that starts a program.
 type Launcher func(*pulumirpc.RunRequest) []string
 
-// Executable starts a compiled program, in Go or Java, which finds the engine in its environment.
+// Executable starts a compiled Go program, which finds the engine in its environment.
 func Executable(commandLine ...string) Launcher {
 	return func(*pulumirpc.RunRequest) []string { return commandLine }
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,6 +16,7 @@ import (
 // Stack is a stack of a copy of a project.
 type Stack struct {
 	*harness.Stack
+	bin       string
 	hostFlags []string
 }
 
@@ -26,22 +26,16 @@ var projectName = regexp.MustCompile(`(?m)^name: .*`)
 // cluster. The program's environment also gets env.
 func Open(t testing.TB, cluster *harness.Cluster, dir string, env ...string) *Stack {
 	t.Helper()
-	s := &Stack{Stack: cluster.Stack(t, "")}
-	files, err := os.ReadDir(dir)
-	require.NoError(t, err)
+	s := &Stack{Stack: cluster.Stack(t, ""), bin: Checkout(t).Path("bin")}
 	var settings struct{ Runtime any }
-	for _, file := range files {
-		// What somebody installed or set to try the project by hand stays behind.
-		if file.Type() != fs.FileMode(0) || file.Name() == "Pulumi."+harness.StackName+".yaml" {
-			continue
-		}
-		content, err := os.ReadFile(filepath.Join(dir, file.Name()))
+	for _, name := range sourceFiles(t, dir) {
+		content, err := os.ReadFile(filepath.Join(dir, name))
 		require.NoError(t, err)
-		if file.Name() == "Pulumi.yaml" {
+		if name == "Pulumi.yaml" {
 			require.NoError(t, yaml.Unmarshal(content, &settings))
 			content = projectName.ReplaceAll(content, []byte("name: "+harness.ProjectName))
 		}
-		s.WriteFile(file.Name(), string(content))
+		s.WriteFile(name, string(content))
 	}
 	if withOptions, ok := settings.Runtime.(map[string]any); ok {
 		settings.Runtime = withOptions["name"]
@@ -60,8 +54,9 @@ func Open(t testing.TB, cluster *harness.Cluster, dir string, env ...string) *St
 		Go(t, s.Dir, "build", "-ldflags=-s -w", "-o", "program", ".")
 		launch = Executable(filepath.Join(s.Dir, "program"))
 	case "java":
-		classes := CompileJava(t, filepath.Join(dir, "src/main/java"))
-		launch = Executable("java", "-XX:TieredStopAtLevel=1", "-cp", classes, mainClass(t, dir))
+		s.PutBinOnPath()
+		s.Setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Dmaven.repo.local="+Checkout(t).Path(".cache/maven"))
+		return s
 	default:
 		require.FailNow(t, "no such runtime", "%v in %s", settings.Runtime, dir)
 	}
@@ -69,12 +64,27 @@ func Open(t testing.TB, cluster *harness.Cluster, dir string, env ...string) *St
 	return s
 }
 
-func mainClass(t testing.TB, dir string) string {
-	pom, err := os.ReadFile(filepath.Join(dir, "pom.xml"))
-	require.NoError(t, err)
-	_, rest, _ := strings.Cut(string(pom), "<mainClass>")
-	class, _, _ := strings.Cut(rest, "<")
-	return class
+// triedByHand matches what is left in a project by somebody who has run it.
+var triedByHand = regexp.MustCompile(`^(node_modules|venv|target|__pycache__|Pulumi\..+\.yaml)$`)
+
+func sourceFiles(t testing.TB, dir string) (names []string) {
+	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case triedByHand.MatchString(name) && entry.IsDir():
+			return fs.SkipDir
+		case !triedByHand.MatchString(name) && !entry.IsDir():
+			names = append(names, name)
+		}
+		return nil
+	}))
+	return names
+}
+
+// PutBinOnPath lets the CLI find every plugin in bin/, as whichever version a program asks for.
+func (s *Stack) PutBinOnPath() {
+	s.Setenv("PATH", s.bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
 // Flags adds to flags what a command that runs the program needs.

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -70,23 +69,4 @@ func Go(t testing.TB, dir string, args ...string) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o600))
 	require.NoError(t, command.In(dir).With("GOWORK=off", "CGO_ENABLED=0").Run(t.Context(), "go", args...))
-}
-
-// CompileJava compiles the sources under dir against this checkout's SDK, and returns the class path to run them with.
-func CompileJava(t testing.TB, dir string) string {
-	t.Helper()
-	libraries, err := os.ReadFile(filepath.Join(Built(t, "sdk-java"), "classpath"))
-	require.NoError(t, err)
-	classes := t.TempDir()
-	path := strings.Join([]string{classes, filepath.Join(Built(t, "sdk-java"), "target/classes"), string(libraries)},
-		string(os.PathListSeparator))
-	args := []string{"-proc:none", "-encoding", "UTF-8", "-cp", path, "-d", classes}
-	require.NoError(t, filepath.WalkDir(dir, func(file string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(file) == ".java" {
-			args = append(args, file)
-		}
-		return err
-	}))
-	require.NoError(t, command.In(".").Run(t.Context(), "javac", args...))
-	return path
 }
