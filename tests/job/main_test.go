@@ -112,7 +112,9 @@ func (p *project) output(name, property string) any {
 // errorOf returns why a resource that is in the state failed.
 func (p *project) errorOf(name string) string {
 	p.t.Helper()
-	return strings.Join(p.Resource(name).InitErrors, "\n")
+	failures := p.Resource(name).InitErrors
+	require.NotEmpty(p.t, failures, "%s did not fail", name)
+	return strings.Join(failures, "\n")
 }
 
 func (p *project) reading() *api.QueryOptions { return &api.QueryOptions{Namespace: p.namespace} }

@@ -47,6 +47,9 @@ func takeOver(ctx context.Context, want *desired) (step, uint64, error) {
 	if len(different) > 0 {
 		return s, 0, refuseAdoption(want.job.ID, different)
 	}
+	if !s.register {
+		return s, *live.JobModifyIndex, nil
+	}
 	if want.cannotBecome(live) != "" {
 		// Nomad refuses such a change even to a stopped job. The plan shows that the new job is valid.
 		if _, err := s.plan(ctx, s.body()); err != nil {

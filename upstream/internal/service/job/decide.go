@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strconv"
+
+	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
@@ -112,6 +115,9 @@ func decideCreate(ctx context.Context, want *desired, live *handle.Stored) (step
 		return s, nil, nil
 	}
 	different, err := s.differences(ctx)
+	// Nomad makes a new version of an equal job if it has a scaling block, and otherwise sees for itself.
+	scales := slices.ContainsFunc(live.TaskGroups, func(g *api.TaskGroup) bool { return g.Scaling != nil })
+	s.register = len(different) > 0 || !scales
 	return s, different, err
 }
 

@@ -43,7 +43,7 @@ func inputAttributes() attr.Schema {
 		"hcl2": attr.Block("How an HCL `jobspec` is evaluated.", attr.Schema{
 			"vars": attr.StringMap("Values for the job's variables, each read as `nomad job run -var` reads it."),
 			"allow_fs": attr.Bool("Whether the job may read files with `file()` and the other filesystem functions. "+
-				"Editing such a file is a change.", attr.Default(false)),
+				"Editing such a file is a change.", offByDefault),
 			"base_dir": attr.String("The folder that relative paths start from. Defaults to the Pulumi project's."),
 		}),
 		"namespace": attr.String("The job's namespace. Defaults to the one that the job names, or else `default`. "+
@@ -61,10 +61,10 @@ func inputAttributes() attr.Schema {
 			"(the default), or its `start`.", attr.OneOf(waitForCompletion, waitForStart)),
 		"run_once": attr.Bool("Whether a completed batch or sysbatch job stays done after Nomad has collected it. " +
 			"Otherwise a refresh finds it missing, and it runs again."),
-		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", attr.Default(false)),
+		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", offByDefault),
 
 		"preserve_counts": attr.Bool("Whether groups keep their live counts, so that scaling is neither drift nor undone.",
-			attr.Default(false)),
+			offByDefault),
 		"preserve_resources": attr.Bool("Whether tasks keep their live CPU and memory, so that resizing is neither " +
 			"drift nor undone."),
 		"policy_override": attr.Bool("Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise."),
@@ -79,7 +79,15 @@ func inputAttributes() attr.Schema {
 		"purge_on_destroy": attr.Bool("Whether deleting the resource also purges the job, once its allocations have ended."),
 		"keep_children": attr.Bool("Whether the jobs that a periodic or parameterized job has launched keep running " +
 			"when it is deleted."),
-		"read_allocation_ids": attr.Bool("Whether to fill `allocationIds`.", attr.Default(false), attr.Deprecated(useGetAllocations)),
+		"read_allocation_ids": attr.Bool("Whether to fill `allocationIds`.", offByDefault, attr.Deprecated(useGetAllocations)),
+	}
+}
+
+// offByDefault is a default of false that makes no diff in state from before the input existed.
+func offByDefault(s *schema.Schema) {
+	s.Default = false
+	s.DiffSuppressFunc = func(_, before, after string, d *schema.ResourceData) bool {
+		return d.Id() != "" && before == "" && after == "false"
 	}
 }
 
@@ -130,16 +138,16 @@ func resource() *schema.Resource {
 		Timeouts:      &schema.ResourceTimeout{Create: new(rolloutTimeout), Update: new(rolloutTimeout), Delete: new(stopTimeout)},
 		Importer:      crud.Importer(attributes),
 		CustomizeDiff: customizeDiff,
-		CreateContext: operation("create", kind, create),
-		ReadContext:   operation("read", kind, read),
-		UpdateContext: operation("update", kind, update),
-		DeleteContext: operation("delete", kind, remove),
+		CreateContext: operation("create", create),
+		ReadContext:   operation("read", read),
+		UpdateContext: operation("update", update),
+		DeleteContext: operation("delete", remove),
 	}
 }
 
 // operation wraps an error once, with the verb and the job's ID where that is known.
 func operation(
-	verb, kind string, run func(context.Context, *client.Client, *schema.ResourceData) error,
+	verb string, run func(context.Context, *client.Client, *schema.ResourceData) error,
 ) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		id, importing := crud.ImportID(d)

@@ -14,7 +14,7 @@ import (
 // Service returns the job resources and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources: map[string]*schema.Resource{"nomad_job": resource()},
+		Resources: map[string]*schema.Resource{"nomad_job": resource(), "nomad_job_dispatch": dispatchResource()},
 		DataSources: map[string]*schema.Resource{
 			"nomad_job": lookup(), "nomad_jobs": list(), "nomad_job_parser": parser(),
 		},
