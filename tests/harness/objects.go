@@ -105,3 +105,9 @@ func cutTo(shape, value any) any {
 	}
 	return value
 }
+
+// RequireError requires that the named resource has failed with a message that matches pattern.
+func (r Result) RequireError(t testing.TB, name, pattern string) {
+	t.Helper()
+	require.Regexp(t, `\(`+name+`\):\n\s+error: .*`+pattern, r.Output)
+}

@@ -193,19 +193,19 @@ func (c *authConfig) restoreSecrets(known *authConfig) {
 	}
 }
 
-// keepChoices carries over the assertion's settings that the program leaves unset, unless they
-// follow from a value that changes. Nomad then fills them in anew.
-func (c *authConfig) keepChoices(prior *authConfig) {
-	if c == nil || prior == nil || c.Assertion == nil || prior.Assertion == nil {
+// forgetUndeclared drops the assertion's settings that want leaves to Nomad, so that an update keeps
+// them as they are there. Those that follow from a changing value stay, and so are filled in anew.
+func (c *authConfig) forgetUndeclared(want *authConfig) {
+	if c == nil || want == nil || c.Assertion == nil || want.Assertion == nil {
 		return
 	}
-	now, before := c.Assertion, prior.Assertion
+	before, now := c.Assertion, want.Assertion
 	if now.KeyAlgorithm == "" && now.KeySource == before.KeySource {
-		now.KeyAlgorithm = before.KeyAlgorithm
+		before.KeyAlgorithm = ""
 	}
-	followedURL := slices.Equal(before.Audience, []string{prior.DiscoveryURL})
-	if len(now.Audience) == 0 && (!followedURL || c.DiscoveryURL == prior.DiscoveryURL) {
-		now.Audience = before.Audience
+	followsURL := slices.Equal(before.Audience, []string{c.DiscoveryURL})
+	if now.Audience == nil && (!followsURL || want.DiscoveryURL == c.DiscoveryURL) {
+		before.Audience = nil
 	}
 }
 

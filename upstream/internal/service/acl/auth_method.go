@@ -124,7 +124,7 @@ func updateAuthMethod(ctx context.Context, c *client.Client, name string, prior,
 	if err := want.Config.checkVersion(ctx, c); err != nil {
 		return err
 	}
-	want.Config.keepChoices(prior.Config)
+	prior.Config.forgetUndeclared(want.Config)
 	path := client.Path(authMethodEndpoint, name)
 	var stored json.RawMessage
 	if err := c.Get(ctx, path, &stored); err != nil {

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	roleKind     = "ACL role"
-	roleEndpoint = "/v1/acl/role"
+	roleKind      = "ACL role"
+	roleEndpoint  = "/v1/acl/role"
+	rolesEndpoint = "/v1/acl/roles"
 )
 
 func roleAttributes() attr.Schema {
@@ -91,6 +92,16 @@ func roleNamed(ctx context.Context, c *client.Client, name string) (string, erro
 	return live.ID, err
 }
 
+// roleNames maps the IDs of the roles to their names.
+func roleNames(ctx context.Context, c *client.Client) (map[string]string, error) {
+	all, err := client.List[api.ACLRoleListStub](ctx, c, rolesEndpoint)
+	names := map[string]string{}
+	for _, stub := range all {
+		names[stub.ID] = stub.Name
+	}
+	return names, err
+}
+
 func readRole(ctx context.Context, c *client.Client, id string, _ role) (role, error) {
 	var live api.ACLRole
 	err := c.Get(ctx, client.Path(roleEndpoint, id), &live)
@@ -151,7 +162,7 @@ func roleList() *schema.Resource {
 			"acl_roles": attr.Blocks("The roles, sorted by name.", roleResults(attr.Computed), attr.Computed),
 		},
 		Read: func(ctx context.Context, c *client.Client, result roles) (roles, error) {
-			found, err := listSorted(ctx, c, "/v1/acl/roles", result.Prefix, func(r api.ACLRole) string { return r.ID })
+			found, err := listSorted(ctx, c, rolesEndpoint, result.Prefix, func(r api.ACLRole) string { return r.ID })
 			for _, live := range found {
 				result.Roles = append(result.Roles, roleFromAPI(live).result(live.ID))
 			}

@@ -3,6 +3,7 @@ package acl
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -194,7 +195,16 @@ func tokenList() *schema.Resource {
 		},
 		Read: func(ctx context.Context, c *client.Client, result tokens) (tokens, error) {
 			found, err := listSorted(ctx, c, tokensEndpoint, result.Prefix, func(t api.ACLToken) string { return t.AccessorID })
+			if err != nil {
+				return result, err
+			}
+			// This list links roles by ID alone.
+			names, err := roleNames(ctx, c)
 			for _, live := range found {
+				for _, link := range live.Roles {
+					link.Name = names[link.ID]
+				}
+				live.Roles = slices.DeleteFunc(live.Roles, func(link *api.ACLTokenRoleLink) bool { return link.Name == "" })
 				result.Tokens = append(result.Tokens, tokenFromAPI(live).result())
 			}
 			return result, err

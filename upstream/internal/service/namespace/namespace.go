@@ -34,10 +34,13 @@ func attributes() attr.Schema {
 			"disabled_network_modes": attr.StringList("Network modes that jobs may not use."),
 		}),
 		"node_pool_config": accessAttribute("node_pool_config", "node pool", attr.OptionalComputed),
-		"vault_config":     accessAttribute("vault_config", "Vault cluster"),
-		"consul_config":    accessAttribute("consul_config", "Consul cluster"),
+		"vault_config":     accessAttribute("vault_config", "Vault cluster", clusterDefault),
+		"consul_config":    accessAttribute("consul_config", "Consul cluster", clusterDefault),
 	}
 }
+
+// clusterDefault accepts the name that Nomad gives a Vault or Consul cluster when the program gives none.
+var clusterDefault = attr.Equivalent(func(a, b string) bool { return a == "default" && b == "" })
 
 func accessAttribute(name, thing string, defaultOptions ...attr.Option) *schema.Schema {
 	return attr.Block("Which "+thing+"s the namespace's jobs may use. Needs Nomad Enterprise.", attr.Schema{
@@ -55,9 +58,9 @@ type model struct {
 	Quota        string            `tf:"quota"`
 	Meta         map[string]string `tf:"meta"`
 	Capabilities *capabilities     `tf:"capabilities"`
-	NodePools    *access           `tf:"node_pool_config"`
-	Vault        *access           `tf:"vault_config"`
-	Consul       *access           `tf:"consul_config"`
+	NodePools    *access           `tf:"node_pool_config" from:"program"`
+	Vault        *access           `tf:"vault_config" from:"program"`
+	Consul       *access           `tf:"consul_config" from:"program"`
 }
 
 type capabilities struct {
@@ -89,6 +92,29 @@ func (m model) toAPI() api.Namespace {
 	return namespace
 }
 
+// declaredBefore returns the part of a stored block that an update to want may change. The rest was
+// only read from Nomad, and stays as it is there.
+func declaredBefore(prior, want *access) *access {
+	if prior == nil || want == nil {
+		return nil
+	}
+	// State cannot tell an empty allow list from none, and Nomad refuses one beside a deny list.
+	if prior.Allowed == nil && len(want.Denied) > 0 {
+		prior.Allowed = []string{}
+	}
+	return prior
+}
+
+func update(ctx context.Context, c *client.Client, name string, prior, want model) error {
+	prior.NodePools = declaredBefore(prior.NodePools, want.NodePools)
+	prior.Vault = declaredBefore(prior.Vault, want.Vault)
+	prior.Consul = declaredBefore(prior.Consul, want.Consul)
+	if prior.NodePools != nil && want.NodePools.Default == "" {
+		prior.NodePools.Default = ""
+	}
+	return explainQuota(c.Patch(ctx, client.Path(endpoint, name), endpoint, prior.toAPI(), want.toAPI()))
+}
+
 func fromAPI(namespace api.Namespace) model {
 	m := model{
 		Name: namespace.Name, Description: namespace.Description, Quota: namespace.Quota, Meta: namespace.Meta,
@@ -114,7 +140,7 @@ func resource() *schema.Resource {
 			"from the others. The built-in `default` namespace can be managed too, and is never deleted.",
 		Schema:     attributes(),
 		Identity:   []string{"name"},
-		Existing:   func(_ context.Context, _ *client.Client, want model) (string, error) { return want.Name, nil },
+		Existing:   crud.Named(func(m model) string { return m.Name }),
 		BuiltIn:    func(m model) bool { return m.Name == api.DefaultNamespace },
 		ImportForm: "the namespace's name",
 		Read:       read,
@@ -124,9 +150,7 @@ func resource() *schema.Resource {
 			}
 			return want.Name, nil
 		},
-		Update: func(ctx context.Context, c *client.Client, name string, prior, want model) error {
-			return explainQuota(c.Patch(ctx, client.Path(endpoint, name), endpoint, prior.toAPI(), want.toAPI()))
-		},
+		Update: update,
 		Delete: func(ctx context.Context, c *client.Client, name string, _ model) error {
 			err := c.Delete(ctx, client.Path(endpoint, name), nil)
 			if client.Says(err, "non-terminal") || client.Says(err, "associated with it") {

@@ -52,7 +52,7 @@ type model struct {
 	Name        string            `tf:"name"`
 	Description string            `tf:"description"`
 	Meta        map[string]string `tf:"meta"`
-	IdentityTTL string            `tf:"node_identity_ttl"`
+	IdentityTTL string            `tf:"node_identity_ttl" from:"program"`
 	Scheduler   *scheduler        `tf:"scheduler_config"`
 }
 
@@ -141,6 +141,10 @@ func read(ctx context.Context, c *client.Client, name string, known model) (mode
 func update(ctx context.Context, c *client.Client, name string, prior, want model) error {
 	if err := checkVersion(ctx, c, want); err != nil {
 		return err
+	}
+	if want.IdentityTTL == "" {
+		// It was only read from Nomad, and stays as it is there.
+		prior.IdentityTTL = ""
 	}
 	if !want.builtIn() {
 		return c.Patch(ctx, client.Path(endpoint, name), listEndpoint, prior.toAPI(), want.toAPI())
