@@ -43,6 +43,10 @@ func newConsumer(t *testing.T, h *home, l language, pulumiHome string) *consumer
 	c.shell = command.In(c.Dir).With(h.shell.Env...).With("PINS="+program.Checkout(t).Path("tools"), "npm_config_audit=false",
 		"PATH="+filepath.Join(c.Dir, "venv/bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	require.NoError(t, os.CopyFS(c.Dir, os.DirFS(h.Path("tests/release/testdata", l.runtime))))
+	if l.runtime == "nodejs" {
+		// A move leaves alone a name that the project chose itself, and the new home has the default.
+		c.WriteFile("index.ts", strings.ReplaceAll(readFile(t, filepath.Join(c.Dir, "index.ts")), program.Checkout(t).NPMName(), h.NPMName()))
+	}
 	bash(t, c.shell, l.start)
 	return c
 }

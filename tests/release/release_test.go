@@ -42,6 +42,7 @@ func TestFromANewHomeToADeployedJob(t *testing.T) {
 
 func noOldNameIsLeft(t *testing.T, h *home) {
 	old := program.Checkout(t)
+	old.Env = nil
 	for _, name := range []string{old.Organization + "/pulumi-", old.PyPIName(), old.NuGetName(), old.JavaBasePackage()} {
 		require.Empty(t, h.run(t, fmt.Sprintf("git grep --fixed-strings '%s' || true; git ls-files '*%[1]s*'", name)))
 	}
