@@ -11,10 +11,12 @@ import (
 // Write-only attributes are never stored.
 func Encode(d *schema.ResourceData, attributes map[string]*schema.Schema, model any) error {
 	for name, value := range encodeObject(reflect.Indirect(reflect.ValueOf(model)), attributes) {
-		if attributes[name].WriteOnly {
+		s := attributes[name]
+		staysUnset := value == nil && s.Elem == nil && !s.Computed && isEmpty(d.Get(name))
+		if s.WriteOnly || staysUnset {
 			continue
 		}
-		if err := d.Set(name, keepSpelling(attributes[name], d.Get(name), value)); err != nil {
+		if err := d.Set(name, keepSpelling(s, d.Get(name), value)); err != nil {
 			return fmt.Errorf("cannot store %s: %w", name, err)
 		}
 	}

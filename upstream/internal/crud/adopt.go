@@ -54,7 +54,7 @@ func MayOverwrite(ctx context.Context, c *client.Client, id, namespace string) b
 
 // AlreadyExists refuses a create that would overwrite an object which differs in the named ways.
 func AlreadyExists(kind string, different []string) error {
-	return fmt.Errorf("a %s of that name already exists, differs in %s, and was left as it is. "+
+	return fmt.Errorf("another %s of that name already exists, differs in %s, and was left as it is. "+
 		"To manage it, import it; if the resource was renamed, give it an alias; "+
 		"to overwrite it, turn on the provider setting adoptExisting", kind, strings.Join(different, ", "))
 }

@@ -171,20 +171,22 @@ func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.Res
 	}
 	ctx, cancel := Aftermath(ctx)
 	defer cancel()
-	live, err := r.readWritten(ctx, c, d.Id(), want)
+	live, err := r.readWritten(ctx, c, d, want)
 	if err == nil {
 		err = codec.Encode(d, r.Schema, live)
 	}
 	return cmp.Or(notReady, err)
 }
 
-// readWritten waits for an object to appear. One that all regions share is written in the
+// readWritten waits for a write to show. An object that all regions share is written in the
 // authoritative region, and reaches the others a moment later.
-func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, id string, want M) (M, error) {
-	giveUp := time.Now().Add(replicationTimeout)
+func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) (M, error) {
+	differ := func(a, b M) bool { return len(codec.Differences(r.Schema, a, b)) > 0 }
+	prior, giveUp := codec.Prior[M](d), time.Now().Add(replicationTimeout)
 	for {
-		live, err := r.Read(ctx, c, id, want)
-		if !client.IsNotFound(err) || time.Now().After(giveUp) || client.Sleep(ctx, replicationPause) != nil {
+		live, err := r.Read(ctx, c, d.Id(), want)
+		lags := client.IsNotFound(err) || err == nil && !d.IsNewResource() && differ(want, live) && !differ(prior, live)
+		if !lags || time.Now().After(giveUp) || client.Sleep(ctx, replicationPause) != nil {
 			return live, err
 		}
 	}

@@ -113,7 +113,7 @@ func existingAuthMethod(ctx context.Context, c *client.Client, want authMethod) 
 	}
 	if hidden := live.Config.hidden(); len(hidden) > 0 && !crud.MayOverwrite(ctx, c, want.Name, "") {
 		return "", crud.AlreadyExists(authMethodKind,
-			[]string{strings.Join(hidden, " and ") + " for all that Nomad shows"})
+			[]string{strings.Join(hidden, " and ") + " (or may: Nomad never returns secrets)"})
 	}
 	return want.Name, err
 }

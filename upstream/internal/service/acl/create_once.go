@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 )
 
 // unnamed describes a kind of object of which Nomad makes another at every create, and of which
@@ -53,10 +54,25 @@ func (u unnamed) create(ctx context.Context, c *client.Client, label string, bod
 	if made[u.labelField], err = json.Marshal(label); err == nil {
 		err = c.Put(ctx, client.Path(u.endpoint, id), made, nil)
 	}
+	if err == nil {
+		err = u.awaitRelabel(ctx, c, id, mark)
+	}
 	if err == nil && replyLost {
 		err = u.sweep(ctx, c, mark, id)
 	}
 	return id, err
+}
+
+// awaitRelabel keeps a region that has replicated only the first write from putting the mark in state.
+func (u unnamed) awaitRelabel(ctx context.Context, c *client.Client, id, mark string) error {
+	return crud.Await(ctx, func() (string, error) {
+		var live jsonObject
+		err := c.Get(ctx, client.Path(u.endpoint, id), &live)
+		if client.IsNotFound(err) || live.text(u.labelField) == mark {
+			return "replication from the authoritative region", nil
+		}
+		return "", err
+	})
 }
 
 func (u unnamed) labelled(ctx context.Context, c *client.Client, label string) ([]string, error) {
