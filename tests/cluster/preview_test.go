@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,6 +43,9 @@ func TestPreviewWithUnknownValues(t *testing.T) {
 		after += version(2, `"${late.items.`+name+`}"`)
 		values += name + ": " + it.after + ", "
 	}
+	const scheduler = "  scheduler: {type: 'nomad:SchedulerConfig', properties: {preemptionConfig: {system_scheduler_enabled: %s}}}\n"
+	before += fmt.Sprintf(scheduler, "true")
+	after += fmt.Sprintf(scheduler, `"${gate.expired}"`)
 	// A new token's ID is unknown in a preview, and so is all that is read through it.
 	after += `  gate: {type: "nomad:AclToken", properties: {type: management}}
   values: {type: "nomad:Variable", properties: {path: "${gate.id}", items: {` + values + `}}}
@@ -56,6 +60,8 @@ variables:
 		assert.Contains(t, previewed.Steps[name], it.step, "%s in the preview:\n%s", name, previewed.Output)
 		assert.Contains(t, applied.Steps[name], it.step, "%s in the update:\n%s", name, applied.Output)
 	}
+	require.Equal(t, []string{"update"}, previewed.Steps["scheduler"])
+	require.Equal(t, []string{"update"}, applied.Steps["scheduler"])
 	c.RequireLive(t, "/v1/var/b", `Items: {a: "2"}`)
 	require.True(t, c.Has(t, "/v1/var/c?namespace=other"))
 	require.False(t, c.Has(t, "/v1/var/c"))
