@@ -19,6 +19,7 @@ func TestBadInputIsRefusedInThePreview(t *testing.T) {
 		"bigText":   {`Variable", properties: {path: a, itemsWo: '{"k": "` + big + `"}', itemsWoVersion: 1`, "allows 64 KiB"},
 		"notJSON":   {`Variable", properties: {path: a, itemsWo: '{"hush": 1}', itemsWoVersion: 1`, "JSON object whose values are all strings"},
 		"noItems":   {`Variable", properties: {path: a, items: {}`, "at least one item|must be specified"},
+		"reserved":  {`Variable", properties: {path: a, items: {"%": hush}`, `the key "%" is reserved`},
 		"path":      {`Variable", properties: {path: ../acl/tokens, items: {k: hush}`, "a variable's path has"},
 		"key":       {`SchedulerConfig", properties: {preemptionConfig: {batch: true}`, `no key "batch": use batch_scheduler_enabled`},
 		"bindName":  {`AclBindingRule", properties: {authMethod: m, bindType: role`, "set bindName"},

@@ -53,7 +53,11 @@ func StringSet(description string, options ...Option) *schema.Schema {
 
 // StringMap maps strings to strings.
 func StringMap(description string, options ...Option) *schema.Schema {
-	return build(schema.TypeMap, of(schema.TypeString), description, options)
+	s := build(schema.TypeMap, of(schema.TypeString), description, options)
+	if s.Optional || s.Required {
+		refuseCountKey(s)
+	}
+	return s
 }
 
 // BoolMap maps strings to booleans.

@@ -99,3 +99,19 @@ func AnyLineEnding(s *schema.Schema) {
 	lines := func(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 	Equivalent(func(a, b string) bool { return lines(a) == lines(b) })(s)
 }
+
+// refuseCountKey refuses the key under which Terraform's SDK keeps a map's size, as it would be
+// dropped without a word.
+func refuseCountKey(s *schema.Schema) {
+	next := s.ValidateDiagFunc
+	s.ValidateDiagFunc = func(value any, path cty.Path) diag.Diagnostics {
+		entries, _ := value.(map[string]any)
+		if _, present := entries["%"]; present {
+			return diag.Diagnostics{{Severity: diag.Error, Summary: `the key "%" is reserved: use another`, AttributePath: path}}
+		}
+		if next == nil {
+			return nil
+		}
+		return next(value, path)
+	}
+}
