@@ -68,5 +68,9 @@ func runLifecycle(t *testing.T, c *harness.Cluster, subjects []harness.Subject) 
 			}
 			require.NotRegexp(t, `hush-|RSA PRIVATE|redacted|`+firstSecret.(string), s.StateText())
 		},
+		Imported: func(s *harness.Stack) {
+			secret := c.Get(t, "/v1/acl/token/"+s.Resource("token").ID)["SecretID"].(string)
+			require.NotRegexp(t, `hush-|redacted|`+secret, s.StateText())
+		},
 	}.Run(t)
 }

@@ -41,8 +41,8 @@ type Lifecycle struct {
 	Subjects []Subject
 	// Rest is more top-level YAML for the updated program, such as variables and outputs.
 	Rest string
-	// Created and Updated, if set, make more checks after those steps.
-	Created, Updated func(*Stack)
+	// Created, Updated and Imported, if set, make more checks after those steps.
+	Created, Updated, Imported func(*Stack)
 }
 
 // Run runs the lifecycle.
@@ -73,6 +73,9 @@ func (l Lifecycle) Run(t *testing.T) {
 	importer := l.Cluster.Stack(t, "")
 	importer.Import(objects...)
 	importer.Steady()
+	if l.Imported != nil {
+		l.Imported(importer)
+	}
 	for _, s := range l.Subjects {
 		require.Equal(t, stack.Resource(s.Name).ID, importer.Resource(s.Name).ID, "the imported ID of %s", s.Name)
 	}

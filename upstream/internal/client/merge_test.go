@@ -26,3 +26,12 @@ func TestMerge(t *testing.T) {
 		})
 	}
 }
+
+func TestMergePairsListMembersByLabel(t *testing.T) {
+	merged, err := Merge(
+		json.RawMessage(`[{"Name":"gone","New":1},{"Name":"kept","New":2,"A":"x"}]`),
+		json.RawMessage(`[{"Name":"kept","A":"x"},{"Name":"gone"}]`),
+		json.RawMessage(`[{"Name":"kept","A":""},{"Name":"added"}]`), "Name")
+	require.NoError(t, err)
+	require.JSONEq(t, `[{"Name":"kept","New":2,"A":""},{"Name":"added"}]`, string(merged))
+}
