@@ -3,6 +3,8 @@ package gen
 import (
 	"embed"
 	"net/http"
+	"regexp"
+	"strings"
 	"sync"
 
 	dotnetgen "github.com/pulumi/pulumi-dotnet/pulumi-language-dotnet/v3/codegen"
@@ -21,5 +23,25 @@ var logoURL = sync.OnceValue(func() string {
 func (g *Generator) dotnetSDK(pkg *schema.Package) (Files, error) {
 	pkg.LogoURL = logoURL()
 	generated, err := dotnetgen.GeneratePackage(tool, pkg, nil, nil)
-	return Files(generated).under("dotnet"), err
+	if err != nil {
+		return nil, err
+	}
+	for _, resource := range pkg.Resources {
+		file := shortName(resource.Token) + ".cs"
+		generated[file] = markObsolete(generated[file], resource.Properties)
+	}
+	return Files(generated).under("dotnet"), nil
+}
+
+// markObsolete covers outputs and simple inputs. The generator marks only those with a backing field.
+func markObsolete(source []byte, properties []*schema.Property) []byte {
+	for _, property := range properties {
+		if property.DeprecationMessage == "" {
+			continue
+		}
+		attribute := `[Obsolete(@"` + strings.ReplaceAll(property.DeprecationMessage, `"`, `""`) + "\")]\n        "
+		declaration := regexp.MustCompile(`\[(In|Out)put\("` + property.Name + `".*\n +public `)
+		source = declaration.ReplaceAllFunc(source, func(found []byte) []byte { return append([]byte(attribute), found...) })
+	}
+	return source
 }
