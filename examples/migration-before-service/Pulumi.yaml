@@ -1,0 +1,3 @@
+name: migration-before-service
+description: A database migration that must succeed before the service is updated.
+runtime: nodejs

@@ -1,0 +1,7 @@
+name: stateful-job
+description: A service that keeps its data on a host volume.
+runtime:
+  name: python
+  options:
+    toolchain: pip
+    virtualenv: venv
