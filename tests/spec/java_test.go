@@ -1,0 +1,7 @@
+//go:build java
+
+package spec_test
+
+import "testing"
+
+func TestAConvertedJavaProgramRegistersTheSameJob(t *testing.T) { registersTheSameJob(t, "java") }

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "${HOME} $$ {{ env "NOMAD_ALLOC_ID" }}" `date` \
+	'"""' \n
