@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
-	"gopkg.in/yaml.v3"
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
@@ -46,6 +46,7 @@ func onlyJob(t *testing.T, cluster *harness.Cluster, namespace string) string {
 	t.Helper()
 	jobs, _, err := cluster.API.Jobs().List(&api.QueryOptions{Namespace: namespace})
 	require.NoError(t, err)
+	jobs = slices.DeleteFunc(jobs, func(job *api.JobListStub) bool { return job.ParentID != "" })
 	require.Len(t, jobs, 1, namespace)
 	job := liveJob(t, cluster, namespace, jobs[0].ID)
 	job.CreateIndex, job.ModifyIndex, job.JobModifyIndex, job.SubmitTime, job.Status = nil, nil, nil, nil, nil
@@ -77,9 +78,9 @@ func convert(t *testing.T, dir string, env []string, args ...string) (code, mess
 
 func declare(t *testing.T, s *harness.Stack, resources map[string]object) {
 	t.Helper()
-	text, err := yaml.Marshal(object{"resources": resources})
+	text, err := json.Marshal(resources)
 	require.NoError(t, err)
-	s.Program(string(text))
+	s.Program("resources: " + string(text))
 }
 
 func jobResource(properties object) object {

@@ -23,7 +23,7 @@ func fromObject(source map[string]any, b *Block) map[string]any {
 		}
 		value = fromValue(value, f.Type, f.isPolicy())
 		items, _ := value.([]any)
-		if f.Kind < List && value == parserDefaults[f.key] || f.Kind == List && len(items) == 0 {
+		if f.Kind < List && value == parserDefaults[f.key] || f.Kind == List && f.isBlock && len(items) == 0 {
 			continue
 		}
 		object[f.Name] = value

@@ -58,6 +58,10 @@ var equalJobs = map[string]struct{ hcl, spec string }{
 		hclGroup("count = 0\nupdate {\nmax_parallel = 0\nauto_revert = false\nstagger = \"0s\"\n}\nephemeral_disk {}"),
 		inGroup(`"count": 0, "update": {"maxParallel": 0, "autoRevert": false, "stagger": "0s", "canary": null}, "ephemeralDisk": {}`),
 	},
+	"empty is not unset": {
+		hclTask("env {}\nservice { tags = [] }"),
+		inTask(`"env": {}, "services": [{"tags": []}]`),
+	},
 	"scalars as text": {
 		hclTask("leader = true\nresources { cpu = 5 }\nenv {\nA = 1\nB = true\n}"),
 		inTask(`"leader": "true", "resources": {"cpu": "5"}, "env": {"A": 1, "B": true}`),

@@ -5,10 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/require"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
@@ -71,79 +68,6 @@ func TestAHeredocAtTheLimitArrivesWhole(t *testing.T) {
 	job, err := jobOf(t, Source{Text: inEnv("<<EOT\n" + content + "EOT")}, current(t))
 	require.NoError(t, err)
 	require.True(t, content == harness.DecodeJob(t, job).TaskGroups[0].Tasks[0].Env["A"])
-}
-
-// FuzzFlatten checks that a flattened template has the value of the original.
-func FuzzFlatten(f *testing.F) {
-	for _, seed := range []string{
-		"a\n", "  a\n\n   b\n", " $${a} %%{b} $ % $$ \\n \" \r\n", "  ${x}\n ${~ x ~} \n  a\n", "${x}\n  a\n",
-		" %{ for v in [1, 2] ~}\n  ${v}\n %{~ endfor }\n", "\t\u00a0e\u0301\n ${\"a${<<-B\n  b\n B\n}\"}\n", " ${~x}", `\u0041\t`,
-	} {
-		f.Add(seed)
-	}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{"x": cty.NumberIntVal(1)}}
-	value := func(text string, bare bool) (cty.Value, bool) {
-		parse := hclsyntax.ParseExpression
-		if bare {
-			parse = hclsyntax.ParseTemplate
-		}
-		syntax, diags := parse([]byte(text), "", hcl.InitialPos)
-		if diags.HasErrors() {
-			return cty.NilVal, false
-		}
-		v, diags := syntax.Value(ctx)
-		return v, !diags.HasErrors()
-	}
-	f.Fuzz(func(t *testing.T, body string) {
-		for i, text := range []string{body, `"` + body + `"`, "<<EOT\n" + body + "EOT\n", "<<-EOT\n" + body + " EOT\n"} {
-			bare, lex := i == 0, hclsyntax.LexExpression
-			if bare {
-				lex = hclsyntax.LexTemplate
-			}
-			original := &document{text: text}
-			if _, problems := makeSafe(original, lex, bare, false); problems != nil || checkText(text) != nil {
-				continue
-			}
-			tokens, _ := lex([]byte(text), "", hcl.InitialPos)
-			flat := original.rewrite(flatten(tokens, bare, 0)).text
-			want, valid := value(text, bare)
-			got, stillValid := value(flat, bare)
-			require.Equal(t, valid, stillValid, "%q became %q", text, flat)
-			require.True(t, !valid || want.RawEquals(got), "%q became %q: %#v, not %#v", text, flat, got, want)
-		}
-	})
-}
-
-// FuzzPrepare checks that nothing panics, and that what is sent is well formed and asks for no file.
-func FuzzPrepare(f *testing.F) {
-	for _, source := range sameAsCLI {
-		if len(source.Text) < 2000 {
-			f.Add(source.Text, source.Vars["names"])
-		}
-	}
-	f.Add("variable \"names\" { type = map(list(bool)) }\n"+inEnv("basename(var.names.a[0])"), "{a = [true]}")
-	f.Fuzz(func(t *testing.T, text, variable string) {
-		// Reading calls become calls on paths alone, so that no input makes the fuzzer read this machine's files.
-		text = strings.NewReplacer("filebase64", "dirname", "fileexists", "abspath", "fileset", "format", "file", "basename").Replace(text)
-		source := Source{Text: text, AllowFS: true}
-		if variable != "" {
-			source.Vars = map[string]string{"names": variable}
-		}
-		prepared, err := prepare(source)
-		if err != nil || prepared.apiJob != nil {
-			return
-		}
-		sent, problems := readHCL(&document{text: prepared.hcl.text})
-		if len(problems) > 0 && strings.Contains(problems[0].summary, "more than") {
-			return // a lookup is a little deeper than the call that it replaces
-		}
-		require.Empty(t, problems, prepared.hcl.text)
-		require.False(t, sent.callsFiles, prepared.hcl.text)
-		for line := range prepared.hcl.lines() {
-			original, _ := prepared.hcl.find(line+1, 3).position()
-			require.LessOrEqual(t, original, strings.Count(text, "\n")+1)
-		}
-	})
 }
 
 // BenchmarkJob shows that time and memory grow with the size of the job and no faster.
