@@ -5,6 +5,141 @@ import * as pulumi from "@pulumi/pulumi";
 import * as utilities from "./utilities";
 
 // Export members:
+export { AclAuthMethodArgs, AclAuthMethodState } from "./aclAuthMethod";
+export type AclAuthMethod = import("./aclAuthMethod").AclAuthMethod;
+export const AclAuthMethod: typeof import("./aclAuthMethod").AclAuthMethod = null as any;
+utilities.lazyLoad(exports, ["AclAuthMethod"], () => require("./aclAuthMethod"));
+
+export { AclBindingRuleArgs, AclBindingRuleState } from "./aclBindingRule";
+export type AclBindingRule = import("./aclBindingRule").AclBindingRule;
+export const AclBindingRule: typeof import("./aclBindingRule").AclBindingRule = null as any;
+utilities.lazyLoad(exports, ["AclBindingRule"], () => require("./aclBindingRule"));
+
+export { AclBootstrapArgs, AclBootstrapState } from "./aclBootstrap";
+export type AclBootstrap = import("./aclBootstrap").AclBootstrap;
+export const AclBootstrap: typeof import("./aclBootstrap").AclBootstrap = null as any;
+utilities.lazyLoad(exports, ["AclBootstrap"], () => require("./aclBootstrap"));
+
+export { AclPolicyArgs, AclPolicyState } from "./aclPolicy";
+export type AclPolicy = import("./aclPolicy").AclPolicy;
+export const AclPolicy: typeof import("./aclPolicy").AclPolicy = null as any;
+utilities.lazyLoad(exports, ["AclPolicy"], () => require("./aclPolicy"));
+
+export { AclRoleArgs, AclRoleState } from "./aclRole";
+export type AclRole = import("./aclRole").AclRole;
+export const AclRole: typeof import("./aclRole").AclRole = null as any;
+utilities.lazyLoad(exports, ["AclRole"], () => require("./aclRole"));
+
+export { AclTokenArgs, AclTokenState } from "./aclToken";
+export type AclToken = import("./aclToken").AclToken;
+export const AclToken: typeof import("./aclToken").AclToken = null as any;
+utilities.lazyLoad(exports, ["AclToken"], () => require("./aclToken"));
+
+export { CsiVolumeArgs, CsiVolumeState } from "./csiVolume";
+export type CsiVolume = import("./csiVolume").CsiVolume;
+export const CsiVolume: typeof import("./csiVolume").CsiVolume = null as any;
+utilities.lazyLoad(exports, ["CsiVolume"], () => require("./csiVolume"));
+
+export { CsiVolumeRegistrationArgs, CsiVolumeRegistrationState } from "./csiVolumeRegistration";
+export type CsiVolumeRegistration = import("./csiVolumeRegistration").CsiVolumeRegistration;
+export const CsiVolumeRegistration: typeof import("./csiVolumeRegistration").CsiVolumeRegistration = null as any;
+utilities.lazyLoad(exports, ["CsiVolumeRegistration"], () => require("./csiVolumeRegistration"));
+
+export { DynamicHostVolumeArgs, DynamicHostVolumeState } from "./dynamicHostVolume";
+export type DynamicHostVolume = import("./dynamicHostVolume").DynamicHostVolume;
+export const DynamicHostVolume: typeof import("./dynamicHostVolume").DynamicHostVolume = null as any;
+utilities.lazyLoad(exports, ["DynamicHostVolume"], () => require("./dynamicHostVolume"));
+
+export { DynamicHostVolumeRegistrationArgs, DynamicHostVolumeRegistrationState } from "./dynamicHostVolumeRegistration";
+export type DynamicHostVolumeRegistration = import("./dynamicHostVolumeRegistration").DynamicHostVolumeRegistration;
+export const DynamicHostVolumeRegistration: typeof import("./dynamicHostVolumeRegistration").DynamicHostVolumeRegistration = null as any;
+utilities.lazyLoad(exports, ["DynamicHostVolumeRegistration"], () => require("./dynamicHostVolumeRegistration"));
+
+export { ExternalVolumeArgs, ExternalVolumeState } from "./externalVolume";
+export type ExternalVolume = import("./externalVolume").ExternalVolume;
+export const ExternalVolume: typeof import("./externalVolume").ExternalVolume = null as any;
+utilities.lazyLoad(exports, ["ExternalVolume"], () => require("./externalVolume"));
+
+export { GetAclAuthMethodArgs, GetAclAuthMethodResult, GetAclAuthMethodOutputArgs } from "./getAclAuthMethod";
+export const getAclAuthMethod: typeof import("./getAclAuthMethod").getAclAuthMethod = null as any;
+export const getAclAuthMethodOutput: typeof import("./getAclAuthMethod").getAclAuthMethodOutput = null as any;
+utilities.lazyLoad(exports, ["getAclAuthMethod","getAclAuthMethodOutput"], () => require("./getAclAuthMethod"));
+
+export { GetAclAuthMethodsArgs, GetAclAuthMethodsResult, GetAclAuthMethodsOutputArgs } from "./getAclAuthMethods";
+export const getAclAuthMethods: typeof import("./getAclAuthMethods").getAclAuthMethods = null as any;
+export const getAclAuthMethodsOutput: typeof import("./getAclAuthMethods").getAclAuthMethodsOutput = null as any;
+utilities.lazyLoad(exports, ["getAclAuthMethods","getAclAuthMethodsOutput"], () => require("./getAclAuthMethods"));
+
+export { GetAclPoliciesArgs, GetAclPoliciesResult, GetAclPoliciesOutputArgs } from "./getAclPolicies";
+export const getAclPolicies: typeof import("./getAclPolicies").getAclPolicies = null as any;
+export const getAclPoliciesOutput: typeof import("./getAclPolicies").getAclPoliciesOutput = null as any;
+utilities.lazyLoad(exports, ["getAclPolicies","getAclPoliciesOutput"], () => require("./getAclPolicies"));
+
+export { GetAclPolicyArgs, GetAclPolicyResult, GetAclPolicyOutputArgs } from "./getAclPolicy";
+export const getAclPolicy: typeof import("./getAclPolicy").getAclPolicy = null as any;
+export const getAclPolicyOutput: typeof import("./getAclPolicy").getAclPolicyOutput = null as any;
+utilities.lazyLoad(exports, ["getAclPolicy","getAclPolicyOutput"], () => require("./getAclPolicy"));
+
+export { GetAclRoleArgs, GetAclRoleResult, GetAclRoleOutputArgs } from "./getAclRole";
+export const getAclRole: typeof import("./getAclRole").getAclRole = null as any;
+export const getAclRoleOutput: typeof import("./getAclRole").getAclRoleOutput = null as any;
+utilities.lazyLoad(exports, ["getAclRole","getAclRoleOutput"], () => require("./getAclRole"));
+
+export { GetAclRolesArgs, GetAclRolesResult, GetAclRolesOutputArgs } from "./getAclRoles";
+export const getAclRoles: typeof import("./getAclRoles").getAclRoles = null as any;
+export const getAclRolesOutput: typeof import("./getAclRoles").getAclRolesOutput = null as any;
+utilities.lazyLoad(exports, ["getAclRoles","getAclRolesOutput"], () => require("./getAclRoles"));
+
+export { GetAclTokenArgs, GetAclTokenResult, GetAclTokenOutputArgs } from "./getAclToken";
+export const getAclToken: typeof import("./getAclToken").getAclToken = null as any;
+export const getAclTokenOutput: typeof import("./getAclToken").getAclTokenOutput = null as any;
+utilities.lazyLoad(exports, ["getAclToken","getAclTokenOutput"], () => require("./getAclToken"));
+
+export { GetAclTokensArgs, GetAclTokensResult, GetAclTokensOutputArgs } from "./getAclTokens";
+export const getAclTokens: typeof import("./getAclTokens").getAclTokens = null as any;
+export const getAclTokensOutput: typeof import("./getAclTokens").getAclTokensOutput = null as any;
+utilities.lazyLoad(exports, ["getAclTokens","getAclTokensOutput"], () => require("./getAclTokens"));
+
+export { GetAllocationsArgs, GetAllocationsResult, GetAllocationsOutputArgs } from "./getAllocations";
+export const getAllocations: typeof import("./getAllocations").getAllocations = null as any;
+export const getAllocationsOutput: typeof import("./getAllocations").getAllocationsOutput = null as any;
+utilities.lazyLoad(exports, ["getAllocations","getAllocationsOutput"], () => require("./getAllocations"));
+
+export { GetDatacentersArgs, GetDatacentersResult, GetDatacentersOutputArgs } from "./getDatacenters";
+export const getDatacenters: typeof import("./getDatacenters").getDatacenters = null as any;
+export const getDatacentersOutput: typeof import("./getDatacenters").getDatacentersOutput = null as any;
+utilities.lazyLoad(exports, ["getDatacenters","getDatacentersOutput"], () => require("./getDatacenters"));
+
+export { GetDeploymentsArgs, GetDeploymentsResult, GetDeploymentsOutputArgs } from "./getDeployments";
+export const getDeployments: typeof import("./getDeployments").getDeployments = null as any;
+export const getDeploymentsOutput: typeof import("./getDeployments").getDeploymentsOutput = null as any;
+utilities.lazyLoad(exports, ["getDeployments","getDeploymentsOutput"], () => require("./getDeployments"));
+
+export { GetDynamicHostVolumeArgs, GetDynamicHostVolumeResult, GetDynamicHostVolumeOutputArgs } from "./getDynamicHostVolume";
+export const getDynamicHostVolume: typeof import("./getDynamicHostVolume").getDynamicHostVolume = null as any;
+export const getDynamicHostVolumeOutput: typeof import("./getDynamicHostVolume").getDynamicHostVolumeOutput = null as any;
+utilities.lazyLoad(exports, ["getDynamicHostVolume","getDynamicHostVolumeOutput"], () => require("./getDynamicHostVolume"));
+
+export { GetJobArgs, GetJobResult, GetJobOutputArgs } from "./getJob";
+export const getJob: typeof import("./getJob").getJob = null as any;
+export const getJobOutput: typeof import("./getJob").getJobOutput = null as any;
+utilities.lazyLoad(exports, ["getJob","getJobOutput"], () => require("./getJob"));
+
+export { GetJobParserArgs, GetJobParserResult, GetJobParserOutputArgs } from "./getJobParser";
+export const getJobParser: typeof import("./getJobParser").getJobParser = null as any;
+export const getJobParserOutput: typeof import("./getJobParser").getJobParserOutput = null as any;
+utilities.lazyLoad(exports, ["getJobParser","getJobParserOutput"], () => require("./getJobParser"));
+
+export { GetJobsArgs, GetJobsResult, GetJobsOutputArgs } from "./getJobs";
+export const getJobs: typeof import("./getJobs").getJobs = null as any;
+export const getJobsOutput: typeof import("./getJobs").getJobsOutput = null as any;
+utilities.lazyLoad(exports, ["getJobs","getJobsOutput"], () => require("./getJobs"));
+
+export { GetJwksResult } from "./getJwks";
+export const getJwks: typeof import("./getJwks").getJwks = null as any;
+export const getJwksOutput: typeof import("./getJwks").getJwksOutput = null as any;
+utilities.lazyLoad(exports, ["getJwks","getJwksOutput"], () => require("./getJwks"));
+
 export { GetNamespaceArgs, GetNamespaceResult, GetNamespaceOutputArgs } from "./getNamespace";
 export const getNamespace: typeof import("./getNamespace").getNamespace = null as any;
 export const getNamespaceOutput: typeof import("./getNamespace").getNamespaceOutput = null as any;
@@ -15,19 +150,157 @@ export const getNamespaces: typeof import("./getNamespaces").getNamespaces = nul
 export const getNamespacesOutput: typeof import("./getNamespaces").getNamespacesOutput = null as any;
 utilities.lazyLoad(exports, ["getNamespaces","getNamespacesOutput"], () => require("./getNamespaces"));
 
+export { GetNodeArgs, GetNodeResult, GetNodeOutputArgs } from "./getNode";
+export const getNode: typeof import("./getNode").getNode = null as any;
+export const getNodeOutput: typeof import("./getNode").getNodeOutput = null as any;
+utilities.lazyLoad(exports, ["getNode","getNodeOutput"], () => require("./getNode"));
+
+export { GetNodeIntroTokenArgs, GetNodeIntroTokenResult, GetNodeIntroTokenOutputArgs } from "./getNodeIntroToken";
+export const getNodeIntroToken: typeof import("./getNodeIntroToken").getNodeIntroToken = null as any;
+export const getNodeIntroTokenOutput: typeof import("./getNodeIntroToken").getNodeIntroTokenOutput = null as any;
+utilities.lazyLoad(exports, ["getNodeIntroToken","getNodeIntroTokenOutput"], () => require("./getNodeIntroToken"));
+
+export { GetNodePoolArgs, GetNodePoolResult, GetNodePoolOutputArgs } from "./getNodePool";
+export const getNodePool: typeof import("./getNodePool").getNodePool = null as any;
+export const getNodePoolOutput: typeof import("./getNodePool").getNodePoolOutput = null as any;
+utilities.lazyLoad(exports, ["getNodePool","getNodePoolOutput"], () => require("./getNodePool"));
+
+export { GetNodePoolsArgs, GetNodePoolsResult, GetNodePoolsOutputArgs } from "./getNodePools";
+export const getNodePools: typeof import("./getNodePools").getNodePools = null as any;
+export const getNodePoolsOutput: typeof import("./getNodePools").getNodePoolsOutput = null as any;
+utilities.lazyLoad(exports, ["getNodePools","getNodePoolsOutput"], () => require("./getNodePools"));
+
+export { GetNodesArgs, GetNodesResult, GetNodesOutputArgs } from "./getNodes";
+export const getNodes: typeof import("./getNodes").getNodes = null as any;
+export const getNodesOutput: typeof import("./getNodes").getNodesOutput = null as any;
+utilities.lazyLoad(exports, ["getNodes","getNodesOutput"], () => require("./getNodes"));
+
+export { GetPluginArgs, GetPluginResult, GetPluginOutputArgs } from "./getPlugin";
+export const getPlugin: typeof import("./getPlugin").getPlugin = null as any;
+export const getPluginOutput: typeof import("./getPlugin").getPluginOutput = null as any;
+utilities.lazyLoad(exports, ["getPlugin","getPluginOutput"], () => require("./getPlugin"));
+
+export { GetPluginsArgs, GetPluginsResult, GetPluginsOutputArgs } from "./getPlugins";
+export const getPlugins: typeof import("./getPlugins").getPlugins = null as any;
+export const getPluginsOutput: typeof import("./getPlugins").getPluginsOutput = null as any;
+utilities.lazyLoad(exports, ["getPlugins","getPluginsOutput"], () => require("./getPlugins"));
+
 export { GetRegionsResult } from "./getRegions";
 export const getRegions: typeof import("./getRegions").getRegions = null as any;
 export const getRegionsOutput: typeof import("./getRegions").getRegionsOutput = null as any;
 utilities.lazyLoad(exports, ["getRegions","getRegionsOutput"], () => require("./getRegions"));
+
+export { GetScalingPoliciesArgs, GetScalingPoliciesResult, GetScalingPoliciesOutputArgs } from "./getScalingPolicies";
+export const getScalingPolicies: typeof import("./getScalingPolicies").getScalingPolicies = null as any;
+export const getScalingPoliciesOutput: typeof import("./getScalingPolicies").getScalingPoliciesOutput = null as any;
+utilities.lazyLoad(exports, ["getScalingPolicies","getScalingPoliciesOutput"], () => require("./getScalingPolicies"));
+
+export { GetScalingPolicyArgs, GetScalingPolicyResult, GetScalingPolicyOutputArgs } from "./getScalingPolicy";
+export const getScalingPolicy: typeof import("./getScalingPolicy").getScalingPolicy = null as any;
+export const getScalingPolicyOutput: typeof import("./getScalingPolicy").getScalingPolicyOutput = null as any;
+utilities.lazyLoad(exports, ["getScalingPolicy","getScalingPolicyOutput"], () => require("./getScalingPolicy"));
+
+export { GetSchedulerConfigResult } from "./getSchedulerConfig";
+export const getSchedulerConfig: typeof import("./getSchedulerConfig").getSchedulerConfig = null as any;
+export const getSchedulerConfigOutput: typeof import("./getSchedulerConfig").getSchedulerConfigOutput = null as any;
+utilities.lazyLoad(exports, ["getSchedulerConfig","getSchedulerConfigOutput"], () => require("./getSchedulerConfig"));
+
+export { GetSchedulerPolicyResult } from "./getSchedulerPolicy";
+export const getSchedulerPolicy: typeof import("./getSchedulerPolicy").getSchedulerPolicy = null as any;
+export const getSchedulerPolicyOutput: typeof import("./getSchedulerPolicy").getSchedulerPolicyOutput = null as any;
+utilities.lazyLoad(exports, ["getSchedulerPolicy","getSchedulerPolicyOutput"], () => require("./getSchedulerPolicy"));
+
+export { GetServiceArgs, GetServiceResult, GetServiceOutputArgs } from "./getService";
+export const getService: typeof import("./getService").getService = null as any;
+export const getServiceOutput: typeof import("./getService").getServiceOutput = null as any;
+utilities.lazyLoad(exports, ["getService","getServiceOutput"], () => require("./getService"));
+
+export { GetServicesArgs, GetServicesResult, GetServicesOutputArgs } from "./getServices";
+export const getServices: typeof import("./getServices").getServices = null as any;
+export const getServicesOutput: typeof import("./getServices").getServicesOutput = null as any;
+utilities.lazyLoad(exports, ["getServices","getServicesOutput"], () => require("./getServices"));
+
+export { GetVariableArgs, GetVariableResult, GetVariableOutputArgs } from "./getVariable";
+export const getVariable: typeof import("./getVariable").getVariable = null as any;
+export const getVariableOutput: typeof import("./getVariable").getVariableOutput = null as any;
+utilities.lazyLoad(exports, ["getVariable","getVariableOutput"], () => require("./getVariable"));
+
+export { GetVariablesArgs, GetVariablesResult, GetVariablesOutputArgs } from "./getVariables";
+export const getVariables: typeof import("./getVariables").getVariables = null as any;
+export const getVariablesOutput: typeof import("./getVariables").getVariablesOutput = null as any;
+utilities.lazyLoad(exports, ["getVariables","getVariablesOutput"], () => require("./getVariables"));
+
+export { GetVolumesArgs, GetVolumesResult, GetVolumesOutputArgs } from "./getVolumes";
+export const getVolumes: typeof import("./getVolumes").getVolumes = null as any;
+export const getVolumesOutput: typeof import("./getVolumes").getVolumesOutput = null as any;
+utilities.lazyLoad(exports, ["getVolumes","getVolumesOutput"], () => require("./getVolumes"));
+
+export { JobArgs, JobState } from "./job";
+export type Job = import("./job").Job;
+export const Job: typeof import("./job").Job = null as any;
+utilities.lazyLoad(exports, ["Job"], () => require("./job"));
+
+export { JobDispatchArgs, JobDispatchState } from "./jobDispatch";
+export type JobDispatch = import("./jobDispatch").JobDispatch;
+export const JobDispatch: typeof import("./jobDispatch").JobDispatch = null as any;
+utilities.lazyLoad(exports, ["JobDispatch"], () => require("./jobDispatch"));
 
 export { NamespaceArgs, NamespaceState } from "./namespace";
 export type Namespace = import("./namespace").Namespace;
 export const Namespace: typeof import("./namespace").Namespace = null as any;
 utilities.lazyLoad(exports, ["Namespace"], () => require("./namespace"));
 
+export { NodeDrainArgs, NodeDrainState } from "./nodeDrain";
+export type NodeDrain = import("./nodeDrain").NodeDrain;
+export const NodeDrain: typeof import("./nodeDrain").NodeDrain = null as any;
+utilities.lazyLoad(exports, ["NodeDrain"], () => require("./nodeDrain"));
+
+export { NodeMetaArgs, NodeMetaState } from "./nodeMeta";
+export type NodeMeta = import("./nodeMeta").NodeMeta;
+export const NodeMeta: typeof import("./nodeMeta").NodeMeta = null as any;
+utilities.lazyLoad(exports, ["NodeMeta"], () => require("./nodeMeta"));
+
+export { NodePoolArgs, NodePoolState } from "./nodePool";
+export type NodePool = import("./nodePool").NodePool;
+export const NodePool: typeof import("./nodePool").NodePool = null as any;
+utilities.lazyLoad(exports, ["NodePool"], () => require("./nodePool"));
+
 export * from "./provider";
 import { Provider } from "./provider";
 
+export { QuotaSpecificationArgs, QuotaSpecificationState } from "./quotaSpecification";
+export type QuotaSpecification = import("./quotaSpecification").QuotaSpecification;
+export const QuotaSpecification: typeof import("./quotaSpecification").QuotaSpecification = null as any;
+utilities.lazyLoad(exports, ["QuotaSpecification"], () => require("./quotaSpecification"));
+
+export { QuoteSpecificationArgs, QuoteSpecificationState } from "./quoteSpecification";
+export type QuoteSpecification = import("./quoteSpecification").QuoteSpecification;
+export const QuoteSpecification: typeof import("./quoteSpecification").QuoteSpecification = null as any;
+utilities.lazyLoad(exports, ["QuoteSpecification"], () => require("./quoteSpecification"));
+
+export { SchedulerConfigArgs, SchedulerConfigState } from "./schedulerConfig";
+export type SchedulerConfig = import("./schedulerConfig").SchedulerConfig;
+export const SchedulerConfig: typeof import("./schedulerConfig").SchedulerConfig = null as any;
+utilities.lazyLoad(exports, ["SchedulerConfig"], () => require("./schedulerConfig"));
+
+export { SentinelPolicyArgs, SentinelPolicyState } from "./sentinelPolicy";
+export type SentinelPolicy = import("./sentinelPolicy").SentinelPolicy;
+export const SentinelPolicy: typeof import("./sentinelPolicy").SentinelPolicy = null as any;
+utilities.lazyLoad(exports, ["SentinelPolicy"], () => require("./sentinelPolicy"));
+
+export { VariableArgs, VariableState } from "./variable";
+export type Variable = import("./variable").Variable;
+export const Variable: typeof import("./variable").Variable = null as any;
+utilities.lazyLoad(exports, ["Variable"], () => require("./variable"));
+
+export { VolumeArgs, VolumeState } from "./volume";
+export type Volume = import("./volume").Volume;
+export const Volume: typeof import("./volume").Volume = null as any;
+utilities.lazyLoad(exports, ["Volume"], () => require("./volume"));
+
+
+// Export enums:
+export * from "./types/enums";
 
 // Export sub-modules:
 import * as config from "./config";
@@ -42,14 +315,80 @@ const _module = {
     version: utilities.getVersion(),
     construct: (name: string, type: string, urn: string): pulumi.Resource => {
         switch (type) {
+            case "nomad:index/aclAuthMethod:AclAuthMethod":
+                return new AclAuthMethod(name, <any>undefined, { urn })
+            case "nomad:index/aclBindingRule:AclBindingRule":
+                return new AclBindingRule(name, <any>undefined, { urn })
+            case "nomad:index/aclBootstrap:AclBootstrap":
+                return new AclBootstrap(name, <any>undefined, { urn })
+            case "nomad:index/aclPolicy:AclPolicy":
+                return new AclPolicy(name, <any>undefined, { urn })
+            case "nomad:index/aclRole:AclRole":
+                return new AclRole(name, <any>undefined, { urn })
+            case "nomad:index/aclToken:AclToken":
+                return new AclToken(name, <any>undefined, { urn })
+            case "nomad:index/csiVolume:CsiVolume":
+                return new CsiVolume(name, <any>undefined, { urn })
+            case "nomad:index/csiVolumeRegistration:CsiVolumeRegistration":
+                return new CsiVolumeRegistration(name, <any>undefined, { urn })
+            case "nomad:index/dynamicHostVolume:DynamicHostVolume":
+                return new DynamicHostVolume(name, <any>undefined, { urn })
+            case "nomad:index/dynamicHostVolumeRegistration:DynamicHostVolumeRegistration":
+                return new DynamicHostVolumeRegistration(name, <any>undefined, { urn })
+            case "nomad:index/externalVolume:ExternalVolume":
+                return new ExternalVolume(name, <any>undefined, { urn })
+            case "nomad:index/job:Job":
+                return new Job(name, <any>undefined, { urn })
+            case "nomad:index/jobDispatch:JobDispatch":
+                return new JobDispatch(name, <any>undefined, { urn })
             case "nomad:index/namespace:Namespace":
                 return new Namespace(name, <any>undefined, { urn })
+            case "nomad:index/nodeDrain:NodeDrain":
+                return new NodeDrain(name, <any>undefined, { urn })
+            case "nomad:index/nodeMeta:NodeMeta":
+                return new NodeMeta(name, <any>undefined, { urn })
+            case "nomad:index/nodePool:NodePool":
+                return new NodePool(name, <any>undefined, { urn })
+            case "nomad:index/quotaSpecification:QuotaSpecification":
+                return new QuotaSpecification(name, <any>undefined, { urn })
+            case "nomad:index/quoteSpecification:QuoteSpecification":
+                return new QuoteSpecification(name, <any>undefined, { urn })
+            case "nomad:index/schedulerConfig:SchedulerConfig":
+                return new SchedulerConfig(name, <any>undefined, { urn })
+            case "nomad:index/sentinelPolicy:SentinelPolicy":
+                return new SentinelPolicy(name, <any>undefined, { urn })
+            case "nomad:index/variable:Variable":
+                return new Variable(name, <any>undefined, { urn })
+            case "nomad:index/volume:Volume":
+                return new Volume(name, <any>undefined, { urn })
             default:
                 throw new Error(`unknown resource type ${type}`);
         }
     },
 };
+pulumi.runtime.registerResourceModule("nomad", "index/aclAuthMethod", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/aclBindingRule", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/aclBootstrap", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/aclPolicy", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/aclRole", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/aclToken", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/csiVolume", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/csiVolumeRegistration", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/dynamicHostVolume", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/dynamicHostVolumeRegistration", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/externalVolume", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/job", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/jobDispatch", _module)
 pulumi.runtime.registerResourceModule("nomad", "index/namespace", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/nodeDrain", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/nodeMeta", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/nodePool", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/quotaSpecification", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/quoteSpecification", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/schedulerConfig", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/sentinelPolicy", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/variable", _module)
+pulumi.runtime.registerResourceModule("nomad", "index/volume", _module)
 pulumi.runtime.registerResourcePackage("nomad", {
     version: utilities.getVersion(),
     constructProvider: (name: string, type: string, urn: string): pulumi.ProviderResource => {

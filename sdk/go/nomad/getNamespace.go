@@ -27,13 +27,13 @@ import (
 //
 //	func main() {
 //		pulumi.Run(func(ctx *pulumi.Context) error {
-//			payments, err := nomad.GetNamespace(ctx, &nomad.LookupNamespaceArgs{
+//			payments, err := nomad.LookupNamespace(ctx, &nomad.LookupNamespaceArgs{
 //				Name: "payments",
 //			}, nil)
 //			if err != nil {
 //				return err
 //			}
-//			ctx.Export("description", pulumi.String(payments.Description))
+//			ctx.Export("description", pulumi.Any(payments.Description))
 //			return nil
 //		})
 //	}

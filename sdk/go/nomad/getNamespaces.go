@@ -27,11 +27,11 @@ import (
 //
 //	func main() {
 //		pulumi.Run(func(ctx *pulumi.Context) error {
-//			all, err := nomad.GetNamespaces(ctx, map[string]interface{}{}, nil)
+//			all, err := nomad.GetNamespaces(ctx)
 //			if err != nil {
 //				return err
 //			}
-//			ctx.Export("namespaces", pulumi.ToArray(all.Namespaces))
+//			ctx.Export("namespaces", pulumi.Any(all.Namespaces))
 //			return nil
 //		})
 //	}

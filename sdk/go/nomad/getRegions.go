@@ -27,11 +27,11 @@ import (
 //
 //	func main() {
 //		pulumi.Run(func(ctx *pulumi.Context) error {
-//			all, err := nomad.GetRegions(ctx, map[string]interface{}{}, nil)
+//			all, err := nomad.GetRegions(ctx)
 //			if err != nil {
 //				return err
 //			}
-//			ctx.Export("regions", pulumi.ToArray(all.Regions))
+//			ctx.Export("regions", pulumi.Any(all.Regions))
 //			return nil
 //		})
 //	}

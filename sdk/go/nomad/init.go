@@ -21,8 +21,52 @@ func (m *module) Version() semver.Version {
 
 func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi.Resource, err error) {
 	switch typ {
+	case "nomad:index/aclAuthMethod:AclAuthMethod":
+		r = &AclAuthMethod{}
+	case "nomad:index/aclBindingRule:AclBindingRule":
+		r = &AclBindingRule{}
+	case "nomad:index/aclBootstrap:AclBootstrap":
+		r = &AclBootstrap{}
+	case "nomad:index/aclPolicy:AclPolicy":
+		r = &AclPolicy{}
+	case "nomad:index/aclRole:AclRole":
+		r = &AclRole{}
+	case "nomad:index/aclToken:AclToken":
+		r = &AclToken{}
+	case "nomad:index/csiVolume:CsiVolume":
+		r = &CsiVolume{}
+	case "nomad:index/csiVolumeRegistration:CsiVolumeRegistration":
+		r = &CsiVolumeRegistration{}
+	case "nomad:index/dynamicHostVolume:DynamicHostVolume":
+		r = &DynamicHostVolume{}
+	case "nomad:index/dynamicHostVolumeRegistration:DynamicHostVolumeRegistration":
+		r = &DynamicHostVolumeRegistration{}
+	case "nomad:index/externalVolume:ExternalVolume":
+		r = &ExternalVolume{}
+	case "nomad:index/job:Job":
+		r = &Job{}
+	case "nomad:index/jobDispatch:JobDispatch":
+		r = &JobDispatch{}
 	case "nomad:index/namespace:Namespace":
 		r = &Namespace{}
+	case "nomad:index/nodeDrain:NodeDrain":
+		r = &NodeDrain{}
+	case "nomad:index/nodeMeta:NodeMeta":
+		r = &NodeMeta{}
+	case "nomad:index/nodePool:NodePool":
+		r = &NodePool{}
+	case "nomad:index/quotaSpecification:QuotaSpecification":
+		r = &QuotaSpecification{}
+	case "nomad:index/quoteSpecification:QuoteSpecification":
+		r = &QuoteSpecification{}
+	case "nomad:index/schedulerConfig:SchedulerConfig":
+		r = &SchedulerConfig{}
+	case "nomad:index/sentinelPolicy:SentinelPolicy":
+		r = &SentinelPolicy{}
+	case "nomad:index/variable:Variable":
+		r = &Variable{}
+	case "nomad:index/volume:Volume":
+		r = &Volume{}
 	default:
 		return nil, fmt.Errorf("unknown resource type: %s", typ)
 	}
@@ -56,7 +100,117 @@ func init() {
 	}
 	pulumi.RegisterResourceModule(
 		"nomad",
+		"index/aclAuthMethod",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/aclBindingRule",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/aclBootstrap",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/aclPolicy",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/aclRole",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/aclToken",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/csiVolume",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/csiVolumeRegistration",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/dynamicHostVolume",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/dynamicHostVolumeRegistration",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/externalVolume",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/job",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/jobDispatch",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
 		"index/namespace",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/nodeDrain",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/nodeMeta",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/nodePool",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/quotaSpecification",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/quoteSpecification",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/schedulerConfig",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/sentinelPolicy",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/variable",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index/volume",
 		&module{version},
 	)
 	pulumi.RegisterResourcePackage(

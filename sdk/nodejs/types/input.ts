@@ -4,6 +4,2812 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as inputs from "../types/input";
 import * as outputs from "../types/output";
+import * as enums from "../types/enums";
+
+export interface AclAuthMethodConfig {
+    /**
+     * The URIs that an OIDC login may return to.
+     */
+    allowedRedirectUris?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The audiences of which a login must name one.
+     */
+    boundAudiences?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The issuers of which a login must come from one.
+     */
+    boundIssuers?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Maps claims to the names that binding rules use as `value.<name>`.
+     */
+    claimMappings?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+     */
+    clockSkewLeeway?: pulumi.Input<string | undefined>;
+    /**
+     * The PEM CA certificates that `oidcDiscoveryUrl` is checked against.
+     */
+    discoveryCaPems?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+     */
+    expirationLeeway?: pulumi.Input<string | undefined>;
+    /**
+     * The PEM CA certificate that `jwksUrl` is checked against.
+     */
+    jwksCaCert?: pulumi.Input<string | undefined>;
+    /**
+     * The URL of the key set that verifies a JWT's signature.
+     */
+    jwksUrl?: pulumi.Input<string | undefined>;
+    /**
+     * PEM public keys that verify a JWT's signature. Set exactly one of this, `jwksUrl` and `oidcDiscoveryUrl`.
+     */
+    jwtValidationPubKeys?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Maps claims that are lists to the names that binding rules use as `list.<name>`.
+     */
+    listClaimMappings?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+     */
+    notBeforeLeeway?: pulumi.Input<string | undefined>;
+    /**
+     * Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+     */
+    oidcClientAssertion?: pulumi.Input<inputs.AclAuthMethodConfigOidcClientAssertion | undefined>;
+    /**
+     * Nomad's client ID at the OIDC provider.
+     */
+    oidcClientId?: pulumi.Input<string | undefined>;
+    /**
+     * Nomad's client secret at the OIDC provider. Nomad never returns it.
+     */
+    oidcClientSecret?: pulumi.Input<string | undefined>;
+    /**
+     * Keeps Nomad from asking the UserInfo endpoint for more claims.
+     */
+    oidcDisableUserinfo?: pulumi.Input<boolean | undefined>;
+    /**
+     * The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+     */
+    oidcDiscoveryUrl?: pulumi.Input<string | undefined>;
+    /**
+     * Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+     */
+    oidcEnablePkce?: pulumi.Input<boolean | undefined>;
+    /**
+     * The OIDC scopes to ask for.
+     */
+    oidcScopes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The signature algorithms to accept, such as `RS256`.
+     */
+    signingAlgs?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Has the servers log each login's claims at debug level.
+     */
+    verboseLogging?: pulumi.Input<boolean | undefined>;
+}
+
+export interface AclAuthMethodConfigOidcClientAssertion {
+    /**
+     * The assertion's audience: `oidcDiscoveryUrl` when unset.
+     */
+    audiences?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * More headers for the assertion.
+     */
+    extraHeaders?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+     */
+    keyAlgorithm?: pulumi.Input<string | undefined>;
+    /**
+     * What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+     */
+    keySource: pulumi.Input<string>;
+    /**
+     * The key, when `keySource` is `private_key`.
+     */
+    privateKey?: pulumi.Input<inputs.AclAuthMethodConfigOidcClientAssertionPrivateKey | undefined>;
+}
+
+export interface AclAuthMethodConfigOidcClientAssertionPrivateKey {
+    /**
+     * The key's ID at the OIDC provider, with `kid` as the `keyIdHeader`.
+     */
+    keyId?: pulumi.Input<string | undefined>;
+    /**
+     * The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+     */
+    keyIdHeader?: pulumi.Input<string | undefined>;
+    /**
+     * The key's certificate as PEM text, whose thumbprint identifies the key.
+     */
+    pemCert?: pulumi.Input<string | undefined>;
+    /**
+     * The certificate's absolute path on the Nomad servers.
+     */
+    pemCertFile?: pulumi.Input<string | undefined>;
+    /**
+     * The RSA key as PEM text. Nomad never returns it.
+     */
+    pemKey?: pulumi.Input<string | undefined>;
+    /**
+     * The key's absolute path on the Nomad servers.
+     */
+    pemKeyFile?: pulumi.Input<string | undefined>;
+}
+
+export interface AclPolicyJobAcl {
+    /**
+     * Limits the grant to one group of the job.
+     */
+    group?: pulumi.Input<string | undefined>;
+    /**
+     * The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+     */
+    jobId?: pulumi.Input<string | undefined>;
+    /**
+     * The workloads' namespace: `default` when unset.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+    /**
+     * Limits the grant to one task of the group.
+     */
+    task?: pulumi.Input<string | undefined>;
+}
+
+export interface AclRolePolicy {
+    /**
+     * The policy's name.
+     */
+    name: pulumi.Input<string>;
+}
+
+export interface AclTokenRole {
+    /**
+     * The role's ID.
+     */
+    id: pulumi.Input<string>;
+    /**
+     * The role's name.
+     */
+    name?: pulumi.Input<string | undefined>;
+}
+
+export interface CsiVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface CsiVolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: pulumi.Input<string | undefined>;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface CsiVolumeRegistrationCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface CsiVolumeRegistrationMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: pulumi.Input<string | undefined>;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface CsiVolumeRegistrationTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface CsiVolumeRegistrationTopologyRequest {
+    /**
+     * The places from which the volume can be reached.
+     */
+    required?: pulumi.Input<inputs.CsiVolumeRegistrationTopologyRequestRequired | undefined>;
+}
+
+export interface CsiVolumeRegistrationTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.CsiVolumeRegistrationTopologyRequestRequiredTopology>[]>;
+}
+
+export interface CsiVolumeRegistrationTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
+}
+
+export interface CsiVolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface CsiVolumeTopologyRequest {
+    /**
+     * The places to try first, in order.
+     */
+    preferred?: pulumi.Input<inputs.CsiVolumeTopologyRequestPreferred | undefined>;
+    /**
+     * The volume must be reachable from at least one of these places.
+     */
+    required?: pulumi.Input<inputs.CsiVolumeTopologyRequestRequired | undefined>;
+}
+
+export interface CsiVolumeTopologyRequestPreferred {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.CsiVolumeTopologyRequestPreferredTopology>[]>;
+}
+
+export interface CsiVolumeTopologyRequestPreferredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
+}
+
+export interface CsiVolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.CsiVolumeTopologyRequestRequiredTopology>[]>;
+}
+
+export interface CsiVolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
+}
+
+export interface DynamicHostVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface DynamicHostVolumeConstraint {
+    /**
+     * What to examine, such as `${attr.kernel.name}`.
+     */
+    attribute: pulumi.Input<string>;
+    /**
+     * How to compare, as in a job's constraint.
+     */
+    operator?: pulumi.Input<string | undefined>;
+    /**
+     * What to compare with.
+     */
+    value?: pulumi.Input<string | undefined>;
+}
+
+export interface DynamicHostVolumeRegistrationCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface DynamicHostVolumeRegistrationConstraint {
+    /**
+     * What to examine, such as `${attr.kernel.name}`.
+     */
+    attribute: pulumi.Input<string>;
+    /**
+     * How to compare, as in a job's constraint.
+     */
+    operator?: pulumi.Input<string | undefined>;
+    /**
+     * What to compare with.
+     */
+    value?: pulumi.Input<string | undefined>;
+}
+
+export interface ExternalVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface ExternalVolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: pulumi.Input<string | undefined>;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface ExternalVolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface ExternalVolumeTopologyRequest {
+    /**
+     * The places to try first, in order.
+     */
+    preferred?: pulumi.Input<inputs.ExternalVolumeTopologyRequestPreferred | undefined>;
+    /**
+     * The volume must be reachable from at least one of these places.
+     */
+    required?: pulumi.Input<inputs.ExternalVolumeTopologyRequestRequired | undefined>;
+}
+
+export interface ExternalVolumeTopologyRequestPreferred {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.ExternalVolumeTopologyRequestPreferredTopology>[]>;
+}
+
+export interface ExternalVolumeTopologyRequestPreferredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
+}
+
+export interface ExternalVolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.ExternalVolumeTopologyRequestRequiredTopology>[]>;
+}
+
+export interface ExternalVolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
+}
+
+export interface JobConstraint {
+    /**
+     * The attribute that is tested.
+     */
+    ltarget?: pulumi.Input<string | undefined>;
+    /**
+     * The comparison.
+     */
+    operand?: pulumi.Input<string | undefined>;
+    /**
+     * The value that the attribute is compared with.
+     */
+    rtarget?: pulumi.Input<string | undefined>;
+}
+
+export interface JobHcl2 {
+    /**
+     * Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+     */
+    allowFs?: pulumi.Input<boolean | undefined>;
+    /**
+     * The folder that relative paths start from. Defaults to the Pulumi project's.
+     */
+    baseDir?: pulumi.Input<string | undefined>;
+    /**
+     * Values for the job's variables, each read as `nomad job run -var` reads it.
+     */
+    vars?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface JobPeriodicConfig {
+    /**
+     * Whether the schedule is on.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether a launch is skipped while the previous one runs.
+     */
+    prohibitOverlap?: pulumi.Input<boolean | undefined>;
+    /**
+     * The cron expression, when the job gives it as `cron` and not as `crons`.
+     */
+    spec?: pulumi.Input<string | undefined>;
+    /**
+     * The kind of `spec`.
+     */
+    specType?: pulumi.Input<string | undefined>;
+    /**
+     * The time zone of the schedule.
+     */
+    timezone?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+ */
+export interface JobSpec {
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: pulumi.Input<pulumi.Input<inputs.JobSpecAffinity>[] | undefined>;
+    /**
+     * Whether a plan must place all of its allocations or none.
+     */
+    allAtOnce?: pulumi.Input<boolean | undefined>;
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: pulumi.Input<pulumi.Input<inputs.JobSpecConstraint>[] | undefined>;
+    /**
+     * The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+     */
+    datacenters?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The groups of tasks. Each group is placed as a whole.
+     */
+    groups?: pulumi.Input<pulumi.Input<inputs.JobSpecGroup>[] | undefined>;
+    /**
+     * The job's ID, unique in its namespace. Changing it replaces the job.
+     */
+    id: pulumi.Input<string>;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * How allocations leave a draining node.
+     */
+    migrate?: pulumi.Input<inputs.JobSpecMigrate | undefined>;
+    /**
+     * Deploys the job to several regions, in Nomad Enterprise.
+     */
+    multiregion?: pulumi.Input<inputs.JobSpecMultiregion | undefined>;
+    /**
+     * The name that Nomad shows. Defaults to `id`.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The namespace that the job is in.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+    /**
+     * The node pool that runs the job.
+     */
+    nodePool?: pulumi.Input<string | undefined>;
+    /**
+     * Makes the job a template that runs each time it is dispatched.
+     */
+    parameterized?: pulumi.Input<inputs.JobSpecParameterized | undefined>;
+    /**
+     * Launches the job on a schedule.
+     */
+    periodic?: pulumi.Input<inputs.JobSpecPeriodic | undefined>;
+    /**
+     * Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+     */
+    priority?: pulumi.Input<number | undefined>;
+    /**
+     * The region that the job runs in.
+     */
+    region?: pulumi.Input<string | undefined>;
+    /**
+     * How a failed allocation is tried again on another node.
+     */
+    reschedule?: pulumi.Input<inputs.JobSpecReschedule | undefined>;
+    /**
+     * Secrets that every task within fetches.
+     */
+    secrets?: pulumi.Input<pulumi.Input<inputs.JobSpecSecret>[] | undefined>;
+    /**
+     * How allocations are spread over the values of a node attribute.
+     */
+    spreads?: pulumi.Input<pulumi.Input<inputs.JobSpecSpread>[] | undefined>;
+    /**
+     * The scheduler. Defaults to `service`. Changing it replaces the job.
+     */
+    type?: pulumi.Input<string | enums.JobSpecType | undefined>;
+    /**
+     * What Nomad's UI shows about the job.
+     */
+    ui?: pulumi.Input<inputs.JobSpecUi | undefined>;
+    /**
+     * How a new version is rolled out. A group's settings override the job's.
+     */
+    update?: pulumi.Input<inputs.JobSpecUpdate | undefined>;
+    /**
+     * The Vault settings of the tasks within that have none of their own.
+     */
+    vault?: pulumi.Input<inputs.JobSpecVault | undefined>;
+}
+
+/**
+ * The `action` block of a job.
+ */
+export interface JobSpecAction {
+    /**
+     * The arguments of the command.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `command` setting of the `action` block.
+     */
+    command: pulumi.Input<string>;
+    /**
+     * The label of the `action` block.
+     */
+    name: pulumi.Input<string>;
+}
+
+/**
+ * A preference for or against some nodes.
+ */
+export interface JobSpecAffinity {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: pulumi.Input<string | undefined>;
+    /**
+     * How `attribute` is compared with `value`. Defaults to `=`.
+     */
+    operator?: pulumi.Input<string | enums.JobSpecOperator | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    regexp?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    semver?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContains?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContainsAll?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContainsAny?: pulumi.Input<string | undefined>;
+    /**
+     * What `attribute` is compared with.
+     */
+    value?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    version?: pulumi.Input<string | undefined>;
+    /**
+     * The strength of the preference, from -100 to 100.
+     */
+    weight?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * Something that Nomad downloads for a task.
+ */
+export interface JobSpecArtifact {
+    /**
+     * The `chown` setting of the `artifact` block.
+     */
+    chown?: pulumi.Input<boolean | undefined>;
+    /**
+     * Where it is put, within the task's folder. Defaults to `local/`.
+     */
+    destination?: pulumi.Input<string | undefined>;
+    /**
+     * The headers of the request.
+     */
+    headers?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `insecure` setting of the `artifact` block.
+     */
+    insecure?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `mode` setting of the `artifact` block.
+     */
+    mode?: pulumi.Input<string | enums.JobSpecArtifactMode | undefined>;
+    /**
+     * Options of the download, such as `checksum`.
+     */
+    options?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The URL to fetch. Archives are unpacked.
+     */
+    source?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `change_script` block of a job.
+ */
+export interface JobSpecChangeScript {
+    /**
+     * The arguments of the command.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `command` setting of the `change_script` block.
+     */
+    command: pulumi.Input<string>;
+    /**
+     * The `fail_on_error` setting of the `change_script` block.
+     */
+    failOnError: pulumi.Input<boolean>;
+    /**
+     * The `run_on_first_render` setting of the `change_script` block.
+     */
+    runOnFirstRender?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `timeout` setting of the `change_script` block, a duration such as `30s`.
+     */
+    timeout?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * A health check of a service.
+ */
+export interface JobSpecCheck {
+    /**
+     * Which address to use.
+     */
+    addressMode?: pulumi.Input<string | enums.JobSpecAddressMode | undefined>;
+    /**
+     * The `advertise` setting of the `check` block.
+     */
+    advertise?: pulumi.Input<string | undefined>;
+    /**
+     * The arguments of the command.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `body` setting of the `check` block.
+     */
+    body?: pulumi.Input<string | undefined>;
+    /**
+     * Restarts the task when a check keeps failing.
+     */
+    checkRestart?: pulumi.Input<inputs.JobSpecCheckRestart | undefined>;
+    /**
+     * The program of a script check.
+     */
+    command?: pulumi.Input<string | undefined>;
+    /**
+     * The `expose` setting of the `check` block.
+     */
+    expose?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `failures_before_critical` setting of the `check` block.
+     */
+    failuresBeforeCritical?: pulumi.Input<number | undefined>;
+    /**
+     * The `failures_before_warning` setting of the `check` block.
+     */
+    failuresBeforeWarning?: pulumi.Input<number | undefined>;
+    /**
+     * The `grpc_service` setting of the `check` block.
+     */
+    grpcService?: pulumi.Input<string | undefined>;
+    /**
+     * The `grpc_use_tls` setting of the `check` block.
+     */
+    grpcUseTls?: pulumi.Input<boolean | undefined>;
+    /**
+     * The headers of an HTTP check.
+     */
+    header?: pulumi.Input<{[key: string]: pulumi.Input<pulumi.Input<string>[]>} | undefined>;
+    /**
+     * The `initial_status` setting of the `check` block.
+     */
+    initialStatus?: pulumi.Input<string | enums.JobSpecCheckStatus | undefined>;
+    /**
+     * The time between checks.
+     */
+    interval?: pulumi.Input<string | undefined>;
+    /**
+     * The method of an HTTP check. Defaults to `GET`.
+     */
+    method?: pulumi.Input<string | undefined>;
+    /**
+     * The check's name.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `notes` setting of the `check` block.
+     */
+    notes?: pulumi.Input<string | undefined>;
+    /**
+     * The `on_update` setting of the `check` block.
+     */
+    onUpdate?: pulumi.Input<string | enums.JobSpecOnUpdate | undefined>;
+    /**
+     * The path that an HTTP check requests.
+     */
+    path?: pulumi.Input<string | undefined>;
+    /**
+     * The label of a port, or in some address modes its number.
+     */
+    port?: pulumi.Input<string | undefined>;
+    /**
+     * The `protocol` setting of the `check` block.
+     */
+    protocol?: pulumi.Input<string | undefined>;
+    /**
+     * The `success_before_passing` setting of the `check` block.
+     */
+    successBeforePassing?: pulumi.Input<number | undefined>;
+    /**
+     * The `task` setting of the `check` block.
+     */
+    task?: pulumi.Input<string | undefined>;
+    /**
+     * How long a check may take.
+     */
+    timeout?: pulumi.Input<string | undefined>;
+    /**
+     * The `tls_server_name` setting of the `check` block.
+     */
+    tlsServerName?: pulumi.Input<string | undefined>;
+    /**
+     * The `tls_skip_verify` setting of the `check` block.
+     */
+    tlsSkipVerify?: pulumi.Input<boolean | undefined>;
+    /**
+     * How the service is checked.
+     */
+    type?: pulumi.Input<string | enums.JobSpecCheckType | undefined>;
+}
+
+/**
+ * Restarts the task when a check keeps failing.
+ */
+export interface JobSpecCheckRestart {
+    /**
+     * How long after a start failures do not count.
+     */
+    grace?: pulumi.Input<string | undefined>;
+    /**
+     * The `ignore_warnings` setting of the `check_restart` block.
+     */
+    ignoreWarnings?: pulumi.Input<boolean | undefined>;
+    /**
+     * How many failures in a row restart the task.
+     */
+    limit?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * The `cni` block of a job.
+ */
+export interface JobSpecCni {
+    /**
+     * The `args` setting of the `cni` block.
+     */
+    args?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+/**
+ * Joins the service to Consul's service mesh.
+ */
+export interface JobSpecConnect {
+    /**
+     * The `gateway` setting of the `connect` block.
+     */
+    gateway?: pulumi.Input<inputs.JobSpecConsulGateway | undefined>;
+    /**
+     * The `native` setting of the `connect` block.
+     */
+    native?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `sidecar_service` setting of the `connect` block.
+     */
+    sidecarService?: pulumi.Input<inputs.JobSpecSidecarService | undefined>;
+    /**
+     * The `sidecar_task` setting of the `connect` block.
+     */
+    sidecarTask?: pulumi.Input<inputs.JobSpecSidecarTask | undefined>;
+}
+
+/**
+ * A condition that a node must satisfy.
+ */
+export interface JobSpecConstraint {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: pulumi.Input<string | undefined>;
+    /**
+     * Whether each allocation needs a node of its own.
+     */
+    distinctHosts?: pulumi.Input<boolean | undefined>;
+    /**
+     * The attribute whose value at most `value` allocations may share.
+     */
+    distinctProperty?: pulumi.Input<string | undefined>;
+    /**
+     * How `attribute` is compared with `value`. Defaults to `=`.
+     */
+    operator?: pulumi.Input<string | enums.JobSpecOperator | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    regexp?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    semver?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContains?: pulumi.Input<string | undefined>;
+    /**
+     * What `attribute` is compared with.
+     */
+    value?: pulumi.Input<string | undefined>;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    version?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Where in Consul services are registered and templates read.
+ */
+export interface JobSpecConsul {
+    /**
+     * The `cluster` setting of the `consul` block.
+     */
+    cluster?: pulumi.Input<string | undefined>;
+    /**
+     * The `namespace` setting of the `consul` block.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+    /**
+     * The `partition` setting of the `consul` block.
+     */
+    partition?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `expose` block of a job.
+ */
+export interface JobSpecConsulExposeConfig {
+    /**
+     * The `path` blocks of the `expose` block.
+     */
+    paths?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulExposePath>[] | undefined>;
+}
+
+/**
+ * The `path` block of a job.
+ */
+export interface JobSpecConsulExposePath {
+    /**
+     * The `listener_port` setting of the `path` block.
+     */
+    listenerPort?: pulumi.Input<string | undefined>;
+    /**
+     * The `local_path_port` setting of the `path` block.
+     */
+    localPathPort?: pulumi.Input<number | undefined>;
+    /**
+     * The `path` setting of the `path` block.
+     */
+    path?: pulumi.Input<string | undefined>;
+    /**
+     * The `protocol` setting of the `path` block.
+     */
+    protocol?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `gateway` block of a job.
+ */
+export interface JobSpecConsulGateway {
+    /**
+     * The `ingress` setting of the `gateway` block.
+     */
+    ingress?: pulumi.Input<inputs.JobSpecConsulIngressConfigEntry | undefined>;
+    /**
+     * The `mesh` setting of the `gateway` block.
+     */
+    mesh?: pulumi.Input<inputs.JobSpecConsulMeshConfigEntry | undefined>;
+    /**
+     * The `proxy` setting of the `gateway` block.
+     */
+    proxy?: pulumi.Input<inputs.JobSpecConsulGatewayProxy | undefined>;
+    /**
+     * The `terminating` setting of the `gateway` block.
+     */
+    terminating?: pulumi.Input<inputs.JobSpecConsulTerminatingConfigEntry | undefined>;
+}
+
+/**
+ * The `envoy_gateway_bind_addresses` block of a job.
+ */
+export interface JobSpecConsulGatewayBindAddress {
+    /**
+     * The `address` setting of the `envoy_gateway_bind_addresses` block.
+     */
+    address?: pulumi.Input<string | undefined>;
+    /**
+     * The label of the `envoy_gateway_bind_addresses` block.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The `port` setting of the `envoy_gateway_bind_addresses` block.
+     */
+    port?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * The `proxy` block of a job.
+ */
+export interface JobSpecConsulGatewayProxy {
+    /**
+     * The `config` setting of the `proxy` block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+     */
+    connectTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * The `envoy_dns_discovery_type` setting of the `proxy` block.
+     */
+    envoyDnsDiscoveryType?: pulumi.Input<string | undefined>;
+    /**
+     * The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+     */
+    envoyGatewayBindAddresses?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulGatewayBindAddress>[] | undefined>;
+    /**
+     * The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+     */
+    envoyGatewayBindTaggedAddresses?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+     */
+    envoyGatewayNoDefaultBind?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * The `tls` block of a job.
+ */
+export interface JobSpecConsulGatewayTLSConfig {
+    /**
+     * The `cipher_suites` setting of the `tls` block.
+     */
+    cipherSuites?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `enabled` setting of the `tls` block.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `sds` setting of the `tls` block.
+     */
+    sds?: pulumi.Input<inputs.JobSpecConsulGatewayTLSSDSConfig | undefined>;
+    /**
+     * The `tls_max_version` setting of the `tls` block.
+     */
+    tlsMaxVersion?: pulumi.Input<string | undefined>;
+    /**
+     * The `tls_min_version` setting of the `tls` block.
+     */
+    tlsMinVersion?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `sds` block of a job.
+ */
+export interface JobSpecConsulGatewayTLSSDSConfig {
+    /**
+     * The `cert_resource` setting of the `sds` block.
+     */
+    certResource?: pulumi.Input<string | undefined>;
+    /**
+     * The `cluster_name` setting of the `sds` block.
+     */
+    clusterName?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `request_headers` block of a job.
+ */
+export interface JobSpecConsulHTTPHeaderModifiers {
+    /**
+     * The `add` setting of the `request_headers` block.
+     */
+    add?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `remove` setting of the `request_headers` block.
+     */
+    remove?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `set` setting of the `request_headers` block.
+     */
+    set?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+/**
+ * The `ingress` block of a job.
+ */
+export interface JobSpecConsulIngressConfigEntry {
+    /**
+     * The `listener` blocks of the `ingress` block.
+     */
+    listeners?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulIngressListener>[] | undefined>;
+    /**
+     * The `tls` setting of the `ingress` block.
+     */
+    tls?: pulumi.Input<inputs.JobSpecConsulGatewayTLSConfig | undefined>;
+}
+
+/**
+ * The `listener` block of a job.
+ */
+export interface JobSpecConsulIngressListener {
+    /**
+     * The `port` setting of the `listener` block.
+     */
+    port?: pulumi.Input<number | undefined>;
+    /**
+     * The `protocol` setting of the `listener` block.
+     */
+    protocol?: pulumi.Input<string | undefined>;
+    /**
+     * The `service` blocks of the `listener` block.
+     */
+    services?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulIngressService>[] | undefined>;
+}
+
+/**
+ * The `service` block of a job.
+ */
+export interface JobSpecConsulIngressService {
+    /**
+     * The `hosts` setting of the `service` block.
+     */
+    hosts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `max_concurrent_requests` setting of the `service` block.
+     */
+    maxConcurrentRequests?: pulumi.Input<number | undefined>;
+    /**
+     * The `max_connections` setting of the `service` block.
+     */
+    maxConnections?: pulumi.Input<number | undefined>;
+    /**
+     * The `max_pending_requests` setting of the `service` block.
+     */
+    maxPendingRequests?: pulumi.Input<number | undefined>;
+    /**
+     * The `name` setting of the `service` block.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `request_headers` setting of the `service` block.
+     */
+    requestHeaders?: pulumi.Input<inputs.JobSpecConsulHTTPHeaderModifiers | undefined>;
+    /**
+     * The `response_headers` setting of the `service` block.
+     */
+    responseHeaders?: pulumi.Input<inputs.JobSpecConsulHTTPHeaderModifiers | undefined>;
+    /**
+     * The `tls` setting of the `service` block.
+     */
+    tls?: pulumi.Input<inputs.JobSpecConsulGatewayTLSConfig | undefined>;
+}
+
+/**
+ * The `service` block of a job.
+ */
+export interface JobSpecConsulLinkedService {
+    /**
+     * The `ca_file` setting of the `service` block.
+     */
+    caFile?: pulumi.Input<string | undefined>;
+    /**
+     * The `cert_file` setting of the `service` block.
+     */
+    certFile?: pulumi.Input<string | undefined>;
+    /**
+     * The `key_file` setting of the `service` block.
+     */
+    keyFile?: pulumi.Input<string | undefined>;
+    /**
+     * The `name` setting of the `service` block.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `sni` setting of the `service` block.
+     */
+    sni?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `mesh` block of a job.
+ */
+export interface JobSpecConsulMeshConfigEntry {
+}
+
+/**
+ * The `mesh_gateway` block of a job.
+ */
+export interface JobSpecConsulMeshGateway {
+    /**
+     * The `mode` setting of the `mesh_gateway` block.
+     */
+    mode?: pulumi.Input<string | enums.JobSpecMeshGatewayMode | undefined>;
+}
+
+/**
+ * The `proxy` block of a job.
+ */
+export interface JobSpecConsulProxy {
+    /**
+     * The `config` setting of the `proxy` block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `expose` setting of the `proxy` block.
+     */
+    expose?: pulumi.Input<inputs.JobSpecConsulExposeConfig | undefined>;
+    /**
+     * The `local_service_address` setting of the `proxy` block.
+     */
+    localServiceAddress?: pulumi.Input<string | undefined>;
+    /**
+     * The `local_service_port` setting of the `proxy` block.
+     */
+    localServicePort?: pulumi.Input<number | undefined>;
+    /**
+     * The `transparent_proxy` setting of the `proxy` block.
+     */
+    transparentProxy?: pulumi.Input<inputs.JobSpecConsulTransparentProxy | undefined>;
+    /**
+     * The `upstreams` blocks of the `proxy` block.
+     */
+    upstreams?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulUpstream>[] | undefined>;
+}
+
+/**
+ * The `terminating` block of a job.
+ */
+export interface JobSpecConsulTerminatingConfigEntry {
+    /**
+     * The `service` blocks of the `terminating` block.
+     */
+    services?: pulumi.Input<pulumi.Input<inputs.JobSpecConsulLinkedService>[] | undefined>;
+}
+
+/**
+ * The `transparent_proxy` block of a job.
+ */
+export interface JobSpecConsulTransparentProxy {
+    /**
+     * The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+     */
+    excludeInboundPorts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+     */
+    excludeOutboundCidrs?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+     */
+    excludeOutboundPorts?: pulumi.Input<pulumi.Input<number>[] | undefined>;
+    /**
+     * The `exclude_uids` setting of the `transparent_proxy` block.
+     */
+    excludeUids?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `no_dns` setting of the `transparent_proxy` block.
+     */
+    noDns?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `outbound_port` setting of the `transparent_proxy` block.
+     */
+    outboundPort?: pulumi.Input<number | undefined>;
+    /**
+     * The `uid` setting of the `transparent_proxy` block.
+     */
+    uid?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `upstreams` block of a job.
+ */
+export interface JobSpecConsulUpstream {
+    /**
+     * The `config` setting of the `upstreams` block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `datacenter` setting of the `upstreams` block.
+     */
+    datacenter?: pulumi.Input<string | undefined>;
+    /**
+     * The `destination_name` setting of the `upstreams` block.
+     */
+    destinationName?: pulumi.Input<string | undefined>;
+    /**
+     * The `destination_namespace` setting of the `upstreams` block.
+     */
+    destinationNamespace?: pulumi.Input<string | undefined>;
+    /**
+     * The `destination_partition` setting of the `upstreams` block.
+     */
+    destinationPartition?: pulumi.Input<string | undefined>;
+    /**
+     * The `destination_peer` setting of the `upstreams` block.
+     */
+    destinationPeer?: pulumi.Input<string | undefined>;
+    /**
+     * The `destination_type` setting of the `upstreams` block.
+     */
+    destinationType?: pulumi.Input<string | undefined>;
+    /**
+     * The `local_bind_address` setting of the `upstreams` block.
+     */
+    localBindAddress?: pulumi.Input<string | undefined>;
+    /**
+     * The `local_bind_port` setting of the `upstreams` block.
+     */
+    localBindPort?: pulumi.Input<number | undefined>;
+    /**
+     * The `local_bind_socket_mode` setting of the `upstreams` block.
+     */
+    localBindSocketMode?: pulumi.Input<string | undefined>;
+    /**
+     * The `local_bind_socket_path` setting of the `upstreams` block.
+     */
+    localBindSocketPath?: pulumi.Input<string | undefined>;
+    /**
+     * The `mesh_gateway` setting of the `upstreams` block.
+     */
+    meshGateway?: pulumi.Input<inputs.JobSpecConsulMeshGateway | undefined>;
+}
+
+/**
+ * Makes the task a CSI plugin.
+ */
+export interface JobSpecCsiPlugin {
+    /**
+     * The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+     */
+    healthTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * The `id` setting of the `csi_plugin` block.
+     */
+    id?: pulumi.Input<string | undefined>;
+    /**
+     * The `mount_dir` setting of the `csi_plugin` block.
+     */
+    mountDir?: pulumi.Input<string | undefined>;
+    /**
+     * The `stage_publish_base_dir` setting of the `csi_plugin` block.
+     */
+    stagePublishBaseDir?: pulumi.Input<string | undefined>;
+    /**
+     * The `type` setting of the `csi_plugin` block.
+     */
+    type?: pulumi.Input<string | enums.JobSpecCsiPluginType | undefined>;
+}
+
+/**
+ * The `device` block of a job.
+ */
+export interface JobSpecDevice {
+    /**
+     * The `affinity` blocks of the `device` block.
+     */
+    affinities?: pulumi.Input<pulumi.Input<inputs.JobSpecAffinity>[] | undefined>;
+    /**
+     * The `constraint` blocks of the `device` block.
+     */
+    constraints?: pulumi.Input<pulumi.Input<inputs.JobSpecConstraint>[] | undefined>;
+    /**
+     * How many the task needs. Defaults to 1.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The device, as `type`, `vendor/type` or `vendor/type/model`.
+     */
+    name: pulumi.Input<string>;
+}
+
+/**
+ * What happens to allocations whose node loses contact.
+ */
+export interface JobSpecDisconnect {
+    /**
+     * How long a silent node's allocations count as unknown before they are lost.
+     */
+    lostAfter?: pulumi.Input<string | undefined>;
+    /**
+     * Which allocation stays when the node returns.
+     */
+    reconcile?: pulumi.Input<string | enums.JobSpecReconcile | undefined>;
+    /**
+     * Whether allocations on a silent node are replaced.
+     */
+    replace?: pulumi.Input<boolean | undefined>;
+    /**
+     * How long a node that is cut off keeps the allocations running.
+     */
+    stopOnClientAfter?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Where the payload of a dispatch is written.
+ */
+export interface JobSpecDispatchPayload {
+    /**
+     * The `file` setting of the `dispatch_payload` block.
+     */
+    file?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The resolver settings of the tasks.
+ */
+export interface JobSpecDns {
+    /**
+     * The `options` setting of the `dns` block.
+     */
+    options?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `searches` setting of the `dns` block.
+     */
+    searches?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `servers` setting of the `dns` block.
+     */
+    servers?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+/**
+ * The disk that an allocation's tasks share.
+ */
+export interface JobSpecEphemeralDisk {
+    /**
+     * Whether the data is copied when an allocation moves.
+     */
+    migrate?: pulumi.Input<boolean | undefined>;
+    /**
+     * The size in MiB. Defaults to 300.
+     */
+    size?: pulumi.Input<number | undefined>;
+    /**
+     * Whether an update prefers the same node, and keeps the data there.
+     */
+    sticky?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * Tasks that run together on one node.
+ */
+export interface JobSpecGroup {
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: pulumi.Input<pulumi.Input<inputs.JobSpecAffinity>[] | undefined>;
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: pulumi.Input<pulumi.Input<inputs.JobSpecConstraint>[] | undefined>;
+    /**
+     * Where in Consul services are registered and templates read.
+     */
+    consul?: pulumi.Input<inputs.JobSpecConsul | undefined>;
+    /**
+     * How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * What happens to allocations whose node loses contact.
+     */
+    disconnect?: pulumi.Input<inputs.JobSpecDisconnect | undefined>;
+    /**
+     * The disk that an allocation's tasks share.
+     */
+    ephemeralDisk?: pulumi.Input<inputs.JobSpecEphemeralDisk | undefined>;
+    /**
+     * The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+     *
+     * @deprecated Use `disconnect.lostAfter`.
+     */
+    maxClientDisconnect?: pulumi.Input<string | undefined>;
+    /**
+     * The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+     */
+    maxRunDuration?: pulumi.Input<string | undefined>;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * How allocations leave a draining node.
+     */
+    migrate?: pulumi.Input<inputs.JobSpecMigrate | undefined>;
+    /**
+     * The group's name, unique in the job.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The network and ports that the tasks share. Nomad takes one.
+     */
+    networks?: pulumi.Input<pulumi.Input<inputs.JobSpecNetwork>[] | undefined>;
+    /**
+     * The `prevent_reschedule_on_lost` setting of the `group` block.
+     *
+     * @deprecated Use `disconnect.replace`.
+     */
+    preventRescheduleOnLost?: pulumi.Input<boolean | undefined>;
+    /**
+     * How a failed allocation is tried again on another node.
+     */
+    reschedule?: pulumi.Input<inputs.JobSpecReschedule | undefined>;
+    /**
+     * How a failed task is restarted on its node.
+     */
+    restart?: pulumi.Input<inputs.JobSpecRestart | undefined>;
+    /**
+     * The limits of the group's count, and the policy of the autoscaler.
+     */
+    scaling?: pulumi.Input<inputs.JobSpecScaling | undefined>;
+    /**
+     * Secrets that every task within fetches.
+     */
+    secrets?: pulumi.Input<pulumi.Input<inputs.JobSpecSecret>[] | undefined>;
+    /**
+     * The services to register.
+     */
+    services?: pulumi.Input<pulumi.Input<inputs.JobSpecService>[] | undefined>;
+    /**
+     * How long to wait between deregistering services and stopping tasks.
+     */
+    shutdownDelay?: pulumi.Input<string | undefined>;
+    /**
+     * How allocations are spread over the values of a node attribute.
+     */
+    spreads?: pulumi.Input<pulumi.Input<inputs.JobSpecSpread>[] | undefined>;
+    /**
+     * The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+     *
+     * @deprecated Use `disconnect.stopOnClientAfter`.
+     */
+    stopAfterClientDisconnect?: pulumi.Input<string | undefined>;
+    /**
+     * The tasks of each allocation.
+     */
+    tasks?: pulumi.Input<pulumi.Input<inputs.JobSpecTask>[] | undefined>;
+    /**
+     * How a new version is rolled out. A group's settings override the job's.
+     */
+    update?: pulumi.Input<inputs.JobSpecUpdate | undefined>;
+    /**
+     * The Vault settings of the tasks within that have none of their own.
+     */
+    vault?: pulumi.Input<inputs.JobSpecVault | undefined>;
+    /**
+     * The volumes that the group's tasks may mount.
+     */
+    volumes?: pulumi.Input<pulumi.Input<inputs.JobSpecVolume>[] | undefined>;
+}
+
+/**
+ * A signed token that proves which workload a task is.
+ */
+export interface JobSpecIdentity {
+    /**
+     * The token's audiences.
+     */
+    aud?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `change_mode` setting of the `identity` block.
+     */
+    changeMode?: pulumi.Input<string | enums.JobSpecChangeMode | undefined>;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the token is put in the task's environment.
+     */
+    env?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `extra_claims` setting of the `identity` block.
+     */
+    extraClaims?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Whether the token is written to the task's secrets folder.
+     */
+    file?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `filepath` setting of the `identity` block.
+     */
+    filepath?: pulumi.Input<string | undefined>;
+    /**
+     * The `name` setting of the `identity` block.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `service_name` setting of the `identity` block.
+     */
+    serviceName?: pulumi.Input<string | undefined>;
+    /**
+     * How long each token is valid.
+     */
+    ttl?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Runs the task before, beside or after the main tasks.
+ */
+export interface JobSpecLifecycle {
+    /**
+     * When the task starts.
+     */
+    hook: pulumi.Input<string | enums.JobSpecHook>;
+    /**
+     * Whether the task keeps running beside the main tasks.
+     */
+    sidecar?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * How the task's output is rotated.
+ */
+export interface JobSpecLogs {
+    /**
+     * Whether the output is dropped.
+     */
+    disabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `enabled` setting of the `logs` block.
+     *
+     * @deprecated Use `disabled`.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * The size of each file in MiB. Defaults to 10.
+     */
+    maxFileSize?: pulumi.Input<number | undefined>;
+    /**
+     * How many files of each stream are kept. Defaults to 10.
+     */
+    maxFiles?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * How allocations leave a draining node.
+ */
+export interface JobSpecMigrate {
+    /**
+     * What makes an allocation healthy. Defaults to `checks`.
+     */
+    healthCheck?: pulumi.Input<string | enums.JobSpecHealthCheck | undefined>;
+    /**
+     * How long an allocation has to become healthy. Defaults to `5m`.
+     */
+    healthyDeadline?: pulumi.Input<string | undefined>;
+    /**
+     * How many allocations of a group change at a time. Defaults to 1.
+     */
+    maxParallel?: pulumi.Input<number | undefined>;
+    /**
+     * How long an allocation must stay healthy to count. Defaults to `10s`.
+     */
+    minHealthyTime?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `mount_options` block of a job.
+ */
+export interface JobSpecMountOptions {
+    /**
+     * The `fs_type` setting of the `mount_options` block.
+     */
+    fsType?: pulumi.Input<string | undefined>;
+    /**
+     * The `mount_flags` setting of the `mount_options` block.
+     */
+    mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+/**
+ * Deploys the job to several regions, in Nomad Enterprise.
+ */
+export interface JobSpecMultiregion {
+    /**
+     * The `region` blocks of the `multiregion` block.
+     */
+    regions?: pulumi.Input<pulumi.Input<inputs.JobSpecMultiregionRegion>[] | undefined>;
+    /**
+     * The `strategy` setting of the `multiregion` block.
+     */
+    strategy?: pulumi.Input<inputs.JobSpecMultiregionStrategy | undefined>;
+}
+
+/**
+ * The `region` block of a job.
+ */
+export interface JobSpecMultiregionRegion {
+    /**
+     * The `count` setting of the `region` block.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The `datacenters` setting of the `region` block.
+     */
+    datacenters?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `meta` setting of the `region` block.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The label of the `region` block.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The `node_pool` setting of the `region` block.
+     */
+    nodePool?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `strategy` block of a job.
+ */
+export interface JobSpecMultiregionStrategy {
+    /**
+     * The `max_parallel` setting of the `strategy` block.
+     */
+    maxParallel?: pulumi.Input<number | undefined>;
+    /**
+     * The `on_failure` setting of the `strategy` block.
+     */
+    onFailure?: pulumi.Input<string | enums.JobSpecOnFailure | undefined>;
+}
+
+/**
+ * The network of a group.
+ */
+export interface JobSpecNetwork {
+    /**
+     * The `cidr` setting of the `network` block.
+     */
+    cidr?: pulumi.Input<string | undefined>;
+    /**
+     * The `cni` setting of the `network` block.
+     */
+    cni?: pulumi.Input<inputs.JobSpecCni | undefined>;
+    /**
+     * The `device` setting of the `network` block.
+     */
+    device?: pulumi.Input<string | undefined>;
+    /**
+     * The resolver settings of the tasks.
+     */
+    dns?: pulumi.Input<inputs.JobSpecDns | undefined>;
+    /**
+     * The host name within a bridge network.
+     */
+    hostname?: pulumi.Input<string | undefined>;
+    /**
+     * The `ip` setting of the `network` block.
+     */
+    ip?: pulumi.Input<string | undefined>;
+    /**
+     * The `mbits` setting of the `network` block.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    mbits?: pulumi.Input<number | undefined>;
+    /**
+     * The kind of network. Defaults to `host`.
+     */
+    mode?: pulumi.Input<string | enums.JobSpecNetworkMode | undefined>;
+    /**
+     * The ports to allocate.
+     */
+    ports?: pulumi.Input<pulumi.Input<inputs.JobSpecPort>[] | undefined>;
+}
+
+/**
+ * The `numa` block of a job.
+ */
+export interface JobSpecNuma {
+    /**
+     * The `affinity` setting of the `numa` block.
+     */
+    affinity?: pulumi.Input<string | enums.JobSpecNumaAffinity | undefined>;
+    /**
+     * The `devices` setting of the `numa` block.
+     */
+    devices?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+/**
+ * Makes the job a template that runs each time it is dispatched.
+ */
+export interface JobSpecParameterized {
+    /**
+     * The metadata keys that a dispatch may give.
+     */
+    metaOptional?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The metadata keys that a dispatch must give.
+     */
+    metaRequired?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Whether a dispatch carries a payload. Defaults to `optional`.
+     */
+    payload?: pulumi.Input<string | enums.JobSpecPayload | undefined>;
+}
+
+/**
+ * Launches the job on a schedule.
+ */
+export interface JobSpecPeriodic {
+    /**
+     * When to launch, as a cron expression.
+     */
+    cron?: pulumi.Input<string | undefined>;
+    /**
+     * When to launch, as cron expressions.
+     */
+    crons?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Whether the schedule is in force. Defaults to true.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether to skip a launch while the one before still runs.
+     */
+    prohibitOverlap?: pulumi.Input<boolean | undefined>;
+    /**
+     * The time zone of the schedule. Defaults to UTC.
+     */
+    timeZone?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * A port of the host.
+ */
+export interface JobSpecPort {
+    /**
+     * The host network to bind to.
+     */
+    hostNetwork?: pulumi.Input<string | undefined>;
+    /**
+     * The `ignore_collision` setting of the `port` block.
+     */
+    ignoreCollision?: pulumi.Input<boolean | undefined>;
+    /**
+     * The label by which services and `NOMAD_PORT_<name>` refer to the port.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The host's port. Without it, Nomad picks a free one.
+     */
+    static?: pulumi.Input<number | undefined>;
+    /**
+     * The port within the task's network that it maps to.
+     */
+    to?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * How a failed allocation is tried again on another node.
+ */
+export interface JobSpecReschedule {
+    /**
+     * How many tries are allowed within `interval`.
+     */
+    attempts?: pulumi.Input<number | undefined>;
+    /**
+     * How long to wait before a try.
+     */
+    delay?: pulumi.Input<string | undefined>;
+    /**
+     * How the delay grows from one try to the next.
+     */
+    delayFunction?: pulumi.Input<string | enums.JobSpecDelayFunction | undefined>;
+    /**
+     * The period over which tries are counted.
+     */
+    interval?: pulumi.Input<string | undefined>;
+    /**
+     * The longest delay.
+     */
+    maxDelay?: pulumi.Input<string | undefined>;
+    /**
+     * Whether to try for ever.
+     */
+    unlimited?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * The CPU, memory and devices that the task reserves.
+ */
+export interface JobSpecResources {
+    /**
+     * Whole cores for the task alone, instead of `cpu`.
+     */
+    cores?: pulumi.Input<number | undefined>;
+    /**
+     * CPU in MHz. Defaults to 100.
+     */
+    cpu?: pulumi.Input<number | undefined>;
+    /**
+     * Devices that the task needs, such as GPUs.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.JobSpecDevice>[] | undefined>;
+    /**
+     * The `disk` setting of the `resources` block.
+     */
+    disk?: pulumi.Input<number | undefined>;
+    /**
+     * The `iops` setting of the `resources` block.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    iops?: pulumi.Input<number | undefined>;
+    /**
+     * Memory in MiB. Defaults to 300.
+     */
+    memory?: pulumi.Input<number | undefined>;
+    /**
+     * Memory in MiB that the task may burst to, where oversubscription is on.
+     */
+    memoryMax?: pulumi.Input<number | undefined>;
+    /**
+     * The `network` blocks of the `resources` block.
+     */
+    networks?: pulumi.Input<pulumi.Input<inputs.JobSpecNetwork>[] | undefined>;
+    /**
+     * The `numa` setting of the `resources` block.
+     */
+    numa?: pulumi.Input<inputs.JobSpecNuma | undefined>;
+    /**
+     * The size of the task's secrets folder in MiB.
+     */
+    secrets?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * How a failed task is restarted on its node.
+ */
+export interface JobSpecRestart {
+    /**
+     * How many tries are allowed within `interval`.
+     */
+    attempts?: pulumi.Input<number | undefined>;
+    /**
+     * How long to wait before a try.
+     */
+    delay?: pulumi.Input<string | undefined>;
+    /**
+     * The period over which tries are counted.
+     */
+    interval?: pulumi.Input<string | undefined>;
+    /**
+     * Whether a task that has no tries left waits for the next interval, or fails.
+     */
+    mode?: pulumi.Input<string | enums.JobSpecRestartMode | undefined>;
+    /**
+     * The `render_templates` setting of the `restart` block.
+     */
+    renderTemplates?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * The limits of the group's count, and the policy of the autoscaler.
+ */
+export interface JobSpecScaling {
+    /**
+     * Whether the autoscaler acts on the policy. Defaults to true.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * The most that the autoscaler may set.
+     */
+    max?: pulumi.Input<number | undefined>;
+    /**
+     * The least that the autoscaler may set.
+     */
+    min?: pulumi.Input<number | undefined>;
+    /**
+     * The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+     */
+    policy?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `type` setting of the `scaling` block.
+     */
+    type?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The times of day at which the task runs, in Nomad Enterprise.
+ */
+export interface JobSpecSchedule {
+    /**
+     * The `cron` setting of the `schedule` block.
+     */
+    cron?: pulumi.Input<inputs.JobSpecScheduleCron | undefined>;
+}
+
+/**
+ * The `cron` block of a job.
+ */
+export interface JobSpecScheduleCron {
+    /**
+     * The `end` setting of the `cron` block.
+     */
+    end?: pulumi.Input<string | undefined>;
+    /**
+     * The `start` setting of the `cron` block.
+     */
+    start?: pulumi.Input<string | undefined>;
+    /**
+     * The `timezone` setting of the `cron` block.
+     */
+    timezone?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `secret` block of a job.
+ */
+export interface JobSpecSecret {
+    /**
+     * The `config` setting of the `secret` block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `env` setting of the `secret` block.
+     */
+    env?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The label of the `secret` block.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The `path` setting of the `secret` block.
+     */
+    path?: pulumi.Input<string | undefined>;
+    /**
+     * The `provider` setting of the `secret` block.
+     */
+    provider?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * A service in Nomad's or Consul's catalog.
+ */
+export interface JobSpecService {
+    /**
+     * The `address` setting of the `service` block.
+     */
+    address?: pulumi.Input<string | undefined>;
+    /**
+     * Which address to use.
+     */
+    addressMode?: pulumi.Input<string | enums.JobSpecAddressMode | undefined>;
+    /**
+     * The `canary_meta` setting of the `service` block.
+     */
+    canaryMeta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The tags of a canary, until it is promoted.
+     */
+    canaryTags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Restarts the task when a check keeps failing.
+     */
+    checkRestart?: pulumi.Input<inputs.JobSpecCheckRestart | undefined>;
+    /**
+     * The health checks of the service.
+     */
+    checks?: pulumi.Input<pulumi.Input<inputs.JobSpecCheck>[] | undefined>;
+    /**
+     * The `cluster` setting of the `service` block.
+     */
+    cluster?: pulumi.Input<string | undefined>;
+    /**
+     * Joins the service to Consul's service mesh.
+     */
+    connect?: pulumi.Input<inputs.JobSpecConnect | undefined>;
+    /**
+     * The `enable_tag_override` setting of the `service` block.
+     */
+    enableTagOverride?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `identity` setting of the `service` block.
+     */
+    identity?: pulumi.Input<inputs.JobSpecIdentity | undefined>;
+    /**
+     * The `kind` setting of the `service` block.
+     */
+    kind?: pulumi.Input<string | undefined>;
+    /**
+     * The service's metadata.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The name in the catalog.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `on_update` setting of the `service` block.
+     */
+    onUpdate?: pulumi.Input<string | enums.JobSpecOnUpdate | undefined>;
+    /**
+     * The label of a port, or in some address modes its number.
+     */
+    port?: pulumi.Input<string | undefined>;
+    /**
+     * The catalog. Defaults to `consul`.
+     */
+    provider?: pulumi.Input<string | enums.JobSpecServiceProvider | undefined>;
+    /**
+     * The `tagged_addresses` setting of the `service` block.
+     */
+    taggedAddresses?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The service's tags.
+     */
+    tags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `task` setting of the `service` block.
+     */
+    task?: pulumi.Input<string | undefined>;
+    /**
+     * The `weights` setting of the `service` block.
+     */
+    weights?: pulumi.Input<inputs.JobSpecServiceWeights | undefined>;
+}
+
+/**
+ * The `weights` block of a job.
+ */
+export interface JobSpecServiceWeights {
+    /**
+     * The `passing` setting of the `weights` block.
+     */
+    passing?: pulumi.Input<number | undefined>;
+    /**
+     * The `warning` setting of the `weights` block.
+     */
+    warning?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * The `sidecar_service` block of a job.
+ */
+export interface JobSpecSidecarService {
+    /**
+     * The `disable_default_tcp_check` setting of the `sidecar_service` block.
+     */
+    disableDefaultTcpCheck?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `meta` setting of the `sidecar_service` block.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `port` setting of the `sidecar_service` block.
+     */
+    port?: pulumi.Input<string | undefined>;
+    /**
+     * The `proxy` setting of the `sidecar_service` block.
+     */
+    proxy?: pulumi.Input<inputs.JobSpecConsulProxy | undefined>;
+    /**
+     * The `tags` setting of the `sidecar_service` block.
+     */
+    tags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+/**
+ * The `sidecar_task` block of a job.
+ */
+export interface JobSpecSidecarTask {
+    /**
+     * The driver's settings, under the driver's own names. A nested object is a nested block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * The `driver` setting of the `sidecar_task` block.
+     */
+    driver?: pulumi.Input<string | undefined>;
+    /**
+     * Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+     */
+    env?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `identity` blocks of the `sidecar_task` block.
+     */
+    identities?: pulumi.Input<pulumi.Input<inputs.JobSpecIdentity>[] | undefined>;
+    /**
+     * The `kill_signal` setting of the `sidecar_task` block.
+     */
+    killSignal?: pulumi.Input<string | undefined>;
+    /**
+     * The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+     */
+    killTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * The `logs` setting of the `sidecar_task` block.
+     */
+    logs?: pulumi.Input<inputs.JobSpecLogs | undefined>;
+    /**
+     * The `meta` setting of the `sidecar_task` block.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `name` setting of the `sidecar_task` block.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The `resources` setting of the `sidecar_task` block.
+     */
+    resources?: pulumi.Input<inputs.JobSpecResources | undefined>;
+    /**
+     * The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+     */
+    shutdownDelay?: pulumi.Input<string | undefined>;
+    /**
+     * The `user` setting of the `sidecar_task` block.
+     */
+    user?: pulumi.Input<string | undefined>;
+    /**
+     * The `volume_mount` blocks of the `sidecar_task` block.
+     */
+    volumeMounts?: pulumi.Input<pulumi.Input<inputs.JobSpecVolumeMount>[] | undefined>;
+}
+
+/**
+ * A wish to spread allocations over the values of an attribute.
+ */
+export interface JobSpecSpread {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: pulumi.Input<string | undefined>;
+    /**
+     * The share of each value. Without any, the spread is even.
+     */
+    targets?: pulumi.Input<pulumi.Input<inputs.JobSpecSpreadTarget>[] | undefined>;
+    /**
+     * The strength of this spread against others, from 0 to 100.
+     */
+    weight?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * The `target` block of a job.
+ */
+export interface JobSpecSpreadTarget {
+    /**
+     * A value of the attribute.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * Its share of the allocations.
+     */
+    percent?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * One process or container.
+ */
+export interface JobSpecTask {
+    /**
+     * Commands that an operator can run in the task.
+     */
+    actions?: pulumi.Input<pulumi.Input<inputs.JobSpecAction>[] | undefined>;
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: pulumi.Input<pulumi.Input<inputs.JobSpecAffinity>[] | undefined>;
+    /**
+     * What to download before the task starts.
+     */
+    artifacts?: pulumi.Input<pulumi.Input<inputs.JobSpecArtifact>[] | undefined>;
+    /**
+     * The driver's settings, under the driver's own names. A nested object is a nested block.
+     */
+    config?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: pulumi.Input<pulumi.Input<inputs.JobSpecConstraint>[] | undefined>;
+    /**
+     * Where in Consul services are registered and templates read.
+     */
+    consul?: pulumi.Input<inputs.JobSpecConsul | undefined>;
+    /**
+     * Makes the task a CSI plugin.
+     */
+    csiPlugin?: pulumi.Input<inputs.JobSpecCsiPlugin | undefined>;
+    /**
+     * Where the payload of a dispatch is written.
+     */
+    dispatchPayload?: pulumi.Input<inputs.JobSpecDispatchPayload | undefined>;
+    /**
+     * The driver that runs the task, such as `docker` or `exec`.
+     */
+    driver?: pulumi.Input<string | undefined>;
+    /**
+     * Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+     */
+    env?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+     */
+    identities?: pulumi.Input<pulumi.Input<inputs.JobSpecIdentity>[] | undefined>;
+    /**
+     * The signal that asks the task to end.
+     */
+    killSignal?: pulumi.Input<string | undefined>;
+    /**
+     * How long the task has to end before it is killed. Defaults to `5s`.
+     */
+    killTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * The `kind` setting of the `task` block.
+     */
+    kind?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the other tasks stop when this one ends.
+     */
+    leader?: pulumi.Input<boolean | undefined>;
+    /**
+     * Runs the task before, beside or after the main tasks.
+     */
+    lifecycle?: pulumi.Input<inputs.JobSpecLifecycle | undefined>;
+    /**
+     * How the task's output is rotated.
+     */
+    logs?: pulumi.Input<inputs.JobSpecLogs | undefined>;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The task's name, unique in the group.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The CPU, memory and devices that the task reserves.
+     */
+    resources?: pulumi.Input<inputs.JobSpecResources | undefined>;
+    /**
+     * How a failed task is restarted on its node.
+     */
+    restart?: pulumi.Input<inputs.JobSpecRestart | undefined>;
+    /**
+     * Policies that size the task's CPU and memory, in Nomad Enterprise.
+     */
+    scalings?: pulumi.Input<pulumi.Input<inputs.JobSpecTaskScaling>[] | undefined>;
+    /**
+     * The times of day at which the task runs, in Nomad Enterprise.
+     */
+    schedule?: pulumi.Input<inputs.JobSpecSchedule | undefined>;
+    /**
+     * Secrets to fetch before the task starts.
+     */
+    secrets?: pulumi.Input<pulumi.Input<inputs.JobSpecSecret>[] | undefined>;
+    /**
+     * The services to register.
+     */
+    services?: pulumi.Input<pulumi.Input<inputs.JobSpecService>[] | undefined>;
+    /**
+     * How long to wait between deregistering services and stopping tasks.
+     */
+    shutdownDelay?: pulumi.Input<string | undefined>;
+    /**
+     * Files to render for the task.
+     */
+    templates?: pulumi.Input<pulumi.Input<inputs.JobSpecTemplate>[] | undefined>;
+    /**
+     * The user that the task runs as.
+     */
+    user?: pulumi.Input<string | undefined>;
+    /**
+     * Gives the task a Vault token.
+     */
+    vault?: pulumi.Input<inputs.JobSpecVault | undefined>;
+    /**
+     * Where the group's volumes appear in the task.
+     */
+    volumeMounts?: pulumi.Input<pulumi.Input<inputs.JobSpecVolumeMount>[] | undefined>;
+}
+
+/**
+ * A policy that sizes one resource of a task.
+ */
+export interface JobSpecTaskScaling {
+    /**
+     * Whether the autoscaler acts on the policy. Defaults to true.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * The most that the autoscaler may set.
+     */
+    max?: pulumi.Input<number | undefined>;
+    /**
+     * The least that the autoscaler may set.
+     */
+    min?: pulumi.Input<number | undefined>;
+    /**
+     * The resource to size.
+     */
+    name: pulumi.Input<string | enums.JobSpecScalingResource>;
+    /**
+     * The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+     */
+    policy?: pulumi.Input<{[key: string]: any} | undefined>;
+}
+
+/**
+ * A file that Nomad renders for a task.
+ */
+export interface JobSpecTemplate {
+    /**
+     * What happens to the task when the file changes. Defaults to `restart`.
+     */
+    changeMode?: pulumi.Input<string | enums.JobSpecChangeMode | undefined>;
+    /**
+     * The `change_script` setting of the `template` block.
+     */
+    changeScript?: pulumi.Input<inputs.JobSpecChangeScript | undefined>;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: pulumi.Input<string | undefined>;
+    /**
+     * The template's text.
+     */
+    data?: pulumi.Input<string | undefined>;
+    /**
+     * Where the file is written, within the task's folder.
+     */
+    destination?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the file's `KEY=value` lines become environment variables.
+     */
+    env?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `error_on_missing_key` setting of the `template` block.
+     */
+    errorOnMissingKey?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `gid` setting of the `template` block.
+     */
+    gid?: pulumi.Input<number | undefined>;
+    /**
+     * The `left_delimiter` setting of the `template` block.
+     */
+    leftDelimiter?: pulumi.Input<string | undefined>;
+    /**
+     * The `once` setting of the `template` block.
+     */
+    once?: pulumi.Input<boolean | undefined>;
+    /**
+     * The file's mode, in octal. Defaults to `0644`.
+     */
+    perms?: pulumi.Input<string | undefined>;
+    /**
+     * The `right_delimiter` setting of the `template` block.
+     */
+    rightDelimiter?: pulumi.Input<string | undefined>;
+    /**
+     * The path on the node of the template, instead of `data`.
+     */
+    source?: pulumi.Input<string | undefined>;
+    /**
+     * The `splay` setting of the `template` block, a duration such as `30s`.
+     */
+    splay?: pulumi.Input<string | undefined>;
+    /**
+     * The `uid` setting of the `template` block.
+     */
+    uid?: pulumi.Input<number | undefined>;
+    /**
+     * The `vault_grace` setting of the `template` block, a duration such as `30s`.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    vaultGrace?: pulumi.Input<string | undefined>;
+    /**
+     * The `wait` setting of the `template` block.
+     */
+    wait?: pulumi.Input<inputs.JobSpecWait | undefined>;
+}
+
+/**
+ * What Nomad's UI shows about the job.
+ */
+export interface JobSpecUi {
+    /**
+     * The `description` setting of the `ui` block.
+     */
+    description?: pulumi.Input<string | undefined>;
+    /**
+     * The `link` blocks of the `ui` block.
+     */
+    links?: pulumi.Input<pulumi.Input<inputs.JobSpecUiLink>[] | undefined>;
+}
+
+/**
+ * The `link` block of a job.
+ */
+export interface JobSpecUiLink {
+    /**
+     * The `label` setting of the `link` block.
+     */
+    label?: pulumi.Input<string | undefined>;
+    /**
+     * The `url` setting of the `link` block.
+     */
+    url?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * How a new version is rolled out. A group's settings override the job's.
+ */
+export interface JobSpecUpdate {
+    /**
+     * Whether Nomad promotes canaries once all are healthy.
+     */
+    autoPromote?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether a failed deployment goes back to the last stable version.
+     */
+    autoRevert?: pulumi.Input<boolean | undefined>;
+    /**
+     * How many allocations of the new version run beside the old before it is promoted.
+     */
+    canary?: pulumi.Input<number | undefined>;
+    /**
+     * What makes an allocation healthy. Defaults to `checks`.
+     */
+    healthCheck?: pulumi.Input<string | enums.JobSpecHealthCheck | undefined>;
+    /**
+     * How long an allocation has to become healthy. Defaults to `5m`.
+     */
+    healthyDeadline?: pulumi.Input<string | undefined>;
+    /**
+     * How many allocations of a group change at a time. Defaults to 1.
+     */
+    maxParallel?: pulumi.Input<number | undefined>;
+    /**
+     * How long an allocation must stay healthy to count. Defaults to `10s`.
+     */
+    minHealthyTime?: pulumi.Input<string | undefined>;
+    /**
+     * How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+     */
+    progressDeadline?: pulumi.Input<string | undefined>;
+    /**
+     * The pause between batches of a system job's update.
+     */
+    stagger?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Gives the task a Vault token.
+ */
+export interface JobSpecVault {
+    /**
+     * The `allow_token_expiration` setting of the `vault` block.
+     */
+    allowTokenExpiration?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `change_mode` setting of the `vault` block.
+     */
+    changeMode?: pulumi.Input<string | enums.JobSpecChangeMode | undefined>;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: pulumi.Input<string | undefined>;
+    /**
+     * The `cluster` setting of the `vault` block.
+     */
+    cluster?: pulumi.Input<string | undefined>;
+    /**
+     * The `disable_file` setting of the `vault` block.
+     */
+    disableFile?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `env` setting of the `vault` block.
+     */
+    env?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `namespace` setting of the `vault` block.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+    /**
+     * The `policies` setting of the `vault` block.
+     */
+    policies?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The Vault role to log in with.
+     */
+    role?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * A volume that a group needs.
+ */
+export interface JobSpecVolume {
+    /**
+     * The `access_mode` setting of the `volume` block.
+     */
+    accessMode?: pulumi.Input<string | enums.JobSpecAccessMode | undefined>;
+    /**
+     * The `attachment_mode` setting of the `volume` block.
+     */
+    attachmentMode?: pulumi.Input<string | enums.JobSpecAttachmentMode | undefined>;
+    /**
+     * The `mount_options` setting of the `volume` block.
+     */
+    mountOptions?: pulumi.Input<inputs.JobSpecMountOptions | undefined>;
+    /**
+     * The name by which `volumeMounts` refer to the volume.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * Whether each allocation has a volume of its own, named `source[index]`.
+     */
+    perAlloc?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether writing is refused.
+     */
+    readOnly?: pulumi.Input<boolean | undefined>;
+    /**
+     * The name of the host volume, or the ID of the CSI volume.
+     */
+    source?: pulumi.Input<string | undefined>;
+    /**
+     * The `sticky` setting of the `volume` block.
+     */
+    sticky?: pulumi.Input<boolean | undefined>;
+    /**
+     * The kind of volume.
+     */
+    type?: pulumi.Input<string | enums.JobSpecVolumeType | undefined>;
+}
+
+/**
+ * A volume's place in a task.
+ */
+export interface JobSpecVolumeMount {
+    /**
+     * The path in the task.
+     */
+    destination?: pulumi.Input<string | undefined>;
+    /**
+     * The `propagation_mode` setting of the `volume_mount` block.
+     */
+    propagationMode?: pulumi.Input<string | enums.JobSpecPropagationMode | undefined>;
+    /**
+     * Whether writing is refused.
+     */
+    readOnly?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `selinux_label` setting of the `volume_mount` block.
+     */
+    selinuxLabel?: pulumi.Input<string | undefined>;
+    /**
+     * The name of one of the group's volumes.
+     */
+    volume?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The `wait` block of a job.
+ */
+export interface JobSpecWait {
+    /**
+     * The `max` setting of the `wait` block, a duration such as `30s`.
+     */
+    max: pulumi.Input<string>;
+    /**
+     * The `min` setting of the `wait` block, a duration such as `30s`.
+     */
+    min: pulumi.Input<string>;
+}
+
+export interface JobTaskGroup {
+    /**
+     * How many allocations the group has.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The group's metadata.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The group's name.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The group's tasks.
+     */
+    tasks?: pulumi.Input<pulumi.Input<inputs.JobTaskGroupTask>[] | undefined>;
+    /**
+     * The group's update settings, with those it inherits.
+     */
+    updateStrategies?: pulumi.Input<pulumi.Input<inputs.JobTaskGroupUpdateStrategy>[] | undefined>;
+    /**
+     * The volumes that the group asks for, sorted by name.
+     */
+    volumes?: pulumi.Input<pulumi.Input<inputs.JobTaskGroupVolume>[] | undefined>;
+}
+
+export interface JobTaskGroupTask {
+    /**
+     * The driver that runs the task.
+     */
+    driver?: pulumi.Input<string | undefined>;
+    /**
+     * The task's metadata.
+     */
+    meta?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The task's name.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The volumes that the task mounts.
+     */
+    volumeMounts?: pulumi.Input<pulumi.Input<inputs.JobTaskGroupTaskVolumeMount>[] | undefined>;
+}
+
+export interface JobTaskGroupTaskVolumeMount {
+    /**
+     * Where the volume appears in the task.
+     */
+    destination?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the task may only read the volume.
+     */
+    readOnly?: pulumi.Input<boolean | undefined>;
+    /**
+     * The group's name for the volume.
+     */
+    volume?: pulumi.Input<string | undefined>;
+}
+
+export interface JobTaskGroupUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert?: pulumi.Input<boolean | undefined>;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary?: pulumi.Input<number | undefined>;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck?: pulumi.Input<string | undefined>;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline?: pulumi.Input<string | undefined>;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel?: pulumi.Input<number | undefined>;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime?: pulumi.Input<string | undefined>;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger?: pulumi.Input<string | undefined>;
+}
+
+export interface JobTaskGroupVolume {
+    /**
+     * The name by which tasks mount the volume.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the group may only read the volume.
+     */
+    readOnly?: pulumi.Input<boolean | undefined>;
+    /**
+     * The name or ID of the volume in Nomad.
+     */
+    source?: pulumi.Input<string | undefined>;
+    /**
+     * The volume's type: `host` or `csi`.
+     */
+    type?: pulumi.Input<string | undefined>;
+}
+
+export interface JobUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert?: pulumi.Input<boolean | undefined>;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary?: pulumi.Input<number | undefined>;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck?: pulumi.Input<string | undefined>;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline?: pulumi.Input<string | undefined>;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel?: pulumi.Input<number | undefined>;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime?: pulumi.Input<string | undefined>;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger?: pulumi.Input<string | undefined>;
+}
 
 export interface NamespaceCapabilities {
     /**
@@ -69,6 +2875,17 @@ export interface NamespaceVaultConfig {
     denieds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
 
+export interface NodePoolSchedulerConfig {
+    /**
+     * `enabled` or `disabled`. Unset or empty follows the cluster.
+     */
+    memoryOversubscription?: pulumi.Input<string | undefined>;
+    /**
+     * `binpack` or `spread`. Unset or empty follows the cluster.
+     */
+    schedulerAlgorithm?: pulumi.Input<string | undefined>;
+}
+
 export interface ProviderAuthJwt {
     /**
      * The name of the JWT auth method.
@@ -89,6 +2906,290 @@ export interface ProviderHeader {
      * The header's value.
      */
     value: pulumi.Input<string>;
+}
+
+export interface QuotaSpecificationLimit {
+    /**
+     * The region's name.
+     */
+    region: pulumi.Input<string>;
+    /**
+     * What the quota's namespaces may use together in the region.
+     */
+    regionLimit: pulumi.Input<inputs.QuotaSpecificationLimitRegionLimit>;
+}
+
+export interface QuotaSpecificationLimitRegionLimit {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: pulumi.Input<number | undefined>;
+    /**
+     * The limits on devices.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.QuotaSpecificationLimitRegionLimitDevice>[] | undefined>;
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: pulumi.Input<number | undefined>;
+    /**
+     * Further limits for single node pools, on servers that know them.
+     */
+    nodePools?: pulumi.Input<pulumi.Input<inputs.QuotaSpecificationLimitRegionLimitNodePool>[] | undefined>;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: pulumi.Input<inputs.QuotaSpecificationLimitRegionLimitStorage | undefined>;
+}
+
+export interface QuotaSpecificationLimitRegionLimitDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: pulumi.Input<string>;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePool {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: pulumi.Input<number | undefined>;
+    /**
+     * The limits on devices.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.QuotaSpecificationLimitRegionLimitNodePoolDevice>[] | undefined>;
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: pulumi.Input<number | undefined>;
+    /**
+     * The node pool's name.
+     */
+    nodePool: pulumi.Input<string>;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: pulumi.Input<inputs.QuotaSpecificationLimitRegionLimitNodePoolStorage | undefined>;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePoolDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: pulumi.Input<string>;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePoolStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: pulumi.Input<number | undefined>;
+}
+
+export interface QuotaSpecificationLimitRegionLimitStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: pulumi.Input<number | undefined>;
+}
+
+export interface QuoteSpecificationLimit {
+    /**
+     * The region's name.
+     */
+    region: pulumi.Input<string>;
+    /**
+     * What the quota's namespaces may use together in the region.
+     */
+    regionLimit: pulumi.Input<inputs.QuoteSpecificationLimitRegionLimit>;
+}
+
+export interface QuoteSpecificationLimitRegionLimit {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: pulumi.Input<number | undefined>;
+    /**
+     * The limits on devices.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.QuoteSpecificationLimitRegionLimitDevice>[] | undefined>;
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: pulumi.Input<number | undefined>;
+    /**
+     * Further limits for single node pools, on servers that know them.
+     */
+    nodePools?: pulumi.Input<pulumi.Input<inputs.QuoteSpecificationLimitRegionLimitNodePool>[] | undefined>;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: pulumi.Input<inputs.QuoteSpecificationLimitRegionLimitStorage | undefined>;
+}
+
+export interface QuoteSpecificationLimitRegionLimitDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: pulumi.Input<string>;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePool {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: pulumi.Input<number | undefined>;
+    /**
+     * The limits on devices.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.QuoteSpecificationLimitRegionLimitNodePoolDevice>[] | undefined>;
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: pulumi.Input<number | undefined>;
+    /**
+     * The node pool's name.
+     */
+    nodePool: pulumi.Input<string>;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: pulumi.Input<inputs.QuoteSpecificationLimitRegionLimitNodePoolStorage | undefined>;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePoolDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: pulumi.Input<number | undefined>;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: pulumi.Input<string>;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePoolStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: pulumi.Input<number | undefined>;
+}
+
+export interface QuoteSpecificationLimitRegionLimitStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: pulumi.Input<number | undefined>;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: pulumi.Input<number | undefined>;
+}
+
+export interface VolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: pulumi.Input<string>;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: pulumi.Input<string>;
+}
+
+export interface VolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: pulumi.Input<string | undefined>;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface VolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface VolumeTopologyRequest {
+    /**
+     * The places from which the volume can be reached.
+     */
+    required?: pulumi.Input<inputs.VolumeTopologyRequestRequired | undefined>;
+}
+
+export interface VolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: pulumi.Input<pulumi.Input<inputs.VolumeTopologyRequestRequiredTopology>[]>;
+}
+
+export interface VolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
 }
 export namespace config {
 }

@@ -4,6 +4,1035 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as inputs from "../types/input";
 import * as outputs from "../types/output";
+import * as enums from "../types/enums";
+
+export interface AclAuthMethodConfig {
+    /**
+     * The URIs that an OIDC login may return to.
+     */
+    allowedRedirectUris?: string[];
+    /**
+     * The audiences of which a login must name one.
+     */
+    boundAudiences?: string[];
+    /**
+     * The issuers of which a login must come from one.
+     */
+    boundIssuers?: string[];
+    /**
+     * Maps claims to the names that binding rules use as `value.<name>`.
+     */
+    claimMappings?: {[key: string]: string};
+    /**
+     * The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+     */
+    clockSkewLeeway?: string;
+    /**
+     * The PEM CA certificates that `oidcDiscoveryUrl` is checked against.
+     */
+    discoveryCaPems?: string[];
+    /**
+     * The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+     */
+    expirationLeeway?: string;
+    /**
+     * The PEM CA certificate that `jwksUrl` is checked against.
+     */
+    jwksCaCert?: string;
+    /**
+     * The URL of the key set that verifies a JWT's signature.
+     */
+    jwksUrl?: string;
+    /**
+     * PEM public keys that verify a JWT's signature. Set exactly one of this, `jwksUrl` and `oidcDiscoveryUrl`.
+     */
+    jwtValidationPubKeys?: string[];
+    /**
+     * Maps claims that are lists to the names that binding rules use as `list.<name>`.
+     */
+    listClaimMappings?: {[key: string]: string};
+    /**
+     * The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+     */
+    notBeforeLeeway?: string;
+    /**
+     * Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+     */
+    oidcClientAssertion?: outputs.AclAuthMethodConfigOidcClientAssertion;
+    /**
+     * Nomad's client ID at the OIDC provider.
+     */
+    oidcClientId?: string;
+    /**
+     * Nomad's client secret at the OIDC provider. Nomad never returns it.
+     */
+    oidcClientSecret?: string;
+    /**
+     * Keeps Nomad from asking the UserInfo endpoint for more claims.
+     */
+    oidcDisableUserinfo?: boolean;
+    /**
+     * The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+     */
+    oidcDiscoveryUrl?: string;
+    /**
+     * Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+     */
+    oidcEnablePkce?: boolean;
+    /**
+     * The OIDC scopes to ask for.
+     */
+    oidcScopes?: string[];
+    /**
+     * The signature algorithms to accept, such as `RS256`.
+     */
+    signingAlgs?: string[];
+    /**
+     * Has the servers log each login's claims at debug level.
+     */
+    verboseLogging?: boolean;
+}
+
+export interface AclAuthMethodConfigOidcClientAssertion {
+    /**
+     * The assertion's audience: `oidcDiscoveryUrl` when unset.
+     */
+    audiences: string[];
+    /**
+     * More headers for the assertion.
+     */
+    extraHeaders?: {[key: string]: string};
+    /**
+     * The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+     */
+    keyAlgorithm: string;
+    /**
+     * What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+     */
+    keySource: string;
+    /**
+     * The key, when `keySource` is `private_key`.
+     */
+    privateKey?: outputs.AclAuthMethodConfigOidcClientAssertionPrivateKey;
+}
+
+export interface AclAuthMethodConfigOidcClientAssertionPrivateKey {
+    /**
+     * The key's ID at the OIDC provider, with `kid` as the `keyIdHeader`.
+     */
+    keyId?: string;
+    /**
+     * The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+     */
+    keyIdHeader?: string;
+    /**
+     * The key's certificate as PEM text, whose thumbprint identifies the key.
+     */
+    pemCert?: string;
+    /**
+     * The certificate's absolute path on the Nomad servers.
+     */
+    pemCertFile?: string;
+    /**
+     * The RSA key as PEM text. Nomad never returns it.
+     */
+    pemKey?: string;
+    /**
+     * The key's absolute path on the Nomad servers.
+     */
+    pemKeyFile?: string;
+}
+
+export interface AclPolicyJobAcl {
+    /**
+     * Limits the grant to one group of the job.
+     */
+    group?: string;
+    /**
+     * The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+     */
+    jobId?: string;
+    /**
+     * The workloads' namespace: `default` when unset.
+     */
+    namespace?: string;
+    /**
+     * Limits the grant to one task of the group.
+     */
+    task?: string;
+}
+
+export interface AclRolePolicy {
+    /**
+     * The policy's name.
+     */
+    name: string;
+}
+
+export interface AclTokenRole {
+    /**
+     * The role's ID.
+     */
+    id: string;
+    /**
+     * The role's name.
+     */
+    name: string;
+}
+
+export interface CsiVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface CsiVolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: string;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: string[];
+}
+
+export interface CsiVolumeRegistrationCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface CsiVolumeRegistrationMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: string;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: string[];
+}
+
+export interface CsiVolumeRegistrationTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface CsiVolumeRegistrationTopologyRequest {
+    /**
+     * The places from which the volume can be reached.
+     */
+    required?: outputs.CsiVolumeRegistrationTopologyRequestRequired;
+}
+
+export interface CsiVolumeRegistrationTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: outputs.CsiVolumeRegistrationTopologyRequestRequiredTopology[];
+}
+
+export interface CsiVolumeRegistrationTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface CsiVolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface CsiVolumeTopologyRequest {
+    /**
+     * The places to try first, in order.
+     */
+    preferred?: outputs.CsiVolumeTopologyRequestPreferred;
+    /**
+     * The volume must be reachable from at least one of these places.
+     */
+    required?: outputs.CsiVolumeTopologyRequestRequired;
+}
+
+export interface CsiVolumeTopologyRequestPreferred {
+    /**
+     * The places.
+     */
+    topologies: outputs.CsiVolumeTopologyRequestPreferredTopology[];
+}
+
+export interface CsiVolumeTopologyRequestPreferredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface CsiVolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: outputs.CsiVolumeTopologyRequestRequiredTopology[];
+}
+
+export interface CsiVolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface DynamicHostVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface DynamicHostVolumeConstraint {
+    /**
+     * What to examine, such as `${attr.kernel.name}`.
+     */
+    attribute: string;
+    /**
+     * How to compare, as in a job's constraint.
+     */
+    operator?: string;
+    /**
+     * What to compare with.
+     */
+    value?: string;
+}
+
+export interface DynamicHostVolumeRegistrationCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface DynamicHostVolumeRegistrationConstraint {
+    /**
+     * What to examine, such as `${attr.kernel.name}`.
+     */
+    attribute: string;
+    /**
+     * How to compare, as in a job's constraint.
+     */
+    operator?: string;
+    /**
+     * What to compare with.
+     */
+    value?: string;
+}
+
+export interface ExternalVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface ExternalVolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: string;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: string[];
+}
+
+export interface ExternalVolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface ExternalVolumeTopologyRequest {
+    /**
+     * The places to try first, in order.
+     */
+    preferred?: outputs.ExternalVolumeTopologyRequestPreferred;
+    /**
+     * The volume must be reachable from at least one of these places.
+     */
+    required?: outputs.ExternalVolumeTopologyRequestRequired;
+}
+
+export interface ExternalVolumeTopologyRequestPreferred {
+    /**
+     * The places.
+     */
+    topologies: outputs.ExternalVolumeTopologyRequestPreferredTopology[];
+}
+
+export interface ExternalVolumeTopologyRequestPreferredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface ExternalVolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: outputs.ExternalVolumeTopologyRequestRequiredTopology[];
+}
+
+export interface ExternalVolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface GetAclAuthMethodConfig {
+    /**
+     * The URIs that an OIDC login may return to.
+     */
+    allowedRedirectUris: string[];
+    /**
+     * The audiences of which a login must name one.
+     */
+    boundAudiences: string[];
+    /**
+     * The issuers of which a login must come from one.
+     */
+    boundIssuers: string[];
+    /**
+     * Maps claims to the names that binding rules use as `value.<name>`.
+     */
+    claimMappings: {[key: string]: string};
+    /**
+     * The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+     */
+    clockSkewLeeway: string;
+    /**
+     * The PEM CA certificates that `oidcDiscoveryUrl` is checked against.
+     */
+    discoveryCaPems: string[];
+    /**
+     * The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+     */
+    expirationLeeway: string;
+    /**
+     * The PEM CA certificate that `jwksUrl` is checked against.
+     */
+    jwksCaCert: string;
+    /**
+     * The URL of the key set that verifies a JWT's signature.
+     */
+    jwksUrl: string;
+    /**
+     * PEM public keys that verify a JWT's signature. Set exactly one of this, `jwksUrl` and `oidcDiscoveryUrl`.
+     */
+    jwtValidationPubKeys: string[];
+    /**
+     * Maps claims that are lists to the names that binding rules use as `list.<name>`.
+     */
+    listClaimMappings: {[key: string]: string};
+    /**
+     * The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+     */
+    notBeforeLeeway: string;
+    /**
+     * Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+     */
+    oidcClientAssertion: outputs.GetAclAuthMethodConfigOidcClientAssertion;
+    /**
+     * Nomad's client ID at the OIDC provider.
+     */
+    oidcClientId: string;
+    /**
+     * Keeps Nomad from asking the UserInfo endpoint for more claims.
+     */
+    oidcDisableUserinfo: boolean;
+    /**
+     * The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+     */
+    oidcDiscoveryUrl: string;
+    /**
+     * Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+     */
+    oidcEnablePkce: boolean;
+    /**
+     * The OIDC scopes to ask for.
+     */
+    oidcScopes: string[];
+    /**
+     * The signature algorithms to accept, such as `RS256`.
+     */
+    signingAlgs: string[];
+    /**
+     * Has the servers log each login's claims at debug level.
+     */
+    verboseLogging: boolean;
+}
+
+export interface GetAclAuthMethodConfigOidcClientAssertion {
+    /**
+     * The assertion's audience: `oidcDiscoveryUrl` when unset.
+     */
+    audiences: string[];
+    /**
+     * More headers for the assertion.
+     */
+    extraHeaders: {[key: string]: string};
+    /**
+     * The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+     */
+    keyAlgorithm: string;
+    /**
+     * What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+     */
+    keySource: string;
+    /**
+     * The key, when `keySource` is `private_key`.
+     */
+    privateKey: outputs.GetAclAuthMethodConfigOidcClientAssertionPrivateKey;
+}
+
+export interface GetAclAuthMethodConfigOidcClientAssertionPrivateKey {
+    /**
+     * The key's ID at the OIDC provider, with `kid` as the `keyIdHeader`.
+     */
+    keyId: string;
+    /**
+     * The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+     */
+    keyIdHeader: string;
+    /**
+     * The key's certificate as PEM text, whose thumbprint identifies the key.
+     */
+    pemCert: string;
+    /**
+     * The certificate's absolute path on the Nomad servers.
+     */
+    pemCertFile: string;
+    /**
+     * The key's absolute path on the Nomad servers.
+     */
+    pemKeyFile: string;
+}
+
+export interface GetAclAuthMethodsAuthMethod {
+    /**
+     * Makes it the method of logins that name none. Only one can be the default.
+     */
+    default: boolean;
+    /**
+     * The auth method's name: up to 128 letters, digits and hyphens.
+     */
+    name: string;
+    /**
+     * `OIDC` for logins in a browser, or `JWT` for logins with a signed token.
+     */
+    type: string;
+}
+
+export interface GetAclPoliciesPolicy {
+    /**
+     * What the policy is for, in up to 256 characters.
+     */
+    description: string;
+    /**
+     * The policy's name: up to 128 letters, digits and hyphens.
+     */
+    name: string;
+}
+
+export interface GetAclRolePolicy {
+    /**
+     * The policy's name.
+     */
+    name: string;
+}
+
+export interface GetAclRolesAclRole {
+    /**
+     * What the role is for, in up to 256 characters.
+     */
+    description: string;
+    /**
+     * The role's ID.
+     */
+    id: string;
+    /**
+     * The role's name: up to 128 letters, digits and hyphens.
+     */
+    name: string;
+    /**
+     * The policies that the role grants: at least one, and all must exist.
+     */
+    policies: outputs.GetAclRolesAclRolePolicy[];
+}
+
+export interface GetAclRolesAclRolePolicy {
+    /**
+     * The policy's name.
+     */
+    name: string;
+}
+
+export interface GetAclTokenRole {
+    /**
+     * The role's ID.
+     */
+    id: string;
+    /**
+     * The role's name.
+     */
+    name: string;
+}
+
+export interface GetAclTokensAclToken {
+    /**
+     * The token's public ID.
+     */
+    accessorId: string;
+    /**
+     * When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
+     */
+    createTime: string;
+    /**
+     * When the token expires, in RFC 3339 form. Empty if it never does.
+     */
+    expirationTime: string;
+    /**
+     * Makes the token valid in every region.
+     */
+    global: boolean;
+    /**
+     * A label for the token, which need not be unique.
+     */
+    name: string;
+    /**
+     * The names of the policies that a client token is granted.
+     */
+    policies: string[];
+    /**
+     * The roles that a client token is granted.
+     */
+    roles: outputs.GetAclTokensAclTokenRole[];
+    /**
+     * `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
+     */
+    type: string;
+}
+
+export interface GetAclTokensAclTokenRole {
+    /**
+     * The role's ID.
+     */
+    id: string;
+    /**
+     * The role's name.
+     */
+    name: string;
+}
+
+export interface GetAllocationsAllocation {
+    /**
+     * What its node reports: `pending`, `running`, `complete`, `failed`, `lost` or `unknown`.
+     */
+    clientStatus: string;
+    /**
+     * The Raft index at which it was made.
+     */
+    createIndex: number;
+    /**
+     * When it was made, in nanoseconds since 1970.
+     */
+    createTime: number;
+    /**
+     * What the servers want: `run`, `stop` or `evict`.
+     */
+    desiredStatus: string;
+    /**
+     * The evaluation that placed or last changed the allocation.
+     */
+    evalId: string;
+    /**
+     * The evaluation that will reschedule it, if any.
+     */
+    followupEvalId: string;
+    /**
+     * The allocation's ID.
+     */
+    id: string;
+    /**
+     * The ID of its job.
+     */
+    jobId: string;
+    /**
+     * The type of its job.
+     */
+    jobType: string;
+    /**
+     * The version of the job that it runs.
+     */
+    jobVersion: number;
+    /**
+     * The Raft index at which it last changed.
+     */
+    modifyIndex: number;
+    /**
+     * When it last changed, in nanoseconds since 1970.
+     */
+    modifyTime: number;
+    /**
+     * The job, group and index, such as `web.app[0]`.
+     */
+    name: string;
+    /**
+     * The allocation's namespace.
+     */
+    namespace: string;
+    /**
+     * The allocation that replaced it, if any.
+     */
+    nextAllocation: string;
+    /**
+     * The ID of its node.
+     */
+    nodeId: string;
+    /**
+     * The name of its node.
+     */
+    nodeName: string;
+    /**
+     * The allocation that evicted it, if any.
+     */
+    preemptedByAllocation: string;
+    /**
+     * The group that it runs.
+     */
+    taskGroup: string;
+}
+
+export interface GetDynamicHostVolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface GetDynamicHostVolumeConstraint {
+    /**
+     * What to examine, such as `${attr.kernel.name}`.
+     */
+    attribute: string;
+    /**
+     * How to compare, as in a job's constraint.
+     */
+    operator: string;
+    /**
+     * What to compare with.
+     */
+    value: string;
+}
+
+export interface GetJobConstraint {
+    /**
+     * The attribute that is tested.
+     */
+    ltarget: string;
+    /**
+     * The comparison.
+     */
+    operand: string;
+    /**
+     * The value that the attribute is compared with.
+     */
+    rtarget: string;
+}
+
+export interface GetJobPeriodicConfig {
+    /**
+     * Whether the schedule is on.
+     */
+    enabled: boolean;
+    /**
+     * Whether a launch is skipped while the previous one runs.
+     */
+    prohibitOverlap: boolean;
+    /**
+     * The cron expression, when the job gives it as `cron` and not as `crons`.
+     */
+    spec: string;
+    /**
+     * The kind of `spec`.
+     */
+    specType: string;
+    /**
+     * The time zone of the schedule.
+     */
+    timezone: string;
+}
+
+export interface GetJobTaskGroup {
+    /**
+     * How many allocations the group has.
+     */
+    count: number;
+    /**
+     * The group's metadata.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The group's name.
+     */
+    name: string;
+    /**
+     * The group's tasks.
+     */
+    tasks: outputs.GetJobTaskGroupTask[];
+    /**
+     * The group's update settings, with those it inherits.
+     */
+    updateStrategies: outputs.GetJobTaskGroupUpdateStrategy[];
+    /**
+     * The volumes that the group asks for, sorted by name.
+     */
+    volumes: outputs.GetJobTaskGroupVolume[];
+}
+
+export interface GetJobTaskGroupTask {
+    /**
+     * The driver that runs the task.
+     */
+    driver: string;
+    /**
+     * The task's metadata.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The task's name.
+     */
+    name: string;
+    /**
+     * The volumes that the task mounts.
+     */
+    volumeMounts: outputs.GetJobTaskGroupTaskVolumeMount[];
+}
+
+export interface GetJobTaskGroupTaskVolumeMount {
+    /**
+     * Where the volume appears in the task.
+     */
+    destination: string;
+    /**
+     * Whether the task may only read the volume.
+     */
+    readOnly: boolean;
+    /**
+     * The group's name for the volume.
+     */
+    volume: string;
+}
+
+export interface GetJobTaskGroupUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert: boolean;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary: number;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck: string;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline: string;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel: number;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime: string;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger: string;
+}
+
+export interface GetJobTaskGroupVolume {
+    /**
+     * The name by which tasks mount the volume.
+     */
+    name: string;
+    /**
+     * Whether the group may only read the volume.
+     */
+    readOnly: boolean;
+    /**
+     * The name or ID of the volume in Nomad.
+     */
+    source: string;
+    /**
+     * The volume's type: `host` or `csi`.
+     */
+    type: string;
+}
+
+export interface GetJobUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert: boolean;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary: number;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck: string;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline: string;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel: number;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime: string;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger: string;
+}
+
+export interface GetJobsJob {
+    /**
+     * The datacenters in which the job may run.
+     */
+    datacenters: string[];
+    /**
+     * The job's ID.
+     */
+    id: string;
+    /**
+     * The job's metadata.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The job's name.
+     */
+    name: string;
+    /**
+     * The job's namespace.
+     */
+    namespace: string;
+    /**
+     * Whether the job runs when it is dispatched.
+     */
+    parameterized: boolean;
+    /**
+     * The ID of the periodic or parameterized job that launched this one.
+     */
+    parentId: string;
+    /**
+     * Whether the job runs on a schedule.
+     */
+    periodic: boolean;
+    /**
+     * The job's priority for scheduling and preemption.
+     */
+    priority: number;
+    /**
+     * The job's status: `pending`, `running` or `dead`.
+     */
+    status: string;
+    /**
+     * Whether the job has been stopped.
+     */
+    stop: boolean;
+    /**
+     * The job's type: `service`, `system`, `batch` or `sysbatch`.
+     */
+    type: string;
+}
+
+export interface GetJwksKey {
+    /**
+     * The signature algorithm, such as `RS256`.
+     */
+    algorithm: string;
+    /**
+     * An OKP key's curve, such as `Ed25519`.
+     */
+    curve: string;
+    /**
+     * An RSA key's exponent, in base64url.
+     */
+    exponent: string;
+    /**
+     * The key's ID.
+     */
+    keyId: string;
+    /**
+     * The kind of key: `RSA` or `OKP`.
+     */
+    keyType: string;
+    /**
+     * What the key is for: `sig`.
+     */
+    keyUse: string;
+    /**
+     * An RSA key's modulus, in base64url.
+     */
+    modulus: string;
+    /**
+     * An OKP key's public value, in base64url.
+     */
+    x: string;
+}
 
 export interface GetNamespaceCapability {
     /**
@@ -69,6 +1098,2939 @@ export interface GetNamespaceVaultConfig {
     denieds: string[];
 }
 
+export interface GetNodeDriver {
+    /**
+     * What the driver reports about itself.
+     */
+    attributes: {[key: string]: string};
+    /**
+     * Whether the node has what the driver needs.
+     */
+    detected: boolean;
+    /**
+     * Whether the driver can run tasks.
+     */
+    healthy: boolean;
+    /**
+     * The driver's name.
+     */
+    name: string;
+}
+
+export interface GetNodeHostVolume {
+    /**
+     * The volume's ID, which is empty for one from the agent's configuration.
+     */
+    id: string;
+    /**
+     * The volume's name.
+     */
+    name: string;
+    /**
+     * The volume's path on the node.
+     */
+    path: string;
+    /**
+     * Whether tasks may only read the volume.
+     */
+    readOnly: boolean;
+}
+
+export interface GetNodeNodeResource {
+    /**
+     * The processors, as a list of one.
+     */
+    cpus: outputs.GetNodeNodeResourceCpus[];
+    /**
+     * The devices, such as GPUs, by model.
+     */
+    devices: outputs.GetNodeNodeResourceDevice[];
+    /**
+     * The disk space, as a list of one.
+     */
+    disks: outputs.GetNodeNodeResourceDisk[];
+    /**
+     * The highest port that Nomad assigns.
+     */
+    maxDynamicPort: number;
+    /**
+     * The memory, as a list of one.
+     */
+    memories: outputs.GetNodeNodeResourceMemory[];
+    /**
+     * The lowest port that Nomad assigns.
+     */
+    minDynamicPort: number;
+    /**
+     * The networks.
+     */
+    networks: outputs.GetNodeNodeResourceNetwork[];
+}
+
+export interface GetNodeNodeResourceCpus {
+    /**
+     * The power of all cores, in MHz.
+     */
+    cpuShares: number;
+    /**
+     * The cores that tasks can reserve.
+     */
+    reservableCpuCores: number[];
+    /**
+     * The number of cores.
+     */
+    totalCpuCores: number;
+}
+
+export interface GetNodeNodeResourceDevice {
+    /**
+     * How many the node has.
+     */
+    count: number;
+    /**
+     * The model.
+     */
+    name: string;
+    /**
+     * The kind of device.
+     */
+    type: string;
+    /**
+     * Who makes the device.
+     */
+    vendor: string;
+}
+
+export interface GetNodeNodeResourceDisk {
+    /**
+     * The disk space in MiB.
+     */
+    diskMb: number;
+}
+
+export interface GetNodeNodeResourceMemory {
+    /**
+     * The memory in MiB.
+     */
+    memoryMb: number;
+}
+
+export interface GetNodeNodeResourceNetwork {
+    /**
+     * The address range.
+     */
+    cidr: string;
+    /**
+     * The network interface.
+     */
+    device: string;
+    /**
+     * The node's address in it.
+     */
+    ip: string;
+    /**
+     * The network's mode, such as `host`.
+     */
+    mode: string;
+}
+
+export interface GetNodePoolSchedulerConfig {
+    /**
+     * `enabled` or `disabled`. Unset or empty follows the cluster.
+     */
+    memoryOversubscription: string;
+    /**
+     * `binpack` or `spread`. Unset or empty follows the cluster.
+     */
+    schedulerAlgorithm: string;
+}
+
+export interface GetNodePoolsNodePool {
+    /**
+     * What the node pool is for, in up to 256 characters.
+     */
+    description: string;
+    /**
+     * Free-form labels.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The node pool's name: up to 128 letters, digits, hyphens and underscores.
+     */
+    name: string;
+    /**
+     * How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
+     */
+    nodeIdentityTtl: string;
+    /**
+     * Overrides the cluster's scheduler settings in the pool. Needs Nomad Enterprise.
+     */
+    schedulerConfigs: outputs.GetNodePoolsNodePoolSchedulerConfig[];
+}
+
+export interface GetNodePoolsNodePoolSchedulerConfig {
+    /**
+     * `enabled` or `disabled`. Unset or empty follows the cluster.
+     */
+    memoryOversubscription: string;
+    /**
+     * `binpack` or `spread`. Unset or empty follows the cluster.
+     */
+    schedulerAlgorithm: string;
+}
+
+export interface GetNodeReservedResource {
+    /**
+     * The reserved processor power, as a list of one.
+     */
+    cpus: outputs.GetNodeReservedResourceCpus[];
+    /**
+     * The reserved disk space, as a list of one.
+     */
+    disks: outputs.GetNodeReservedResourceDisk[];
+    /**
+     * The reserved memory, as a list of one.
+     */
+    memories: outputs.GetNodeReservedResourceMemory[];
+    /**
+     * The reserved ports, under the key `reserved_host_ports`.
+     */
+    networks: {[key: string]: string};
+}
+
+export interface GetNodeReservedResourceCpus {
+    /**
+     * The reserved power in MHz.
+     */
+    cpuShares: number;
+}
+
+export interface GetNodeReservedResourceDisk {
+    /**
+     * The reserved disk space in MiB.
+     */
+    diskMb: number;
+}
+
+export interface GetNodeReservedResourceMemory {
+    /**
+     * The reserved memory in MiB.
+     */
+    memoryMb: number;
+}
+
+export interface GetNodesNode {
+    /**
+     * The node's address.
+     */
+    address: string;
+    /**
+     * The key `os.name`, if `os` is set.
+     */
+    attributes: {[key: string]: string};
+    /**
+     * The node's datacenter.
+     */
+    datacenter: string;
+    /**
+     * Whether the node is being drained.
+     */
+    drain: boolean;
+    /**
+     * The task drivers, sorted by name.
+     */
+    drivers: outputs.GetNodesNodeDriver[];
+    /**
+     * The node's ID.
+     */
+    id: string;
+    /**
+     * The node's name.
+     */
+    name: string;
+    /**
+     * The node's class.
+     */
+    nodeClass: string;
+    /**
+     * The node's pool.
+     */
+    nodePool: string;
+    /**
+     * All that the machine has, as a list of one.
+     */
+    nodeResources: outputs.GetNodesNodeNodeResource[];
+    /**
+     * What is kept from jobs, as a list of one.
+     */
+    reservedResources: outputs.GetNodesNodeReservedResource[];
+    /**
+     * Whether the node takes new work: `eligible` or `ineligible`.
+     */
+    schedulingEligibility: string;
+    /**
+     * `initializing`, `ready`, `disconnected` or `down`.
+     */
+    status: string;
+    /**
+     * The reason for the status, if Nomad gives one.
+     */
+    statusDescription: string;
+    /**
+     * The version of Nomad that the node runs.
+     */
+    version: string;
+}
+
+export interface GetNodesNodeDriver {
+    /**
+     * What the driver reports about itself.
+     */
+    attributes: {[key: string]: string};
+    /**
+     * Whether the node has what the driver needs.
+     */
+    detected: boolean;
+    /**
+     * Whether the driver can run tasks.
+     */
+    healthy: boolean;
+    /**
+     * The driver's name.
+     */
+    name: string;
+}
+
+export interface GetNodesNodeNodeResource {
+    /**
+     * The processors, as a list of one.
+     */
+    cpus: outputs.GetNodesNodeNodeResourceCpus[];
+    /**
+     * The devices, such as GPUs, by model.
+     */
+    devices: outputs.GetNodesNodeNodeResourceDevice[];
+    /**
+     * The disk space, as a list of one.
+     */
+    disks: outputs.GetNodesNodeNodeResourceDisk[];
+    /**
+     * The highest port that Nomad assigns.
+     */
+    maxDynamicPort: number;
+    /**
+     * The memory, as a list of one.
+     */
+    memories: outputs.GetNodesNodeNodeResourceMemory[];
+    /**
+     * The lowest port that Nomad assigns.
+     */
+    minDynamicPort: number;
+    /**
+     * The networks.
+     */
+    networks: outputs.GetNodesNodeNodeResourceNetwork[];
+}
+
+export interface GetNodesNodeNodeResourceCpus {
+    /**
+     * The power of all cores, in MHz.
+     */
+    cpuShares: number;
+    /**
+     * The cores that tasks can reserve.
+     */
+    reservableCpuCores: number[];
+    /**
+     * The number of cores.
+     */
+    totalCpuCores: number;
+}
+
+export interface GetNodesNodeNodeResourceDevice {
+    /**
+     * How many the node has.
+     */
+    count: number;
+    /**
+     * The model.
+     */
+    name: string;
+    /**
+     * The kind of device.
+     */
+    type: string;
+    /**
+     * Who makes the device.
+     */
+    vendor: string;
+}
+
+export interface GetNodesNodeNodeResourceDisk {
+    /**
+     * The disk space in MiB.
+     */
+    diskMb: number;
+}
+
+export interface GetNodesNodeNodeResourceMemory {
+    /**
+     * The memory in MiB.
+     */
+    memoryMb: number;
+}
+
+export interface GetNodesNodeNodeResourceNetwork {
+    /**
+     * The address range.
+     */
+    cidr: string;
+    /**
+     * The network interface.
+     */
+    device: string;
+    /**
+     * The node's address in it.
+     */
+    ip: string;
+    /**
+     * The network's mode, such as `host`.
+     */
+    mode: string;
+}
+
+export interface GetNodesNodeReservedResource {
+    /**
+     * The reserved processor power, as a list of one.
+     */
+    cpus: outputs.GetNodesNodeReservedResourceCpus[];
+    /**
+     * The reserved disk space, as a list of one.
+     */
+    disks: outputs.GetNodesNodeReservedResourceDisk[];
+    /**
+     * The reserved memory, as a list of one.
+     */
+    memories: outputs.GetNodesNodeReservedResourceMemory[];
+    /**
+     * The reserved ports, under the key `reserved_host_ports`.
+     */
+    networks: {[key: string]: string};
+}
+
+export interface GetNodesNodeReservedResourceCpus {
+    /**
+     * The reserved power in MHz.
+     */
+    cpuShares: number;
+}
+
+export interface GetNodesNodeReservedResourceDisk {
+    /**
+     * The reserved disk space in MiB.
+     */
+    diskMb: number;
+}
+
+export interface GetNodesNodeReservedResourceMemory {
+    /**
+     * The reserved memory in MiB.
+     */
+    memoryMb: number;
+}
+
+export interface GetPluginNode {
+    /**
+     * Whether the plugin is healthy on the node.
+     */
+    healthy: boolean;
+    /**
+     * The plugin's health on the node, in words.
+     */
+    healthyDescription: string;
+    /**
+     * The node's ID.
+     */
+    name: string;
+}
+
+export interface GetScalingPoliciesPolicy {
+    /**
+     * Whether an autoscaler should act on the policy.
+     */
+    enabled: boolean;
+    /**
+     * The policy's ID.
+     */
+    id: string;
+    /**
+     * What the policy belongs to, under the keys `Namespace`, `Job`, `Group` and perhaps `Task`.
+     */
+    target: {[key: string]: string};
+    /**
+     * What the policy scales: `horizontal`, or `vertical_cpu` or `vertical_mem` on Nomad Enterprise.
+     */
+    type: string;
+}
+
+export interface GetServiceInstance {
+    /**
+     * The address that it listens on.
+     */
+    address: string;
+    /**
+     * The ID of its allocation.
+     */
+    allocationId: string;
+    /**
+     * The datacenter of its node.
+     */
+    datacenter: string;
+    /**
+     * The registration's ID.
+     */
+    id: string;
+    /**
+     * The ID of its job.
+     */
+    jobId: string;
+    /**
+     * The instance's namespace.
+     */
+    namespace: string;
+    /**
+     * The ID of its node.
+     */
+    nodeId: string;
+    /**
+     * The port that it listens on.
+     */
+    port: number;
+    /**
+     * Its tags.
+     */
+    tags: string[];
+}
+
+export interface GetServicesService {
+    /**
+     * The service's name.
+     */
+    name: string;
+    /**
+     * The service's namespace.
+     */
+    namespace: string;
+    /**
+     * The tags of all its instances, sorted.
+     */
+    tags: string[];
+}
+
+export interface GetVariablesVariable {
+    /**
+     * The variable's namespace.
+     */
+    namespace: string;
+    /**
+     * The variable's path.
+     */
+    path: string;
+}
+
+export interface JobConstraint {
+    /**
+     * The attribute that is tested.
+     */
+    ltarget: string;
+    /**
+     * The comparison.
+     */
+    operand: string;
+    /**
+     * The value that the attribute is compared with.
+     */
+    rtarget: string;
+}
+
+export interface JobHcl2 {
+    /**
+     * Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+     */
+    allowFs?: boolean;
+    /**
+     * The folder that relative paths start from. Defaults to the Pulumi project's.
+     */
+    baseDir?: string;
+    /**
+     * Values for the job's variables, each read as `nomad job run -var` reads it.
+     */
+    vars?: {[key: string]: string};
+}
+
+export interface JobPeriodicConfig {
+    /**
+     * Whether the schedule is on.
+     */
+    enabled: boolean;
+    /**
+     * Whether a launch is skipped while the previous one runs.
+     */
+    prohibitOverlap: boolean;
+    /**
+     * The cron expression, when the job gives it as `cron` and not as `crons`.
+     */
+    spec: string;
+    /**
+     * The kind of `spec`.
+     */
+    specType: string;
+    /**
+     * The time zone of the schedule.
+     */
+    timezone: string;
+}
+
+/**
+ * A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+ */
+export interface JobSpec {
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: outputs.JobSpecAffinity[];
+    /**
+     * Whether a plan must place all of its allocations or none.
+     */
+    allAtOnce?: boolean;
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: outputs.JobSpecConstraint[];
+    /**
+     * The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+     */
+    datacenters?: string[];
+    /**
+     * The groups of tasks. Each group is placed as a whole.
+     */
+    groups?: outputs.JobSpecGroup[];
+    /**
+     * The job's ID, unique in its namespace. Changing it replaces the job.
+     */
+    id: string;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * How allocations leave a draining node.
+     */
+    migrate?: outputs.JobSpecMigrate;
+    /**
+     * Deploys the job to several regions, in Nomad Enterprise.
+     */
+    multiregion?: outputs.JobSpecMultiregion;
+    /**
+     * The name that Nomad shows. Defaults to `id`.
+     */
+    name?: string;
+    /**
+     * The namespace that the job is in.
+     */
+    namespace?: string;
+    /**
+     * The node pool that runs the job.
+     */
+    nodePool?: string;
+    /**
+     * Makes the job a template that runs each time it is dispatched.
+     */
+    parameterized?: outputs.JobSpecParameterized;
+    /**
+     * Launches the job on a schedule.
+     */
+    periodic?: outputs.JobSpecPeriodic;
+    /**
+     * Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+     */
+    priority?: number;
+    /**
+     * The region that the job runs in.
+     */
+    region?: string;
+    /**
+     * How a failed allocation is tried again on another node.
+     */
+    reschedule?: outputs.JobSpecReschedule;
+    /**
+     * Secrets that every task within fetches.
+     */
+    secrets?: outputs.JobSpecSecret[];
+    /**
+     * How allocations are spread over the values of a node attribute.
+     */
+    spreads?: outputs.JobSpecSpread[];
+    /**
+     * The scheduler. Defaults to `service`. Changing it replaces the job.
+     */
+    type?: string;
+    /**
+     * What Nomad's UI shows about the job.
+     */
+    ui?: outputs.JobSpecUi;
+    /**
+     * How a new version is rolled out. A group's settings override the job's.
+     */
+    update?: outputs.JobSpecUpdate;
+    /**
+     * The Vault settings of the tasks within that have none of their own.
+     */
+    vault?: outputs.JobSpecVault;
+}
+
+/**
+ * The `action` block of a job.
+ */
+export interface JobSpecAction {
+    /**
+     * The arguments of the command.
+     */
+    args?: string[];
+    /**
+     * The `command` setting of the `action` block.
+     */
+    command: string;
+    /**
+     * The label of the `action` block.
+     */
+    name: string;
+}
+
+/**
+ * A preference for or against some nodes.
+ */
+export interface JobSpecAffinity {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: string;
+    /**
+     * How `attribute` is compared with `value`. Defaults to `=`.
+     */
+    operator?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    regexp?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    semver?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContains?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContainsAll?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContainsAny?: string;
+    /**
+     * What `attribute` is compared with.
+     */
+    value?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    version?: string;
+    /**
+     * The strength of the preference, from -100 to 100.
+     */
+    weight?: number;
+}
+
+/**
+ * Something that Nomad downloads for a task.
+ */
+export interface JobSpecArtifact {
+    /**
+     * The `chown` setting of the `artifact` block.
+     */
+    chown?: boolean;
+    /**
+     * Where it is put, within the task's folder. Defaults to `local/`.
+     */
+    destination?: string;
+    /**
+     * The headers of the request.
+     */
+    headers?: {[key: string]: string};
+    /**
+     * The `insecure` setting of the `artifact` block.
+     */
+    insecure?: boolean;
+    /**
+     * The `mode` setting of the `artifact` block.
+     */
+    mode?: string;
+    /**
+     * Options of the download, such as `checksum`.
+     */
+    options?: {[key: string]: string};
+    /**
+     * The URL to fetch. Archives are unpacked.
+     */
+    source?: string;
+}
+
+/**
+ * The `change_script` block of a job.
+ */
+export interface JobSpecChangeScript {
+    /**
+     * The arguments of the command.
+     */
+    args?: string[];
+    /**
+     * The `command` setting of the `change_script` block.
+     */
+    command: string;
+    /**
+     * The `fail_on_error` setting of the `change_script` block.
+     */
+    failOnError: boolean;
+    /**
+     * The `run_on_first_render` setting of the `change_script` block.
+     */
+    runOnFirstRender?: boolean;
+    /**
+     * The `timeout` setting of the `change_script` block, a duration such as `30s`.
+     */
+    timeout?: string;
+}
+
+/**
+ * A health check of a service.
+ */
+export interface JobSpecCheck {
+    /**
+     * Which address to use.
+     */
+    addressMode?: string;
+    /**
+     * The `advertise` setting of the `check` block.
+     */
+    advertise?: string;
+    /**
+     * The arguments of the command.
+     */
+    args?: string[];
+    /**
+     * The `body` setting of the `check` block.
+     */
+    body?: string;
+    /**
+     * Restarts the task when a check keeps failing.
+     */
+    checkRestart?: outputs.JobSpecCheckRestart;
+    /**
+     * The program of a script check.
+     */
+    command?: string;
+    /**
+     * The `expose` setting of the `check` block.
+     */
+    expose?: boolean;
+    /**
+     * The `failures_before_critical` setting of the `check` block.
+     */
+    failuresBeforeCritical?: number;
+    /**
+     * The `failures_before_warning` setting of the `check` block.
+     */
+    failuresBeforeWarning?: number;
+    /**
+     * The `grpc_service` setting of the `check` block.
+     */
+    grpcService?: string;
+    /**
+     * The `grpc_use_tls` setting of the `check` block.
+     */
+    grpcUseTls?: boolean;
+    /**
+     * The headers of an HTTP check.
+     */
+    header?: {[key: string]: string[]};
+    /**
+     * The `initial_status` setting of the `check` block.
+     */
+    initialStatus?: string;
+    /**
+     * The time between checks.
+     */
+    interval?: string;
+    /**
+     * The method of an HTTP check. Defaults to `GET`.
+     */
+    method?: string;
+    /**
+     * The check's name.
+     */
+    name?: string;
+    /**
+     * The `notes` setting of the `check` block.
+     */
+    notes?: string;
+    /**
+     * The `on_update` setting of the `check` block.
+     */
+    onUpdate?: string;
+    /**
+     * The path that an HTTP check requests.
+     */
+    path?: string;
+    /**
+     * The label of a port, or in some address modes its number.
+     */
+    port?: string;
+    /**
+     * The `protocol` setting of the `check` block.
+     */
+    protocol?: string;
+    /**
+     * The `success_before_passing` setting of the `check` block.
+     */
+    successBeforePassing?: number;
+    /**
+     * The `task` setting of the `check` block.
+     */
+    task?: string;
+    /**
+     * How long a check may take.
+     */
+    timeout?: string;
+    /**
+     * The `tls_server_name` setting of the `check` block.
+     */
+    tlsServerName?: string;
+    /**
+     * The `tls_skip_verify` setting of the `check` block.
+     */
+    tlsSkipVerify?: boolean;
+    /**
+     * How the service is checked.
+     */
+    type?: string;
+}
+
+/**
+ * Restarts the task when a check keeps failing.
+ */
+export interface JobSpecCheckRestart {
+    /**
+     * How long after a start failures do not count.
+     */
+    grace?: string;
+    /**
+     * The `ignore_warnings` setting of the `check_restart` block.
+     */
+    ignoreWarnings?: boolean;
+    /**
+     * How many failures in a row restart the task.
+     */
+    limit?: number;
+}
+
+/**
+ * The `cni` block of a job.
+ */
+export interface JobSpecCni {
+    /**
+     * The `args` setting of the `cni` block.
+     */
+    args?: {[key: string]: string};
+}
+
+/**
+ * Joins the service to Consul's service mesh.
+ */
+export interface JobSpecConnect {
+    /**
+     * The `gateway` setting of the `connect` block.
+     */
+    gateway?: outputs.JobSpecConsulGateway;
+    /**
+     * The `native` setting of the `connect` block.
+     */
+    native?: boolean;
+    /**
+     * The `sidecar_service` setting of the `connect` block.
+     */
+    sidecarService?: outputs.JobSpecSidecarService;
+    /**
+     * The `sidecar_task` setting of the `connect` block.
+     */
+    sidecarTask?: outputs.JobSpecSidecarTask;
+}
+
+/**
+ * A condition that a node must satisfy.
+ */
+export interface JobSpecConstraint {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: string;
+    /**
+     * Whether each allocation needs a node of its own.
+     */
+    distinctHosts?: boolean;
+    /**
+     * The attribute whose value at most `value` allocations may share.
+     */
+    distinctProperty?: string;
+    /**
+     * How `attribute` is compared with `value`. Defaults to `=`.
+     */
+    operator?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    regexp?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    semver?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    setContains?: string;
+    /**
+     * What `attribute` is compared with.
+     */
+    value?: string;
+    /**
+     * Short for the `operator` of this name with this `value`.
+     */
+    version?: string;
+}
+
+/**
+ * Where in Consul services are registered and templates read.
+ */
+export interface JobSpecConsul {
+    /**
+     * The `cluster` setting of the `consul` block.
+     */
+    cluster?: string;
+    /**
+     * The `namespace` setting of the `consul` block.
+     */
+    namespace?: string;
+    /**
+     * The `partition` setting of the `consul` block.
+     */
+    partition?: string;
+}
+
+/**
+ * The `expose` block of a job.
+ */
+export interface JobSpecConsulExposeConfig {
+    /**
+     * The `path` blocks of the `expose` block.
+     */
+    paths?: outputs.JobSpecConsulExposePath[];
+}
+
+/**
+ * The `path` block of a job.
+ */
+export interface JobSpecConsulExposePath {
+    /**
+     * The `listener_port` setting of the `path` block.
+     */
+    listenerPort?: string;
+    /**
+     * The `local_path_port` setting of the `path` block.
+     */
+    localPathPort?: number;
+    /**
+     * The `path` setting of the `path` block.
+     */
+    path?: string;
+    /**
+     * The `protocol` setting of the `path` block.
+     */
+    protocol?: string;
+}
+
+/**
+ * The `gateway` block of a job.
+ */
+export interface JobSpecConsulGateway {
+    /**
+     * The `ingress` setting of the `gateway` block.
+     */
+    ingress?: outputs.JobSpecConsulIngressConfigEntry;
+    /**
+     * The `mesh` setting of the `gateway` block.
+     */
+    mesh?: outputs.JobSpecConsulMeshConfigEntry;
+    /**
+     * The `proxy` setting of the `gateway` block.
+     */
+    proxy?: outputs.JobSpecConsulGatewayProxy;
+    /**
+     * The `terminating` setting of the `gateway` block.
+     */
+    terminating?: outputs.JobSpecConsulTerminatingConfigEntry;
+}
+
+/**
+ * The `envoy_gateway_bind_addresses` block of a job.
+ */
+export interface JobSpecConsulGatewayBindAddress {
+    /**
+     * The `address` setting of the `envoy_gateway_bind_addresses` block.
+     */
+    address?: string;
+    /**
+     * The label of the `envoy_gateway_bind_addresses` block.
+     */
+    name: string;
+    /**
+     * The `port` setting of the `envoy_gateway_bind_addresses` block.
+     */
+    port?: number;
+}
+
+/**
+ * The `proxy` block of a job.
+ */
+export interface JobSpecConsulGatewayProxy {
+    /**
+     * The `config` setting of the `proxy` block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+     */
+    connectTimeout?: string;
+    /**
+     * The `envoy_dns_discovery_type` setting of the `proxy` block.
+     */
+    envoyDnsDiscoveryType?: string;
+    /**
+     * The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+     */
+    envoyGatewayBindAddresses?: outputs.JobSpecConsulGatewayBindAddress[];
+    /**
+     * The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+     */
+    envoyGatewayBindTaggedAddresses?: boolean;
+    /**
+     * The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+     */
+    envoyGatewayNoDefaultBind?: boolean;
+}
+
+/**
+ * The `tls` block of a job.
+ */
+export interface JobSpecConsulGatewayTLSConfig {
+    /**
+     * The `cipher_suites` setting of the `tls` block.
+     */
+    cipherSuites?: string[];
+    /**
+     * The `enabled` setting of the `tls` block.
+     */
+    enabled?: boolean;
+    /**
+     * The `sds` setting of the `tls` block.
+     */
+    sds?: outputs.JobSpecConsulGatewayTLSSDSConfig;
+    /**
+     * The `tls_max_version` setting of the `tls` block.
+     */
+    tlsMaxVersion?: string;
+    /**
+     * The `tls_min_version` setting of the `tls` block.
+     */
+    tlsMinVersion?: string;
+}
+
+/**
+ * The `sds` block of a job.
+ */
+export interface JobSpecConsulGatewayTLSSDSConfig {
+    /**
+     * The `cert_resource` setting of the `sds` block.
+     */
+    certResource?: string;
+    /**
+     * The `cluster_name` setting of the `sds` block.
+     */
+    clusterName?: string;
+}
+
+/**
+ * The `request_headers` block of a job.
+ */
+export interface JobSpecConsulHTTPHeaderModifiers {
+    /**
+     * The `add` setting of the `request_headers` block.
+     */
+    add?: {[key: string]: string};
+    /**
+     * The `remove` setting of the `request_headers` block.
+     */
+    remove?: string[];
+    /**
+     * The `set` setting of the `request_headers` block.
+     */
+    set?: {[key: string]: string};
+}
+
+/**
+ * The `ingress` block of a job.
+ */
+export interface JobSpecConsulIngressConfigEntry {
+    /**
+     * The `listener` blocks of the `ingress` block.
+     */
+    listeners?: outputs.JobSpecConsulIngressListener[];
+    /**
+     * The `tls` setting of the `ingress` block.
+     */
+    tls?: outputs.JobSpecConsulGatewayTLSConfig;
+}
+
+/**
+ * The `listener` block of a job.
+ */
+export interface JobSpecConsulIngressListener {
+    /**
+     * The `port` setting of the `listener` block.
+     */
+    port?: number;
+    /**
+     * The `protocol` setting of the `listener` block.
+     */
+    protocol?: string;
+    /**
+     * The `service` blocks of the `listener` block.
+     */
+    services?: outputs.JobSpecConsulIngressService[];
+}
+
+/**
+ * The `service` block of a job.
+ */
+export interface JobSpecConsulIngressService {
+    /**
+     * The `hosts` setting of the `service` block.
+     */
+    hosts?: string[];
+    /**
+     * The `max_concurrent_requests` setting of the `service` block.
+     */
+    maxConcurrentRequests?: number;
+    /**
+     * The `max_connections` setting of the `service` block.
+     */
+    maxConnections?: number;
+    /**
+     * The `max_pending_requests` setting of the `service` block.
+     */
+    maxPendingRequests?: number;
+    /**
+     * The `name` setting of the `service` block.
+     */
+    name?: string;
+    /**
+     * The `request_headers` setting of the `service` block.
+     */
+    requestHeaders?: outputs.JobSpecConsulHTTPHeaderModifiers;
+    /**
+     * The `response_headers` setting of the `service` block.
+     */
+    responseHeaders?: outputs.JobSpecConsulHTTPHeaderModifiers;
+    /**
+     * The `tls` setting of the `service` block.
+     */
+    tls?: outputs.JobSpecConsulGatewayTLSConfig;
+}
+
+/**
+ * The `service` block of a job.
+ */
+export interface JobSpecConsulLinkedService {
+    /**
+     * The `ca_file` setting of the `service` block.
+     */
+    caFile?: string;
+    /**
+     * The `cert_file` setting of the `service` block.
+     */
+    certFile?: string;
+    /**
+     * The `key_file` setting of the `service` block.
+     */
+    keyFile?: string;
+    /**
+     * The `name` setting of the `service` block.
+     */
+    name?: string;
+    /**
+     * The `sni` setting of the `service` block.
+     */
+    sni?: string;
+}
+
+/**
+ * The `mesh` block of a job.
+ */
+export interface JobSpecConsulMeshConfigEntry {
+}
+
+/**
+ * The `mesh_gateway` block of a job.
+ */
+export interface JobSpecConsulMeshGateway {
+    /**
+     * The `mode` setting of the `mesh_gateway` block.
+     */
+    mode?: string;
+}
+
+/**
+ * The `proxy` block of a job.
+ */
+export interface JobSpecConsulProxy {
+    /**
+     * The `config` setting of the `proxy` block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * The `expose` setting of the `proxy` block.
+     */
+    expose?: outputs.JobSpecConsulExposeConfig;
+    /**
+     * The `local_service_address` setting of the `proxy` block.
+     */
+    localServiceAddress?: string;
+    /**
+     * The `local_service_port` setting of the `proxy` block.
+     */
+    localServicePort?: number;
+    /**
+     * The `transparent_proxy` setting of the `proxy` block.
+     */
+    transparentProxy?: outputs.JobSpecConsulTransparentProxy;
+    /**
+     * The `upstreams` blocks of the `proxy` block.
+     */
+    upstreams?: outputs.JobSpecConsulUpstream[];
+}
+
+/**
+ * The `terminating` block of a job.
+ */
+export interface JobSpecConsulTerminatingConfigEntry {
+    /**
+     * The `service` blocks of the `terminating` block.
+     */
+    services?: outputs.JobSpecConsulLinkedService[];
+}
+
+/**
+ * The `transparent_proxy` block of a job.
+ */
+export interface JobSpecConsulTransparentProxy {
+    /**
+     * The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+     */
+    excludeInboundPorts?: string[];
+    /**
+     * The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+     */
+    excludeOutboundCidrs?: string[];
+    /**
+     * The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+     */
+    excludeOutboundPorts?: number[];
+    /**
+     * The `exclude_uids` setting of the `transparent_proxy` block.
+     */
+    excludeUids?: string[];
+    /**
+     * The `no_dns` setting of the `transparent_proxy` block.
+     */
+    noDns?: boolean;
+    /**
+     * The `outbound_port` setting of the `transparent_proxy` block.
+     */
+    outboundPort?: number;
+    /**
+     * The `uid` setting of the `transparent_proxy` block.
+     */
+    uid?: string;
+}
+
+/**
+ * The `upstreams` block of a job.
+ */
+export interface JobSpecConsulUpstream {
+    /**
+     * The `config` setting of the `upstreams` block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * The `datacenter` setting of the `upstreams` block.
+     */
+    datacenter?: string;
+    /**
+     * The `destination_name` setting of the `upstreams` block.
+     */
+    destinationName?: string;
+    /**
+     * The `destination_namespace` setting of the `upstreams` block.
+     */
+    destinationNamespace?: string;
+    /**
+     * The `destination_partition` setting of the `upstreams` block.
+     */
+    destinationPartition?: string;
+    /**
+     * The `destination_peer` setting of the `upstreams` block.
+     */
+    destinationPeer?: string;
+    /**
+     * The `destination_type` setting of the `upstreams` block.
+     */
+    destinationType?: string;
+    /**
+     * The `local_bind_address` setting of the `upstreams` block.
+     */
+    localBindAddress?: string;
+    /**
+     * The `local_bind_port` setting of the `upstreams` block.
+     */
+    localBindPort?: number;
+    /**
+     * The `local_bind_socket_mode` setting of the `upstreams` block.
+     */
+    localBindSocketMode?: string;
+    /**
+     * The `local_bind_socket_path` setting of the `upstreams` block.
+     */
+    localBindSocketPath?: string;
+    /**
+     * The `mesh_gateway` setting of the `upstreams` block.
+     */
+    meshGateway?: outputs.JobSpecConsulMeshGateway;
+}
+
+/**
+ * Makes the task a CSI plugin.
+ */
+export interface JobSpecCsiPlugin {
+    /**
+     * The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+     */
+    healthTimeout?: string;
+    /**
+     * The `id` setting of the `csi_plugin` block.
+     */
+    id?: string;
+    /**
+     * The `mount_dir` setting of the `csi_plugin` block.
+     */
+    mountDir?: string;
+    /**
+     * The `stage_publish_base_dir` setting of the `csi_plugin` block.
+     */
+    stagePublishBaseDir?: string;
+    /**
+     * The `type` setting of the `csi_plugin` block.
+     */
+    type?: string;
+}
+
+/**
+ * The `device` block of a job.
+ */
+export interface JobSpecDevice {
+    /**
+     * The `affinity` blocks of the `device` block.
+     */
+    affinities?: outputs.JobSpecAffinity[];
+    /**
+     * The `constraint` blocks of the `device` block.
+     */
+    constraints?: outputs.JobSpecConstraint[];
+    /**
+     * How many the task needs. Defaults to 1.
+     */
+    count?: number;
+    /**
+     * The device, as `type`, `vendor/type` or `vendor/type/model`.
+     */
+    name: string;
+}
+
+/**
+ * What happens to allocations whose node loses contact.
+ */
+export interface JobSpecDisconnect {
+    /**
+     * How long a silent node's allocations count as unknown before they are lost.
+     */
+    lostAfter?: string;
+    /**
+     * Which allocation stays when the node returns.
+     */
+    reconcile?: string;
+    /**
+     * Whether allocations on a silent node are replaced.
+     */
+    replace?: boolean;
+    /**
+     * How long a node that is cut off keeps the allocations running.
+     */
+    stopOnClientAfter?: string;
+}
+
+/**
+ * Where the payload of a dispatch is written.
+ */
+export interface JobSpecDispatchPayload {
+    /**
+     * The `file` setting of the `dispatch_payload` block.
+     */
+    file?: string;
+}
+
+/**
+ * The resolver settings of the tasks.
+ */
+export interface JobSpecDns {
+    /**
+     * The `options` setting of the `dns` block.
+     */
+    options?: string[];
+    /**
+     * The `searches` setting of the `dns` block.
+     */
+    searches?: string[];
+    /**
+     * The `servers` setting of the `dns` block.
+     */
+    servers?: string[];
+}
+
+/**
+ * The disk that an allocation's tasks share.
+ */
+export interface JobSpecEphemeralDisk {
+    /**
+     * Whether the data is copied when an allocation moves.
+     */
+    migrate?: boolean;
+    /**
+     * The size in MiB. Defaults to 300.
+     */
+    size?: number;
+    /**
+     * Whether an update prefers the same node, and keeps the data there.
+     */
+    sticky?: boolean;
+}
+
+/**
+ * Tasks that run together on one node.
+ */
+export interface JobSpecGroup {
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: outputs.JobSpecAffinity[];
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: outputs.JobSpecConstraint[];
+    /**
+     * Where in Consul services are registered and templates read.
+     */
+    consul?: outputs.JobSpecConsul;
+    /**
+     * How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+     */
+    count?: number;
+    /**
+     * What happens to allocations whose node loses contact.
+     */
+    disconnect?: outputs.JobSpecDisconnect;
+    /**
+     * The disk that an allocation's tasks share.
+     */
+    ephemeralDisk?: outputs.JobSpecEphemeralDisk;
+    /**
+     * The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+     *
+     * @deprecated Use `disconnect.lostAfter`.
+     */
+    maxClientDisconnect?: string;
+    /**
+     * The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+     */
+    maxRunDuration?: string;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * How allocations leave a draining node.
+     */
+    migrate?: outputs.JobSpecMigrate;
+    /**
+     * The group's name, unique in the job.
+     */
+    name: string;
+    /**
+     * The network and ports that the tasks share. Nomad takes one.
+     */
+    networks?: outputs.JobSpecNetwork[];
+    /**
+     * The `prevent_reschedule_on_lost` setting of the `group` block.
+     *
+     * @deprecated Use `disconnect.replace`.
+     */
+    preventRescheduleOnLost?: boolean;
+    /**
+     * How a failed allocation is tried again on another node.
+     */
+    reschedule?: outputs.JobSpecReschedule;
+    /**
+     * How a failed task is restarted on its node.
+     */
+    restart?: outputs.JobSpecRestart;
+    /**
+     * The limits of the group's count, and the policy of the autoscaler.
+     */
+    scaling?: outputs.JobSpecScaling;
+    /**
+     * Secrets that every task within fetches.
+     */
+    secrets?: outputs.JobSpecSecret[];
+    /**
+     * The services to register.
+     */
+    services?: outputs.JobSpecService[];
+    /**
+     * How long to wait between deregistering services and stopping tasks.
+     */
+    shutdownDelay?: string;
+    /**
+     * How allocations are spread over the values of a node attribute.
+     */
+    spreads?: outputs.JobSpecSpread[];
+    /**
+     * The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+     *
+     * @deprecated Use `disconnect.stopOnClientAfter`.
+     */
+    stopAfterClientDisconnect?: string;
+    /**
+     * The tasks of each allocation.
+     */
+    tasks?: outputs.JobSpecTask[];
+    /**
+     * How a new version is rolled out. A group's settings override the job's.
+     */
+    update?: outputs.JobSpecUpdate;
+    /**
+     * The Vault settings of the tasks within that have none of their own.
+     */
+    vault?: outputs.JobSpecVault;
+    /**
+     * The volumes that the group's tasks may mount.
+     */
+    volumes?: outputs.JobSpecVolume[];
+}
+
+/**
+ * A signed token that proves which workload a task is.
+ */
+export interface JobSpecIdentity {
+    /**
+     * The token's audiences.
+     */
+    aud?: string[];
+    /**
+     * The `change_mode` setting of the `identity` block.
+     */
+    changeMode?: string;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: string;
+    /**
+     * Whether the token is put in the task's environment.
+     */
+    env?: boolean;
+    /**
+     * The `extra_claims` setting of the `identity` block.
+     */
+    extraClaims?: string[];
+    /**
+     * Whether the token is written to the task's secrets folder.
+     */
+    file?: boolean;
+    /**
+     * The `filepath` setting of the `identity` block.
+     */
+    filepath?: string;
+    /**
+     * The `name` setting of the `identity` block.
+     */
+    name?: string;
+    /**
+     * The `service_name` setting of the `identity` block.
+     */
+    serviceName?: string;
+    /**
+     * How long each token is valid.
+     */
+    ttl?: string;
+}
+
+/**
+ * Runs the task before, beside or after the main tasks.
+ */
+export interface JobSpecLifecycle {
+    /**
+     * When the task starts.
+     */
+    hook: string;
+    /**
+     * Whether the task keeps running beside the main tasks.
+     */
+    sidecar?: boolean;
+}
+
+/**
+ * How the task's output is rotated.
+ */
+export interface JobSpecLogs {
+    /**
+     * Whether the output is dropped.
+     */
+    disabled?: boolean;
+    /**
+     * The `enabled` setting of the `logs` block.
+     *
+     * @deprecated Use `disabled`.
+     */
+    enabled?: boolean;
+    /**
+     * The size of each file in MiB. Defaults to 10.
+     */
+    maxFileSize?: number;
+    /**
+     * How many files of each stream are kept. Defaults to 10.
+     */
+    maxFiles?: number;
+}
+
+/**
+ * How allocations leave a draining node.
+ */
+export interface JobSpecMigrate {
+    /**
+     * What makes an allocation healthy. Defaults to `checks`.
+     */
+    healthCheck?: string;
+    /**
+     * How long an allocation has to become healthy. Defaults to `5m`.
+     */
+    healthyDeadline?: string;
+    /**
+     * How many allocations of a group change at a time. Defaults to 1.
+     */
+    maxParallel?: number;
+    /**
+     * How long an allocation must stay healthy to count. Defaults to `10s`.
+     */
+    minHealthyTime?: string;
+}
+
+/**
+ * The `mount_options` block of a job.
+ */
+export interface JobSpecMountOptions {
+    /**
+     * The `fs_type` setting of the `mount_options` block.
+     */
+    fsType?: string;
+    /**
+     * The `mount_flags` setting of the `mount_options` block.
+     */
+    mountFlags?: string[];
+}
+
+/**
+ * Deploys the job to several regions, in Nomad Enterprise.
+ */
+export interface JobSpecMultiregion {
+    /**
+     * The `region` blocks of the `multiregion` block.
+     */
+    regions?: outputs.JobSpecMultiregionRegion[];
+    /**
+     * The `strategy` setting of the `multiregion` block.
+     */
+    strategy?: outputs.JobSpecMultiregionStrategy;
+}
+
+/**
+ * The `region` block of a job.
+ */
+export interface JobSpecMultiregionRegion {
+    /**
+     * The `count` setting of the `region` block.
+     */
+    count?: number;
+    /**
+     * The `datacenters` setting of the `region` block.
+     */
+    datacenters?: string[];
+    /**
+     * The `meta` setting of the `region` block.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * The label of the `region` block.
+     */
+    name: string;
+    /**
+     * The `node_pool` setting of the `region` block.
+     */
+    nodePool?: string;
+}
+
+/**
+ * The `strategy` block of a job.
+ */
+export interface JobSpecMultiregionStrategy {
+    /**
+     * The `max_parallel` setting of the `strategy` block.
+     */
+    maxParallel?: number;
+    /**
+     * The `on_failure` setting of the `strategy` block.
+     */
+    onFailure?: string;
+}
+
+/**
+ * The network of a group.
+ */
+export interface JobSpecNetwork {
+    /**
+     * The `cidr` setting of the `network` block.
+     */
+    cidr?: string;
+    /**
+     * The `cni` setting of the `network` block.
+     */
+    cni?: outputs.JobSpecCni;
+    /**
+     * The `device` setting of the `network` block.
+     */
+    device?: string;
+    /**
+     * The resolver settings of the tasks.
+     */
+    dns?: outputs.JobSpecDns;
+    /**
+     * The host name within a bridge network.
+     */
+    hostname?: string;
+    /**
+     * The `ip` setting of the `network` block.
+     */
+    ip?: string;
+    /**
+     * The `mbits` setting of the `network` block.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    mbits?: number;
+    /**
+     * The kind of network. Defaults to `host`.
+     */
+    mode?: string;
+    /**
+     * The ports to allocate.
+     */
+    ports?: outputs.JobSpecPort[];
+}
+
+/**
+ * The `numa` block of a job.
+ */
+export interface JobSpecNuma {
+    /**
+     * The `affinity` setting of the `numa` block.
+     */
+    affinity?: string;
+    /**
+     * The `devices` setting of the `numa` block.
+     */
+    devices?: string[];
+}
+
+/**
+ * Makes the job a template that runs each time it is dispatched.
+ */
+export interface JobSpecParameterized {
+    /**
+     * The metadata keys that a dispatch may give.
+     */
+    metaOptional?: string[];
+    /**
+     * The metadata keys that a dispatch must give.
+     */
+    metaRequired?: string[];
+    /**
+     * Whether a dispatch carries a payload. Defaults to `optional`.
+     */
+    payload?: string;
+}
+
+/**
+ * Launches the job on a schedule.
+ */
+export interface JobSpecPeriodic {
+    /**
+     * When to launch, as a cron expression.
+     */
+    cron?: string;
+    /**
+     * When to launch, as cron expressions.
+     */
+    crons?: string[];
+    /**
+     * Whether the schedule is in force. Defaults to true.
+     */
+    enabled?: boolean;
+    /**
+     * Whether to skip a launch while the one before still runs.
+     */
+    prohibitOverlap?: boolean;
+    /**
+     * The time zone of the schedule. Defaults to UTC.
+     */
+    timeZone?: string;
+}
+
+/**
+ * A port of the host.
+ */
+export interface JobSpecPort {
+    /**
+     * The host network to bind to.
+     */
+    hostNetwork?: string;
+    /**
+     * The `ignore_collision` setting of the `port` block.
+     */
+    ignoreCollision?: boolean;
+    /**
+     * The label by which services and `NOMAD_PORT_<name>` refer to the port.
+     */
+    name: string;
+    /**
+     * The host's port. Without it, Nomad picks a free one.
+     */
+    static?: number;
+    /**
+     * The port within the task's network that it maps to.
+     */
+    to?: number;
+}
+
+/**
+ * How a failed allocation is tried again on another node.
+ */
+export interface JobSpecReschedule {
+    /**
+     * How many tries are allowed within `interval`.
+     */
+    attempts?: number;
+    /**
+     * How long to wait before a try.
+     */
+    delay?: string;
+    /**
+     * How the delay grows from one try to the next.
+     */
+    delayFunction?: string;
+    /**
+     * The period over which tries are counted.
+     */
+    interval?: string;
+    /**
+     * The longest delay.
+     */
+    maxDelay?: string;
+    /**
+     * Whether to try for ever.
+     */
+    unlimited?: boolean;
+}
+
+/**
+ * The CPU, memory and devices that the task reserves.
+ */
+export interface JobSpecResources {
+    /**
+     * Whole cores for the task alone, instead of `cpu`.
+     */
+    cores?: number;
+    /**
+     * CPU in MHz. Defaults to 100.
+     */
+    cpu?: number;
+    /**
+     * Devices that the task needs, such as GPUs.
+     */
+    devices?: outputs.JobSpecDevice[];
+    /**
+     * The `disk` setting of the `resources` block.
+     */
+    disk?: number;
+    /**
+     * The `iops` setting of the `resources` block.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    iops?: number;
+    /**
+     * Memory in MiB. Defaults to 300.
+     */
+    memory?: number;
+    /**
+     * Memory in MiB that the task may burst to, where oversubscription is on.
+     */
+    memoryMax?: number;
+    /**
+     * The `network` blocks of the `resources` block.
+     */
+    networks?: outputs.JobSpecNetwork[];
+    /**
+     * The `numa` setting of the `resources` block.
+     */
+    numa?: outputs.JobSpecNuma;
+    /**
+     * The size of the task's secrets folder in MiB.
+     */
+    secrets?: number;
+}
+
+/**
+ * How a failed task is restarted on its node.
+ */
+export interface JobSpecRestart {
+    /**
+     * How many tries are allowed within `interval`.
+     */
+    attempts?: number;
+    /**
+     * How long to wait before a try.
+     */
+    delay?: string;
+    /**
+     * The period over which tries are counted.
+     */
+    interval?: string;
+    /**
+     * Whether a task that has no tries left waits for the next interval, or fails.
+     */
+    mode?: string;
+    /**
+     * The `render_templates` setting of the `restart` block.
+     */
+    renderTemplates?: boolean;
+}
+
+/**
+ * The limits of the group's count, and the policy of the autoscaler.
+ */
+export interface JobSpecScaling {
+    /**
+     * Whether the autoscaler acts on the policy. Defaults to true.
+     */
+    enabled?: boolean;
+    /**
+     * The most that the autoscaler may set.
+     */
+    max?: number;
+    /**
+     * The least that the autoscaler may set.
+     */
+    min?: number;
+    /**
+     * The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+     */
+    policy?: {[key: string]: any};
+    /**
+     * The `type` setting of the `scaling` block.
+     */
+    type?: string;
+}
+
+/**
+ * The times of day at which the task runs, in Nomad Enterprise.
+ */
+export interface JobSpecSchedule {
+    /**
+     * The `cron` setting of the `schedule` block.
+     */
+    cron?: outputs.JobSpecScheduleCron;
+}
+
+/**
+ * The `cron` block of a job.
+ */
+export interface JobSpecScheduleCron {
+    /**
+     * The `end` setting of the `cron` block.
+     */
+    end?: string;
+    /**
+     * The `start` setting of the `cron` block.
+     */
+    start?: string;
+    /**
+     * The `timezone` setting of the `cron` block.
+     */
+    timezone?: string;
+}
+
+/**
+ * The `secret` block of a job.
+ */
+export interface JobSpecSecret {
+    /**
+     * The `config` setting of the `secret` block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * The `env` setting of the `secret` block.
+     */
+    env?: {[key: string]: string};
+    /**
+     * The label of the `secret` block.
+     */
+    name: string;
+    /**
+     * The `path` setting of the `secret` block.
+     */
+    path?: string;
+    /**
+     * The `provider` setting of the `secret` block.
+     */
+    provider?: string;
+}
+
+/**
+ * A service in Nomad's or Consul's catalog.
+ */
+export interface JobSpecService {
+    /**
+     * The `address` setting of the `service` block.
+     */
+    address?: string;
+    /**
+     * Which address to use.
+     */
+    addressMode?: string;
+    /**
+     * The `canary_meta` setting of the `service` block.
+     */
+    canaryMeta?: {[key: string]: string};
+    /**
+     * The tags of a canary, until it is promoted.
+     */
+    canaryTags?: string[];
+    /**
+     * Restarts the task when a check keeps failing.
+     */
+    checkRestart?: outputs.JobSpecCheckRestart;
+    /**
+     * The health checks of the service.
+     */
+    checks?: outputs.JobSpecCheck[];
+    /**
+     * The `cluster` setting of the `service` block.
+     */
+    cluster?: string;
+    /**
+     * Joins the service to Consul's service mesh.
+     */
+    connect?: outputs.JobSpecConnect;
+    /**
+     * The `enable_tag_override` setting of the `service` block.
+     */
+    enableTagOverride?: boolean;
+    /**
+     * The `identity` setting of the `service` block.
+     */
+    identity?: outputs.JobSpecIdentity;
+    /**
+     * The `kind` setting of the `service` block.
+     */
+    kind?: string;
+    /**
+     * The service's metadata.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * The name in the catalog.
+     */
+    name?: string;
+    /**
+     * The `on_update` setting of the `service` block.
+     */
+    onUpdate?: string;
+    /**
+     * The label of a port, or in some address modes its number.
+     */
+    port?: string;
+    /**
+     * The catalog. Defaults to `consul`.
+     */
+    provider?: string;
+    /**
+     * The `tagged_addresses` setting of the `service` block.
+     */
+    taggedAddresses?: {[key: string]: string};
+    /**
+     * The service's tags.
+     */
+    tags?: string[];
+    /**
+     * The `task` setting of the `service` block.
+     */
+    task?: string;
+    /**
+     * The `weights` setting of the `service` block.
+     */
+    weights?: outputs.JobSpecServiceWeights;
+}
+
+/**
+ * The `weights` block of a job.
+ */
+export interface JobSpecServiceWeights {
+    /**
+     * The `passing` setting of the `weights` block.
+     */
+    passing?: number;
+    /**
+     * The `warning` setting of the `weights` block.
+     */
+    warning?: number;
+}
+
+/**
+ * The `sidecar_service` block of a job.
+ */
+export interface JobSpecSidecarService {
+    /**
+     * The `disable_default_tcp_check` setting of the `sidecar_service` block.
+     */
+    disableDefaultTcpCheck?: boolean;
+    /**
+     * The `meta` setting of the `sidecar_service` block.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * The `port` setting of the `sidecar_service` block.
+     */
+    port?: string;
+    /**
+     * The `proxy` setting of the `sidecar_service` block.
+     */
+    proxy?: outputs.JobSpecConsulProxy;
+    /**
+     * The `tags` setting of the `sidecar_service` block.
+     */
+    tags?: string[];
+}
+
+/**
+ * The `sidecar_task` block of a job.
+ */
+export interface JobSpecSidecarTask {
+    /**
+     * The driver's settings, under the driver's own names. A nested object is a nested block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * The `driver` setting of the `sidecar_task` block.
+     */
+    driver?: string;
+    /**
+     * Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+     */
+    env?: {[key: string]: string};
+    /**
+     * The `identity` blocks of the `sidecar_task` block.
+     */
+    identities?: outputs.JobSpecIdentity[];
+    /**
+     * The `kill_signal` setting of the `sidecar_task` block.
+     */
+    killSignal?: string;
+    /**
+     * The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+     */
+    killTimeout?: string;
+    /**
+     * The `logs` setting of the `sidecar_task` block.
+     */
+    logs?: outputs.JobSpecLogs;
+    /**
+     * The `meta` setting of the `sidecar_task` block.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * The `name` setting of the `sidecar_task` block.
+     */
+    name?: string;
+    /**
+     * The `resources` setting of the `sidecar_task` block.
+     */
+    resources?: outputs.JobSpecResources;
+    /**
+     * The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+     */
+    shutdownDelay?: string;
+    /**
+     * The `user` setting of the `sidecar_task` block.
+     */
+    user?: string;
+    /**
+     * The `volume_mount` blocks of the `sidecar_task` block.
+     */
+    volumeMounts?: outputs.JobSpecVolumeMount[];
+}
+
+/**
+ * A wish to spread allocations over the values of an attribute.
+ */
+export interface JobSpecSpread {
+    /**
+     * The property of a node, such as `${attr.kernel.name}`.
+     */
+    attribute?: string;
+    /**
+     * The share of each value. Without any, the spread is even.
+     */
+    targets?: outputs.JobSpecSpreadTarget[];
+    /**
+     * The strength of this spread against others, from 0 to 100.
+     */
+    weight?: number;
+}
+
+/**
+ * The `target` block of a job.
+ */
+export interface JobSpecSpreadTarget {
+    /**
+     * A value of the attribute.
+     */
+    name: string;
+    /**
+     * Its share of the allocations.
+     */
+    percent?: number;
+}
+
+/**
+ * One process or container.
+ */
+export interface JobSpecTask {
+    /**
+     * Commands that an operator can run in the task.
+     */
+    actions?: outputs.JobSpecAction[];
+    /**
+     * What makes a node more or less preferred.
+     */
+    affinities?: outputs.JobSpecAffinity[];
+    /**
+     * What to download before the task starts.
+     */
+    artifacts?: outputs.JobSpecArtifact[];
+    /**
+     * The driver's settings, under the driver's own names. A nested object is a nested block.
+     */
+    config?: {[key: string]: any};
+    /**
+     * What a node must satisfy.
+     */
+    constraints?: outputs.JobSpecConstraint[];
+    /**
+     * Where in Consul services are registered and templates read.
+     */
+    consul?: outputs.JobSpecConsul;
+    /**
+     * Makes the task a CSI plugin.
+     */
+    csiPlugin?: outputs.JobSpecCsiPlugin;
+    /**
+     * Where the payload of a dispatch is written.
+     */
+    dispatchPayload?: outputs.JobSpecDispatchPayload;
+    /**
+     * The driver that runs the task, such as `docker` or `exec`.
+     */
+    driver?: string;
+    /**
+     * Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+     */
+    env?: {[key: string]: string};
+    /**
+     * The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+     */
+    identities?: outputs.JobSpecIdentity[];
+    /**
+     * The signal that asks the task to end.
+     */
+    killSignal?: string;
+    /**
+     * How long the task has to end before it is killed. Defaults to `5s`.
+     */
+    killTimeout?: string;
+    /**
+     * The `kind` setting of the `task` block.
+     */
+    kind?: string;
+    /**
+     * Whether the other tasks stop when this one ends.
+     */
+    leader?: boolean;
+    /**
+     * Runs the task before, beside or after the main tasks.
+     */
+    lifecycle?: outputs.JobSpecLifecycle;
+    /**
+     * How the task's output is rotated.
+     */
+    logs?: outputs.JobSpecLogs;
+    /**
+     * Metadata, which tasks see as `NOMAD_META_<key>`.
+     */
+    meta?: {[key: string]: string};
+    /**
+     * The task's name, unique in the group.
+     */
+    name: string;
+    /**
+     * The CPU, memory and devices that the task reserves.
+     */
+    resources?: outputs.JobSpecResources;
+    /**
+     * How a failed task is restarted on its node.
+     */
+    restart?: outputs.JobSpecRestart;
+    /**
+     * Policies that size the task's CPU and memory, in Nomad Enterprise.
+     */
+    scalings?: outputs.JobSpecTaskScaling[];
+    /**
+     * The times of day at which the task runs, in Nomad Enterprise.
+     */
+    schedule?: outputs.JobSpecSchedule;
+    /**
+     * Secrets to fetch before the task starts.
+     */
+    secrets?: outputs.JobSpecSecret[];
+    /**
+     * The services to register.
+     */
+    services?: outputs.JobSpecService[];
+    /**
+     * How long to wait between deregistering services and stopping tasks.
+     */
+    shutdownDelay?: string;
+    /**
+     * Files to render for the task.
+     */
+    templates?: outputs.JobSpecTemplate[];
+    /**
+     * The user that the task runs as.
+     */
+    user?: string;
+    /**
+     * Gives the task a Vault token.
+     */
+    vault?: outputs.JobSpecVault;
+    /**
+     * Where the group's volumes appear in the task.
+     */
+    volumeMounts?: outputs.JobSpecVolumeMount[];
+}
+
+/**
+ * A policy that sizes one resource of a task.
+ */
+export interface JobSpecTaskScaling {
+    /**
+     * Whether the autoscaler acts on the policy. Defaults to true.
+     */
+    enabled?: boolean;
+    /**
+     * The most that the autoscaler may set.
+     */
+    max?: number;
+    /**
+     * The least that the autoscaler may set.
+     */
+    min?: number;
+    /**
+     * The resource to size.
+     */
+    name: string;
+    /**
+     * The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+     */
+    policy?: {[key: string]: any};
+}
+
+/**
+ * A file that Nomad renders for a task.
+ */
+export interface JobSpecTemplate {
+    /**
+     * What happens to the task when the file changes. Defaults to `restart`.
+     */
+    changeMode?: string;
+    /**
+     * The `change_script` setting of the `template` block.
+     */
+    changeScript?: outputs.JobSpecChangeScript;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: string;
+    /**
+     * The template's text.
+     */
+    data?: string;
+    /**
+     * Where the file is written, within the task's folder.
+     */
+    destination?: string;
+    /**
+     * Whether the file's `KEY=value` lines become environment variables.
+     */
+    env?: boolean;
+    /**
+     * The `error_on_missing_key` setting of the `template` block.
+     */
+    errorOnMissingKey?: boolean;
+    /**
+     * The `gid` setting of the `template` block.
+     */
+    gid?: number;
+    /**
+     * The `left_delimiter` setting of the `template` block.
+     */
+    leftDelimiter?: string;
+    /**
+     * The `once` setting of the `template` block.
+     */
+    once?: boolean;
+    /**
+     * The file's mode, in octal. Defaults to `0644`.
+     */
+    perms?: string;
+    /**
+     * The `right_delimiter` setting of the `template` block.
+     */
+    rightDelimiter?: string;
+    /**
+     * The path on the node of the template, instead of `data`.
+     */
+    source?: string;
+    /**
+     * The `splay` setting of the `template` block, a duration such as `30s`.
+     */
+    splay?: string;
+    /**
+     * The `uid` setting of the `template` block.
+     */
+    uid?: number;
+    /**
+     * The `vault_grace` setting of the `template` block, a duration such as `30s`.
+     *
+     * @deprecated Nomad ignores it.
+     */
+    vaultGrace?: string;
+    /**
+     * The `wait` setting of the `template` block.
+     */
+    wait?: outputs.JobSpecWait;
+}
+
+/**
+ * What Nomad's UI shows about the job.
+ */
+export interface JobSpecUi {
+    /**
+     * The `description` setting of the `ui` block.
+     */
+    description?: string;
+    /**
+     * The `link` blocks of the `ui` block.
+     */
+    links?: outputs.JobSpecUiLink[];
+}
+
+/**
+ * The `link` block of a job.
+ */
+export interface JobSpecUiLink {
+    /**
+     * The `label` setting of the `link` block.
+     */
+    label?: string;
+    /**
+     * The `url` setting of the `link` block.
+     */
+    url?: string;
+}
+
+/**
+ * How a new version is rolled out. A group's settings override the job's.
+ */
+export interface JobSpecUpdate {
+    /**
+     * Whether Nomad promotes canaries once all are healthy.
+     */
+    autoPromote?: boolean;
+    /**
+     * Whether a failed deployment goes back to the last stable version.
+     */
+    autoRevert?: boolean;
+    /**
+     * How many allocations of the new version run beside the old before it is promoted.
+     */
+    canary?: number;
+    /**
+     * What makes an allocation healthy. Defaults to `checks`.
+     */
+    healthCheck?: string;
+    /**
+     * How long an allocation has to become healthy. Defaults to `5m`.
+     */
+    healthyDeadline?: string;
+    /**
+     * How many allocations of a group change at a time. Defaults to 1.
+     */
+    maxParallel?: number;
+    /**
+     * How long an allocation must stay healthy to count. Defaults to `10s`.
+     */
+    minHealthyTime?: string;
+    /**
+     * How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+     */
+    progressDeadline?: string;
+    /**
+     * The pause between batches of a system job's update.
+     */
+    stagger?: string;
+}
+
+/**
+ * Gives the task a Vault token.
+ */
+export interface JobSpecVault {
+    /**
+     * The `allow_token_expiration` setting of the `vault` block.
+     */
+    allowTokenExpiration?: boolean;
+    /**
+     * The `change_mode` setting of the `vault` block.
+     */
+    changeMode?: string;
+    /**
+     * The signal to send when `changeMode` is `signal`.
+     */
+    changeSignal?: string;
+    /**
+     * The `cluster` setting of the `vault` block.
+     */
+    cluster?: string;
+    /**
+     * The `disable_file` setting of the `vault` block.
+     */
+    disableFile?: boolean;
+    /**
+     * The `env` setting of the `vault` block.
+     */
+    env?: boolean;
+    /**
+     * The `namespace` setting of the `vault` block.
+     */
+    namespace?: string;
+    /**
+     * The `policies` setting of the `vault` block.
+     */
+    policies?: string[];
+    /**
+     * The Vault role to log in with.
+     */
+    role?: string;
+}
+
+/**
+ * A volume that a group needs.
+ */
+export interface JobSpecVolume {
+    /**
+     * The `access_mode` setting of the `volume` block.
+     */
+    accessMode?: string;
+    /**
+     * The `attachment_mode` setting of the `volume` block.
+     */
+    attachmentMode?: string;
+    /**
+     * The `mount_options` setting of the `volume` block.
+     */
+    mountOptions?: outputs.JobSpecMountOptions;
+    /**
+     * The name by which `volumeMounts` refer to the volume.
+     */
+    name: string;
+    /**
+     * Whether each allocation has a volume of its own, named `source[index]`.
+     */
+    perAlloc?: boolean;
+    /**
+     * Whether writing is refused.
+     */
+    readOnly?: boolean;
+    /**
+     * The name of the host volume, or the ID of the CSI volume.
+     */
+    source?: string;
+    /**
+     * The `sticky` setting of the `volume` block.
+     */
+    sticky?: boolean;
+    /**
+     * The kind of volume.
+     */
+    type?: string;
+}
+
+/**
+ * A volume's place in a task.
+ */
+export interface JobSpecVolumeMount {
+    /**
+     * The path in the task.
+     */
+    destination?: string;
+    /**
+     * The `propagation_mode` setting of the `volume_mount` block.
+     */
+    propagationMode?: string;
+    /**
+     * Whether writing is refused.
+     */
+    readOnly?: boolean;
+    /**
+     * The `selinux_label` setting of the `volume_mount` block.
+     */
+    selinuxLabel?: string;
+    /**
+     * The name of one of the group's volumes.
+     */
+    volume?: string;
+}
+
+/**
+ * The `wait` block of a job.
+ */
+export interface JobSpecWait {
+    /**
+     * The `max` setting of the `wait` block, a duration such as `30s`.
+     */
+    max: string;
+    /**
+     * The `min` setting of the `wait` block, a duration such as `30s`.
+     */
+    min: string;
+}
+
+export interface JobTaskGroup {
+    /**
+     * How many allocations the group has.
+     */
+    count: number;
+    /**
+     * The group's metadata.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The group's name.
+     */
+    name: string;
+    /**
+     * The group's tasks.
+     */
+    tasks: outputs.JobTaskGroupTask[];
+    /**
+     * The group's update settings, with those it inherits.
+     */
+    updateStrategies: outputs.JobTaskGroupUpdateStrategy[];
+    /**
+     * The volumes that the group asks for, sorted by name.
+     */
+    volumes: outputs.JobTaskGroupVolume[];
+}
+
+export interface JobTaskGroupTask {
+    /**
+     * The driver that runs the task.
+     */
+    driver: string;
+    /**
+     * The task's metadata.
+     */
+    meta: {[key: string]: string};
+    /**
+     * The task's name.
+     */
+    name: string;
+    /**
+     * The volumes that the task mounts.
+     */
+    volumeMounts: outputs.JobTaskGroupTaskVolumeMount[];
+}
+
+export interface JobTaskGroupTaskVolumeMount {
+    /**
+     * Where the volume appears in the task.
+     */
+    destination: string;
+    /**
+     * Whether the task may only read the volume.
+     */
+    readOnly: boolean;
+    /**
+     * The group's name for the volume.
+     */
+    volume: string;
+}
+
+export interface JobTaskGroupUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert: boolean;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary: number;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck: string;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline: string;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel: number;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime: string;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger: string;
+}
+
+export interface JobTaskGroupVolume {
+    /**
+     * The name by which tasks mount the volume.
+     */
+    name: string;
+    /**
+     * Whether the group may only read the volume.
+     */
+    readOnly: boolean;
+    /**
+     * The name or ID of the volume in Nomad.
+     */
+    source: string;
+    /**
+     * The volume's type: `host` or `csi`.
+     */
+    type: string;
+}
+
+export interface JobUpdateStrategy {
+    /**
+     * Whether a failed deployment reverts the job to its last stable version.
+     */
+    autoRevert: boolean;
+    /**
+     * How many canaries a deployment starts with.
+     */
+    canary: number;
+    /**
+     * What decides an allocation's health: `checks`, `task_states` or `manual`.
+     */
+    healthCheck: string;
+    /**
+     * How long an allocation has to become healthy.
+     */
+    healthyDeadline: string;
+    /**
+     * How many allocations are updated at once.
+     */
+    maxParallel: number;
+    /**
+     * How long an allocation must stay well to count as healthy.
+     */
+    minHealthyTime: string;
+    /**
+     * The pause between sets of updates of a system job.
+     */
+    stagger: string;
+}
+
 export interface NamespaceCapabilities {
     /**
      * Network modes that jobs may not use.
@@ -131,6 +4093,301 @@ export interface NamespaceVaultConfig {
      * The Vault clusters that are not allowed; `*` is a wildcard.
      */
     denieds?: string[];
+}
+
+export interface NodePoolSchedulerConfig {
+    /**
+     * `enabled` or `disabled`. Unset or empty follows the cluster.
+     */
+    memoryOversubscription?: string;
+    /**
+     * `binpack` or `spread`. Unset or empty follows the cluster.
+     */
+    schedulerAlgorithm?: string;
+}
+
+export interface QuotaSpecificationLimit {
+    /**
+     * The region's name.
+     */
+    region: string;
+    /**
+     * What the quota's namespaces may use together in the region.
+     */
+    regionLimit: outputs.QuotaSpecificationLimitRegionLimit;
+}
+
+export interface QuotaSpecificationLimitRegionLimit {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: number;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: number;
+    /**
+     * The limits on devices.
+     */
+    devices?: outputs.QuotaSpecificationLimitRegionLimitDevice[];
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: number;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: number;
+    /**
+     * Further limits for single node pools, on servers that know them.
+     */
+    nodePools?: outputs.QuotaSpecificationLimitRegionLimitNodePool[];
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: outputs.QuotaSpecificationLimitRegionLimitStorage;
+}
+
+export interface QuotaSpecificationLimitRegionLimitDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: number;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: string;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePool {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: number;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: number;
+    /**
+     * The limits on devices.
+     */
+    devices?: outputs.QuotaSpecificationLimitRegionLimitNodePoolDevice[];
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: number;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: number;
+    /**
+     * The node pool's name.
+     */
+    nodePool: string;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: outputs.QuotaSpecificationLimitRegionLimitNodePoolStorage;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePoolDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: number;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: string;
+}
+
+export interface QuotaSpecificationLimitRegionLimitNodePoolStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: number;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: number;
+}
+
+export interface QuotaSpecificationLimitRegionLimitStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: number;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: number;
+}
+
+export interface QuoteSpecificationLimit {
+    /**
+     * The region's name.
+     */
+    region: string;
+    /**
+     * What the quota's namespaces may use together in the region.
+     */
+    regionLimit: outputs.QuoteSpecificationLimitRegionLimit;
+}
+
+export interface QuoteSpecificationLimitRegionLimit {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: number;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: number;
+    /**
+     * The limits on devices.
+     */
+    devices?: outputs.QuoteSpecificationLimitRegionLimitDevice[];
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: number;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: number;
+    /**
+     * Further limits for single node pools, on servers that know them.
+     */
+    nodePools?: outputs.QuoteSpecificationLimitRegionLimitNodePool[];
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: outputs.QuoteSpecificationLimitRegionLimitStorage;
+}
+
+export interface QuoteSpecificationLimitRegionLimitDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: number;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: string;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePool {
+    /**
+     * The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+     */
+    cores?: number;
+    /**
+     * The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+     */
+    cpu?: number;
+    /**
+     * The limits on devices.
+     */
+    devices?: outputs.QuoteSpecificationLimitRegionLimitNodePoolDevice[];
+    /**
+     * The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMaxMb?: number;
+    /**
+     * The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    memoryMb?: number;
+    /**
+     * The node pool's name.
+     */
+    nodePool: string;
+    /**
+     * The limits on storage. Needs Nomad 1.10.
+     */
+    storage?: outputs.QuoteSpecificationLimitRegionLimitNodePoolStorage;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePoolDevice {
+    /**
+     * How many of the device may be used.
+     */
+    count?: number;
+    /**
+     * The device, such as `nvidia/gpu`.
+     */
+    name: string;
+}
+
+export interface QuoteSpecificationLimitRegionLimitNodePoolStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: number;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: number;
+}
+
+export interface QuoteSpecificationLimitRegionLimitStorage {
+    /**
+     * The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    hostVolumesMb?: number;
+    /**
+     * The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+     */
+    variablesMb?: number;
+}
+
+export interface VolumeCapability {
+    /**
+     * Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+     */
+    accessMode: string;
+    /**
+     * How a task sees the volume: `file-system`, `block-device`.
+     */
+    attachmentMode: string;
+}
+
+export interface VolumeMountOptions {
+    /**
+     * The type of file system, such as `ext4`.
+     */
+    fsType?: string;
+    /**
+     * Flags for `mount`, such as `noatime`. Nomad never shows them again.
+     */
+    mountFlags?: string[];
+}
+
+export interface VolumeTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
+}
+
+export interface VolumeTopologyRequest {
+    /**
+     * The places from which the volume can be reached.
+     */
+    required?: outputs.VolumeTopologyRequestRequired;
+}
+
+export interface VolumeTopologyRequestRequired {
+    /**
+     * The places.
+     */
+    topologies: outputs.VolumeTopologyRequestRequiredTopology[];
+}
+
+export interface VolumeTopologyRequestRequiredTopology {
+    /**
+     * The labels of one place, such as a zone and a rack, in the plugin's terms.
+     */
+    segments: {[key: string]: string};
 }
 
 export namespace config {

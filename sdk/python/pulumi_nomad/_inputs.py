@@ -13,8 +13,241 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import NotRequired, TypedDict, TypeAlias
 from . import _utilities
+from ._enums import *
+
+from typing import Awaitable, TypeVar
+
+_T = TypeVar("_T")
+# The same as pulumi.Input, but recursive, which keeps mypy from expanding it at every level.
+_Block: TypeAlias = Union[_T, Awaitable["_Block[_T]"], pulumi.Output[_T]]
 
 __all__ = [
+    'AclAuthMethodConfigArgs',
+    'AclAuthMethodConfigArgsDict',
+    'AclAuthMethodConfigOidcClientAssertionArgs',
+    'AclAuthMethodConfigOidcClientAssertionArgsDict',
+    'AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs',
+    'AclAuthMethodConfigOidcClientAssertionPrivateKeyArgsDict',
+    'AclPolicyJobAclArgs',
+    'AclPolicyJobAclArgsDict',
+    'AclRolePolicyArgs',
+    'AclRolePolicyArgsDict',
+    'AclTokenRoleArgs',
+    'AclTokenRoleArgsDict',
+    'CsiVolumeCapabilityArgs',
+    'CsiVolumeCapabilityArgsDict',
+    'CsiVolumeMountOptionsArgs',
+    'CsiVolumeMountOptionsArgsDict',
+    'CsiVolumeRegistrationCapabilityArgs',
+    'CsiVolumeRegistrationCapabilityArgsDict',
+    'CsiVolumeRegistrationMountOptionsArgs',
+    'CsiVolumeRegistrationMountOptionsArgsDict',
+    'CsiVolumeRegistrationTopologyArgs',
+    'CsiVolumeRegistrationTopologyArgsDict',
+    'CsiVolumeRegistrationTopologyRequestArgs',
+    'CsiVolumeRegistrationTopologyRequestArgsDict',
+    'CsiVolumeRegistrationTopologyRequestRequiredArgs',
+    'CsiVolumeRegistrationTopologyRequestRequiredArgsDict',
+    'CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs',
+    'CsiVolumeRegistrationTopologyRequestRequiredTopologyArgsDict',
+    'CsiVolumeTopologyArgs',
+    'CsiVolumeTopologyArgsDict',
+    'CsiVolumeTopologyRequestArgs',
+    'CsiVolumeTopologyRequestArgsDict',
+    'CsiVolumeTopologyRequestPreferredArgs',
+    'CsiVolumeTopologyRequestPreferredArgsDict',
+    'CsiVolumeTopologyRequestPreferredTopologyArgs',
+    'CsiVolumeTopologyRequestPreferredTopologyArgsDict',
+    'CsiVolumeTopologyRequestRequiredArgs',
+    'CsiVolumeTopologyRequestRequiredArgsDict',
+    'CsiVolumeTopologyRequestRequiredTopologyArgs',
+    'CsiVolumeTopologyRequestRequiredTopologyArgsDict',
+    'DynamicHostVolumeCapabilityArgs',
+    'DynamicHostVolumeCapabilityArgsDict',
+    'DynamicHostVolumeConstraintArgs',
+    'DynamicHostVolumeConstraintArgsDict',
+    'DynamicHostVolumeRegistrationCapabilityArgs',
+    'DynamicHostVolumeRegistrationCapabilityArgsDict',
+    'DynamicHostVolumeRegistrationConstraintArgs',
+    'DynamicHostVolumeRegistrationConstraintArgsDict',
+    'ExternalVolumeCapabilityArgs',
+    'ExternalVolumeCapabilityArgsDict',
+    'ExternalVolumeMountOptionsArgs',
+    'ExternalVolumeMountOptionsArgsDict',
+    'ExternalVolumeTopologyArgs',
+    'ExternalVolumeTopologyArgsDict',
+    'ExternalVolumeTopologyRequestArgs',
+    'ExternalVolumeTopologyRequestArgsDict',
+    'ExternalVolumeTopologyRequestPreferredArgs',
+    'ExternalVolumeTopologyRequestPreferredArgsDict',
+    'ExternalVolumeTopologyRequestPreferredTopologyArgs',
+    'ExternalVolumeTopologyRequestPreferredTopologyArgsDict',
+    'ExternalVolumeTopologyRequestRequiredArgs',
+    'ExternalVolumeTopologyRequestRequiredArgsDict',
+    'ExternalVolumeTopologyRequestRequiredTopologyArgs',
+    'ExternalVolumeTopologyRequestRequiredTopologyArgsDict',
+    'JobConstraintArgs',
+    'JobConstraintArgsDict',
+    'JobHcl2Args',
+    'JobHcl2ArgsDict',
+    'JobPeriodicConfigArgs',
+    'JobPeriodicConfigArgsDict',
+    'JobSpecArgs',
+    'JobSpecArgsDict',
+    'JobSpecActionArgs',
+    'JobSpecActionArgsDict',
+    'JobSpecAffinityArgs',
+    'JobSpecAffinityArgsDict',
+    'JobSpecArtifactArgs',
+    'JobSpecArtifactArgsDict',
+    'JobSpecChangeScriptArgs',
+    'JobSpecChangeScriptArgsDict',
+    'JobSpecCheckArgs',
+    'JobSpecCheckArgsDict',
+    'JobSpecCheckRestartArgs',
+    'JobSpecCheckRestartArgsDict',
+    'JobSpecCniArgs',
+    'JobSpecCniArgsDict',
+    'JobSpecConnectArgs',
+    'JobSpecConnectArgsDict',
+    'JobSpecConstraintArgs',
+    'JobSpecConstraintArgsDict',
+    'JobSpecConsulArgs',
+    'JobSpecConsulArgsDict',
+    'JobSpecConsulExposeConfigArgs',
+    'JobSpecConsulExposeConfigArgsDict',
+    'JobSpecConsulExposePathArgs',
+    'JobSpecConsulExposePathArgsDict',
+    'JobSpecConsulGatewayArgs',
+    'JobSpecConsulGatewayArgsDict',
+    'JobSpecConsulGatewayBindAddressArgs',
+    'JobSpecConsulGatewayBindAddressArgsDict',
+    'JobSpecConsulGatewayProxyArgs',
+    'JobSpecConsulGatewayProxyArgsDict',
+    'JobSpecConsulGatewayTLSConfigArgs',
+    'JobSpecConsulGatewayTLSConfigArgsDict',
+    'JobSpecConsulGatewayTLSSDSConfigArgs',
+    'JobSpecConsulGatewayTLSSDSConfigArgsDict',
+    'JobSpecConsulHTTPHeaderModifiersArgs',
+    'JobSpecConsulHTTPHeaderModifiersArgsDict',
+    'JobSpecConsulIngressConfigEntryArgs',
+    'JobSpecConsulIngressConfigEntryArgsDict',
+    'JobSpecConsulIngressListenerArgs',
+    'JobSpecConsulIngressListenerArgsDict',
+    'JobSpecConsulIngressServiceArgs',
+    'JobSpecConsulIngressServiceArgsDict',
+    'JobSpecConsulLinkedServiceArgs',
+    'JobSpecConsulLinkedServiceArgsDict',
+    'JobSpecConsulMeshConfigEntryArgs',
+    'JobSpecConsulMeshConfigEntryArgsDict',
+    'JobSpecConsulMeshGatewayArgs',
+    'JobSpecConsulMeshGatewayArgsDict',
+    'JobSpecConsulProxyArgs',
+    'JobSpecConsulProxyArgsDict',
+    'JobSpecConsulTerminatingConfigEntryArgs',
+    'JobSpecConsulTerminatingConfigEntryArgsDict',
+    'JobSpecConsulTransparentProxyArgs',
+    'JobSpecConsulTransparentProxyArgsDict',
+    'JobSpecConsulUpstreamArgs',
+    'JobSpecConsulUpstreamArgsDict',
+    'JobSpecCsiPluginArgs',
+    'JobSpecCsiPluginArgsDict',
+    'JobSpecDeviceArgs',
+    'JobSpecDeviceArgsDict',
+    'JobSpecDisconnectArgs',
+    'JobSpecDisconnectArgsDict',
+    'JobSpecDispatchPayloadArgs',
+    'JobSpecDispatchPayloadArgsDict',
+    'JobSpecDnsArgs',
+    'JobSpecDnsArgsDict',
+    'JobSpecEphemeralDiskArgs',
+    'JobSpecEphemeralDiskArgsDict',
+    'JobSpecGroupArgs',
+    'JobSpecGroupArgsDict',
+    'JobSpecIdentityArgs',
+    'JobSpecIdentityArgsDict',
+    'JobSpecLifecycleArgs',
+    'JobSpecLifecycleArgsDict',
+    'JobSpecLogsArgs',
+    'JobSpecLogsArgsDict',
+    'JobSpecMigrateArgs',
+    'JobSpecMigrateArgsDict',
+    'JobSpecMountOptionsArgs',
+    'JobSpecMountOptionsArgsDict',
+    'JobSpecMultiregionArgs',
+    'JobSpecMultiregionArgsDict',
+    'JobSpecMultiregionRegionArgs',
+    'JobSpecMultiregionRegionArgsDict',
+    'JobSpecMultiregionStrategyArgs',
+    'JobSpecMultiregionStrategyArgsDict',
+    'JobSpecNetworkArgs',
+    'JobSpecNetworkArgsDict',
+    'JobSpecNumaArgs',
+    'JobSpecNumaArgsDict',
+    'JobSpecParameterizedArgs',
+    'JobSpecParameterizedArgsDict',
+    'JobSpecPeriodicArgs',
+    'JobSpecPeriodicArgsDict',
+    'JobSpecPortArgs',
+    'JobSpecPortArgsDict',
+    'JobSpecRescheduleArgs',
+    'JobSpecRescheduleArgsDict',
+    'JobSpecResourcesArgs',
+    'JobSpecResourcesArgsDict',
+    'JobSpecRestartArgs',
+    'JobSpecRestartArgsDict',
+    'JobSpecScalingArgs',
+    'JobSpecScalingArgsDict',
+    'JobSpecScheduleArgs',
+    'JobSpecScheduleArgsDict',
+    'JobSpecScheduleCronArgs',
+    'JobSpecScheduleCronArgsDict',
+    'JobSpecSecretArgs',
+    'JobSpecSecretArgsDict',
+    'JobSpecServiceArgs',
+    'JobSpecServiceArgsDict',
+    'JobSpecServiceWeightsArgs',
+    'JobSpecServiceWeightsArgsDict',
+    'JobSpecSidecarServiceArgs',
+    'JobSpecSidecarServiceArgsDict',
+    'JobSpecSidecarTaskArgs',
+    'JobSpecSidecarTaskArgsDict',
+    'JobSpecSpreadArgs',
+    'JobSpecSpreadArgsDict',
+    'JobSpecSpreadTargetArgs',
+    'JobSpecSpreadTargetArgsDict',
+    'JobSpecTaskArgs',
+    'JobSpecTaskArgsDict',
+    'JobSpecTaskScalingArgs',
+    'JobSpecTaskScalingArgsDict',
+    'JobSpecTemplateArgs',
+    'JobSpecTemplateArgsDict',
+    'JobSpecUiArgs',
+    'JobSpecUiArgsDict',
+    'JobSpecUiLinkArgs',
+    'JobSpecUiLinkArgsDict',
+    'JobSpecUpdateArgs',
+    'JobSpecUpdateArgsDict',
+    'JobSpecVaultArgs',
+    'JobSpecVaultArgsDict',
+    'JobSpecVolumeArgs',
+    'JobSpecVolumeArgsDict',
+    'JobSpecVolumeMountArgs',
+    'JobSpecVolumeMountArgsDict',
+    'JobSpecWaitArgs',
+    'JobSpecWaitArgsDict',
+    'JobTaskGroupArgs',
+    'JobTaskGroupArgsDict',
+    'JobTaskGroupTaskArgs',
+    'JobTaskGroupTaskArgsDict',
+    'JobTaskGroupTaskVolumeMountArgs',
+    'JobTaskGroupTaskVolumeMountArgsDict',
+    'JobTaskGroupUpdateStrategyArgs',
+    'JobTaskGroupUpdateStrategyArgsDict',
+    'JobTaskGroupVolumeArgs',
+    'JobTaskGroupVolumeArgsDict',
+    'JobUpdateStrategyArgs',
+    'JobUpdateStrategyArgsDict',
     'NamespaceCapabilitiesArgs',
     'NamespaceCapabilitiesArgsDict',
     'NamespaceConsulConfigArgs',
@@ -23,11 +256,12596 @@ __all__ = [
     'NamespaceNodePoolConfigArgsDict',
     'NamespaceVaultConfigArgs',
     'NamespaceVaultConfigArgsDict',
+    'NodePoolSchedulerConfigArgs',
+    'NodePoolSchedulerConfigArgsDict',
     'ProviderAuthJwtArgs',
     'ProviderAuthJwtArgsDict',
     'ProviderHeaderArgs',
     'ProviderHeaderArgsDict',
+    'QuotaSpecificationLimitArgs',
+    'QuotaSpecificationLimitArgsDict',
+    'QuotaSpecificationLimitRegionLimitArgs',
+    'QuotaSpecificationLimitRegionLimitArgsDict',
+    'QuotaSpecificationLimitRegionLimitDeviceArgs',
+    'QuotaSpecificationLimitRegionLimitDeviceArgsDict',
+    'QuotaSpecificationLimitRegionLimitNodePoolArgs',
+    'QuotaSpecificationLimitRegionLimitNodePoolArgsDict',
+    'QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs',
+    'QuotaSpecificationLimitRegionLimitNodePoolDeviceArgsDict',
+    'QuotaSpecificationLimitRegionLimitNodePoolStorageArgs',
+    'QuotaSpecificationLimitRegionLimitNodePoolStorageArgsDict',
+    'QuotaSpecificationLimitRegionLimitStorageArgs',
+    'QuotaSpecificationLimitRegionLimitStorageArgsDict',
+    'QuoteSpecificationLimitArgs',
+    'QuoteSpecificationLimitArgsDict',
+    'QuoteSpecificationLimitRegionLimitArgs',
+    'QuoteSpecificationLimitRegionLimitArgsDict',
+    'QuoteSpecificationLimitRegionLimitDeviceArgs',
+    'QuoteSpecificationLimitRegionLimitDeviceArgsDict',
+    'QuoteSpecificationLimitRegionLimitNodePoolArgs',
+    'QuoteSpecificationLimitRegionLimitNodePoolArgsDict',
+    'QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs',
+    'QuoteSpecificationLimitRegionLimitNodePoolDeviceArgsDict',
+    'QuoteSpecificationLimitRegionLimitNodePoolStorageArgs',
+    'QuoteSpecificationLimitRegionLimitNodePoolStorageArgsDict',
+    'QuoteSpecificationLimitRegionLimitStorageArgs',
+    'QuoteSpecificationLimitRegionLimitStorageArgsDict',
+    'VolumeCapabilityArgs',
+    'VolumeCapabilityArgsDict',
+    'VolumeMountOptionsArgs',
+    'VolumeMountOptionsArgsDict',
+    'VolumeTopologyArgs',
+    'VolumeTopologyArgsDict',
+    'VolumeTopologyRequestArgs',
+    'VolumeTopologyRequestArgsDict',
+    'VolumeTopologyRequestRequiredArgs',
+    'VolumeTopologyRequestRequiredArgsDict',
+    'VolumeTopologyRequestRequiredTopologyArgs',
+    'VolumeTopologyRequestRequiredTopologyArgsDict',
 ]
+
+class AclAuthMethodConfigArgsDict(TypedDict):
+    allowed_redirect_uris: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The URIs that an OIDC login may return to.
+    """
+    bound_audiences: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The audiences of which a login must name one.
+    """
+    bound_issuers: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The issuers of which a login must come from one.
+    """
+    claim_mappings: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Maps claims to the names that binding rules use as `value.<name>`.
+    """
+    clock_skew_leeway: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+    """
+    discovery_ca_pems: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The PEM CA certificates that `oidc_discovery_url` is checked against.
+    """
+    expiration_leeway: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+    """
+    jwks_ca_cert: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The PEM CA certificate that `jwks_url` is checked against.
+    """
+    jwks_url: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The URL of the key set that verifies a JWT's signature.
+    """
+    jwt_validation_pub_keys: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+    """
+    list_claim_mappings: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Maps claims that are lists to the names that binding rules use as `list.<name>`.
+    """
+    not_before_leeway: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+    """
+    oidc_client_assertion: NotRequired[_Block[Optional['AclAuthMethodConfigOidcClientAssertionArgsDict']]]
+    """
+    Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+    """
+    oidc_client_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Nomad's client ID at the OIDC provider.
+    """
+    oidc_client_secret: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Nomad's client secret at the OIDC provider. Nomad never returns it.
+    """
+    oidc_disable_userinfo: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Keeps Nomad from asking the UserInfo endpoint for more claims.
+    """
+    oidc_discovery_url: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+    """
+    oidc_enable_pkce: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+    """
+    oidc_scopes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The OIDC scopes to ask for.
+    """
+    signing_algs: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The signature algorithms to accept, such as `RS256`.
+    """
+    verbose_logging: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Has the servers log each login's claims at debug level.
+    """
+
+@pulumi.input_type
+class AclAuthMethodConfigArgs:
+    def __init__(__self__, *,
+                 allowed_redirect_uris: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 bound_audiences: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 bound_issuers: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 claim_mappings: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 clock_skew_leeway: pulumi.Input[Optional[_builtins.str]] = None,
+                 discovery_ca_pems: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 expiration_leeway: pulumi.Input[Optional[_builtins.str]] = None,
+                 jwks_ca_cert: pulumi.Input[Optional[_builtins.str]] = None,
+                 jwks_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 jwt_validation_pub_keys: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 list_claim_mappings: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 not_before_leeway: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_client_assertion: pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionArgs']] = None,
+                 oidc_client_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_client_secret: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_disable_userinfo: pulumi.Input[Optional[_builtins.bool]] = None,
+                 oidc_discovery_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_enable_pkce: pulumi.Input[Optional[_builtins.bool]] = None,
+                 oidc_scopes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 signing_algs: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 verbose_logging: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allowed_redirect_uris: The URIs that an OIDC login may return to.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] bound_audiences: The audiences of which a login must name one.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] bound_issuers: The issuers of which a login must come from one.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] claim_mappings: Maps claims to the names that binding rules use as `value.<name>`.
+        :param pulumi.Input[_builtins.str] clock_skew_leeway: The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] discovery_ca_pems: The PEM CA certificates that `oidc_discovery_url` is checked against.
+        :param pulumi.Input[_builtins.str] expiration_leeway: The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        :param pulumi.Input[_builtins.str] jwks_ca_cert: The PEM CA certificate that `jwks_url` is checked against.
+        :param pulumi.Input[_builtins.str] jwks_url: The URL of the key set that verifies a JWT's signature.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] jwt_validation_pub_keys: PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] list_claim_mappings: Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        :param pulumi.Input[_builtins.str] not_before_leeway: The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        :param pulumi.Input['AclAuthMethodConfigOidcClientAssertionArgs'] oidc_client_assertion: Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        :param pulumi.Input[_builtins.str] oidc_client_id: Nomad's client ID at the OIDC provider.
+        :param pulumi.Input[_builtins.str] oidc_client_secret: Nomad's client secret at the OIDC provider. Nomad never returns it.
+        :param pulumi.Input[_builtins.bool] oidc_disable_userinfo: Keeps Nomad from asking the UserInfo endpoint for more claims.
+        :param pulumi.Input[_builtins.str] oidc_discovery_url: The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        :param pulumi.Input[_builtins.bool] oidc_enable_pkce: Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] oidc_scopes: The OIDC scopes to ask for.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] signing_algs: The signature algorithms to accept, such as `RS256`.
+        :param pulumi.Input[_builtins.bool] verbose_logging: Has the servers log each login's claims at debug level.
+        """
+        if allowed_redirect_uris is not None:
+            pulumi.set(__self__, "allowed_redirect_uris", allowed_redirect_uris)
+        if bound_audiences is not None:
+            pulumi.set(__self__, "bound_audiences", bound_audiences)
+        if bound_issuers is not None:
+            pulumi.set(__self__, "bound_issuers", bound_issuers)
+        if claim_mappings is not None:
+            pulumi.set(__self__, "claim_mappings", claim_mappings)
+        if clock_skew_leeway is not None:
+            pulumi.set(__self__, "clock_skew_leeway", clock_skew_leeway)
+        if discovery_ca_pems is not None:
+            pulumi.set(__self__, "discovery_ca_pems", discovery_ca_pems)
+        if expiration_leeway is not None:
+            pulumi.set(__self__, "expiration_leeway", expiration_leeway)
+        if jwks_ca_cert is not None:
+            pulumi.set(__self__, "jwks_ca_cert", jwks_ca_cert)
+        if jwks_url is not None:
+            pulumi.set(__self__, "jwks_url", jwks_url)
+        if jwt_validation_pub_keys is not None:
+            pulumi.set(__self__, "jwt_validation_pub_keys", jwt_validation_pub_keys)
+        if list_claim_mappings is not None:
+            pulumi.set(__self__, "list_claim_mappings", list_claim_mappings)
+        if not_before_leeway is not None:
+            pulumi.set(__self__, "not_before_leeway", not_before_leeway)
+        if oidc_client_assertion is not None:
+            pulumi.set(__self__, "oidc_client_assertion", oidc_client_assertion)
+        if oidc_client_id is not None:
+            pulumi.set(__self__, "oidc_client_id", oidc_client_id)
+        if oidc_client_secret is not None:
+            pulumi.set(__self__, "oidc_client_secret", oidc_client_secret)
+        if oidc_disable_userinfo is not None:
+            pulumi.set(__self__, "oidc_disable_userinfo", oidc_disable_userinfo)
+        if oidc_discovery_url is not None:
+            pulumi.set(__self__, "oidc_discovery_url", oidc_discovery_url)
+        if oidc_enable_pkce is not None:
+            pulumi.set(__self__, "oidc_enable_pkce", oidc_enable_pkce)
+        if oidc_scopes is not None:
+            pulumi.set(__self__, "oidc_scopes", oidc_scopes)
+        if signing_algs is not None:
+            pulumi.set(__self__, "signing_algs", signing_algs)
+        if verbose_logging is not None:
+            pulumi.set(__self__, "verbose_logging", verbose_logging)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedRedirectUris")
+    def allowed_redirect_uris(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The URIs that an OIDC login may return to.
+        """
+        return pulumi.get(self, "allowed_redirect_uris")
+
+    @allowed_redirect_uris.setter
+    def allowed_redirect_uris(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allowed_redirect_uris", value)
+
+    @_builtins.property
+    @pulumi.getter(name="boundAudiences")
+    def bound_audiences(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The audiences of which a login must name one.
+        """
+        return pulumi.get(self, "bound_audiences")
+
+    @bound_audiences.setter
+    def bound_audiences(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "bound_audiences", value)
+
+    @_builtins.property
+    @pulumi.getter(name="boundIssuers")
+    def bound_issuers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The issuers of which a login must come from one.
+        """
+        return pulumi.get(self, "bound_issuers")
+
+    @bound_issuers.setter
+    def bound_issuers(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "bound_issuers", value)
+
+    @_builtins.property
+    @pulumi.getter(name="claimMappings")
+    def claim_mappings(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Maps claims to the names that binding rules use as `value.<name>`.
+        """
+        return pulumi.get(self, "claim_mappings")
+
+    @claim_mappings.setter
+    def claim_mappings(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "claim_mappings", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clockSkewLeeway")
+    def clock_skew_leeway(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "clock_skew_leeway")
+
+    @clock_skew_leeway.setter
+    def clock_skew_leeway(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "clock_skew_leeway", value)
+
+    @_builtins.property
+    @pulumi.getter(name="discoveryCaPems")
+    def discovery_ca_pems(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The PEM CA certificates that `oidc_discovery_url` is checked against.
+        """
+        return pulumi.get(self, "discovery_ca_pems")
+
+    @discovery_ca_pems.setter
+    def discovery_ca_pems(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "discovery_ca_pems", value)
+
+    @_builtins.property
+    @pulumi.getter(name="expirationLeeway")
+    def expiration_leeway(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "expiration_leeway")
+
+    @expiration_leeway.setter
+    def expiration_leeway(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "expiration_leeway", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jwksCaCert")
+    def jwks_ca_cert(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The PEM CA certificate that `jwks_url` is checked against.
+        """
+        return pulumi.get(self, "jwks_ca_cert")
+
+    @jwks_ca_cert.setter
+    def jwks_ca_cert(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "jwks_ca_cert", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jwksUrl")
+    def jwks_url(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The URL of the key set that verifies a JWT's signature.
+        """
+        return pulumi.get(self, "jwks_url")
+
+    @jwks_url.setter
+    def jwks_url(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "jwks_url", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jwtValidationPubKeys")
+    def jwt_validation_pub_keys(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        """
+        return pulumi.get(self, "jwt_validation_pub_keys")
+
+    @jwt_validation_pub_keys.setter
+    def jwt_validation_pub_keys(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "jwt_validation_pub_keys", value)
+
+    @_builtins.property
+    @pulumi.getter(name="listClaimMappings")
+    def list_claim_mappings(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        """
+        return pulumi.get(self, "list_claim_mappings")
+
+    @list_claim_mappings.setter
+    def list_claim_mappings(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "list_claim_mappings", value)
+
+    @_builtins.property
+    @pulumi.getter(name="notBeforeLeeway")
+    def not_before_leeway(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "not_before_leeway")
+
+    @not_before_leeway.setter
+    def not_before_leeway(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "not_before_leeway", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientAssertion")
+    def oidc_client_assertion(self) -> pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionArgs']]:
+        """
+        Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_client_assertion")
+
+    @oidc_client_assertion.setter
+    def oidc_client_assertion(self, value: pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionArgs']]):
+        pulumi.set(self, "oidc_client_assertion", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientId")
+    def oidc_client_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Nomad's client ID at the OIDC provider.
+        """
+        return pulumi.get(self, "oidc_client_id")
+
+    @oidc_client_id.setter
+    def oidc_client_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "oidc_client_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecret")
+    def oidc_client_secret(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Nomad's client secret at the OIDC provider. Nomad never returns it.
+        """
+        return pulumi.get(self, "oidc_client_secret")
+
+    @oidc_client_secret.setter
+    def oidc_client_secret(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "oidc_client_secret", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDisableUserinfo")
+    def oidc_disable_userinfo(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Keeps Nomad from asking the UserInfo endpoint for more claims.
+        """
+        return pulumi.get(self, "oidc_disable_userinfo")
+
+    @oidc_disable_userinfo.setter
+    def oidc_disable_userinfo(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "oidc_disable_userinfo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDiscoveryUrl")
+    def oidc_discovery_url(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        """
+        return pulumi.get(self, "oidc_discovery_url")
+
+    @oidc_discovery_url.setter
+    def oidc_discovery_url(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "oidc_discovery_url", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcEnablePkce")
+    def oidc_enable_pkce(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_enable_pkce")
+
+    @oidc_enable_pkce.setter
+    def oidc_enable_pkce(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "oidc_enable_pkce", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcScopes")
+    def oidc_scopes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The OIDC scopes to ask for.
+        """
+        return pulumi.get(self, "oidc_scopes")
+
+    @oidc_scopes.setter
+    def oidc_scopes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "oidc_scopes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="signingAlgs")
+    def signing_algs(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The signature algorithms to accept, such as `RS256`.
+        """
+        return pulumi.get(self, "signing_algs")
+
+    @signing_algs.setter
+    def signing_algs(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "signing_algs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="verboseLogging")
+    def verbose_logging(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Has the servers log each login's claims at debug level.
+        """
+        return pulumi.get(self, "verbose_logging")
+
+    @verbose_logging.setter
+    def verbose_logging(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "verbose_logging", value)
+
+
+class AclAuthMethodConfigOidcClientAssertionArgsDict(TypedDict):
+    key_source: pulumi.Input[_builtins.str]
+    """
+    What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+    """
+    audiences: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The assertion's audience: `oidc_discovery_url` when unset.
+    """
+    extra_headers: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    More headers for the assertion.
+    """
+    key_algorithm: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+    """
+    private_key: NotRequired[_Block[Optional['AclAuthMethodConfigOidcClientAssertionPrivateKeyArgsDict']]]
+    """
+    The key, when `key_source` is `private_key`.
+    """
+
+@pulumi.input_type
+class AclAuthMethodConfigOidcClientAssertionArgs:
+    def __init__(__self__, *,
+                 key_source: pulumi.Input[_builtins.str],
+                 audiences: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 extra_headers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 key_algorithm: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_key: pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs']] = None):
+        """
+        :param pulumi.Input[_builtins.str] key_source: What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] audiences: The assertion's audience: `oidc_discovery_url` when unset.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] extra_headers: More headers for the assertion.
+        :param pulumi.Input[_builtins.str] key_algorithm: The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        :param pulumi.Input['AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs'] private_key: The key, when `key_source` is `private_key`.
+        """
+        pulumi.set(__self__, "key_source", key_source)
+        if audiences is not None:
+            pulumi.set(__self__, "audiences", audiences)
+        if extra_headers is not None:
+            pulumi.set(__self__, "extra_headers", extra_headers)
+        if key_algorithm is not None:
+            pulumi.set(__self__, "key_algorithm", key_algorithm)
+        if private_key is not None:
+            pulumi.set(__self__, "private_key", private_key)
+
+    @_builtins.property
+    @pulumi.getter(name="keySource")
+    def key_source(self) -> pulumi.Input[_builtins.str]:
+        """
+        What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        """
+        return pulumi.get(self, "key_source")
+
+    @key_source.setter
+    def key_source(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key_source", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def audiences(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The assertion's audience: `oidc_discovery_url` when unset.
+        """
+        return pulumi.get(self, "audiences")
+
+    @audiences.setter
+    def audiences(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "audiences", value)
+
+    @_builtins.property
+    @pulumi.getter(name="extraHeaders")
+    def extra_headers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        More headers for the assertion.
+        """
+        return pulumi.get(self, "extra_headers")
+
+    @extra_headers.setter
+    def extra_headers(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "extra_headers", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keyAlgorithm")
+    def key_algorithm(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        """
+        return pulumi.get(self, "key_algorithm")
+
+    @key_algorithm.setter
+    def key_algorithm(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key_algorithm", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateKey")
+    def private_key(self) -> pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs']]:
+        """
+        The key, when `key_source` is `private_key`.
+        """
+        return pulumi.get(self, "private_key")
+
+    @private_key.setter
+    def private_key(self, value: pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs']]):
+        pulumi.set(self, "private_key", value)
+
+
+class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgsDict(TypedDict):
+    key_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+    """
+    key_id_header: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+    """
+    pem_cert: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The key's certificate as PEM text, whose thumbprint identifies the key.
+    """
+    pem_cert_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The certificate's absolute path on the Nomad servers.
+    """
+    pem_key: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The RSA key as PEM text. Nomad never returns it.
+    """
+    pem_key_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The key's absolute path on the Nomad servers.
+    """
+
+@pulumi.input_type
+class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
+    def __init__(__self__, *,
+                 key_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 key_id_header: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_cert: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_cert_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_key: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_key_file: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] key_id: The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        :param pulumi.Input[_builtins.str] key_id_header: The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        :param pulumi.Input[_builtins.str] pem_cert: The key's certificate as PEM text, whose thumbprint identifies the key.
+        :param pulumi.Input[_builtins.str] pem_cert_file: The certificate's absolute path on the Nomad servers.
+        :param pulumi.Input[_builtins.str] pem_key: The RSA key as PEM text. Nomad never returns it.
+        :param pulumi.Input[_builtins.str] pem_key_file: The key's absolute path on the Nomad servers.
+        """
+        if key_id is not None:
+            pulumi.set(__self__, "key_id", key_id)
+        if key_id_header is not None:
+            pulumi.set(__self__, "key_id_header", key_id_header)
+        if pem_cert is not None:
+            pulumi.set(__self__, "pem_cert", pem_cert)
+        if pem_cert_file is not None:
+            pulumi.set(__self__, "pem_cert_file", pem_cert_file)
+        if pem_key is not None:
+            pulumi.set(__self__, "pem_key", pem_key)
+        if pem_key_file is not None:
+            pulumi.set(__self__, "pem_key_file", pem_key_file)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        """
+        return pulumi.get(self, "key_id")
+
+    @key_id.setter
+    def key_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdHeader")
+    def key_id_header(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        """
+        return pulumi.get(self, "key_id_header")
+
+    @key_id_header.setter
+    def key_id_header(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key_id_header", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemCert")
+    def pem_cert(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The key's certificate as PEM text, whose thumbprint identifies the key.
+        """
+        return pulumi.get(self, "pem_cert")
+
+    @pem_cert.setter
+    def pem_cert(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pem_cert", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemCertFile")
+    def pem_cert_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The certificate's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_cert_file")
+
+    @pem_cert_file.setter
+    def pem_cert_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pem_cert_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemKey")
+    def pem_key(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The RSA key as PEM text. Nomad never returns it.
+        """
+        return pulumi.get(self, "pem_key")
+
+    @pem_key.setter
+    def pem_key(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pem_key", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyFile")
+    def pem_key_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The key's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_key_file")
+
+    @pem_key_file.setter
+    def pem_key_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pem_key_file", value)
+
+
+class AclPolicyJobAclArgsDict(TypedDict):
+    group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Limits the grant to one group of the job.
+    """
+    job_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The workloads' namespace: `default` when unset.
+    """
+    task: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Limits the grant to one task of the group.
+    """
+
+@pulumi.input_type
+class AclPolicyJobAclArgs:
+    def __init__(__self__, *,
+                 group: pulumi.Input[Optional[_builtins.str]] = None,
+                 job_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 task: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] group: Limits the grant to one group of the job.
+        :param pulumi.Input[_builtins.str] job_id: The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+        :param pulumi.Input[_builtins.str] namespace: The workloads' namespace: `default` when unset.
+        :param pulumi.Input[_builtins.str] task: Limits the grant to one task of the group.
+        """
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if job_id is not None:
+            pulumi.set(__self__, "job_id", job_id)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Limits the grant to one group of the job.
+        """
+        return pulumi.get(self, "group")
+
+    @group.setter
+    def group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "group", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jobId")
+    def job_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+        """
+        return pulumi.get(self, "job_id")
+
+    @job_id.setter
+    def job_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "job_id", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The workloads' namespace: `default` when unset.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Limits the grant to one task of the group.
+        """
+        return pulumi.get(self, "task")
+
+    @task.setter
+    def task(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "task", value)
+
+
+class AclRolePolicyArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The policy's name.
+    """
+
+@pulumi.input_type
+class AclRolePolicyArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] name: The policy's name.
+        """
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The policy's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+
+class AclTokenRoleArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    The role's ID.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The role's name.
+    """
+
+@pulumi.input_type
+class AclTokenRoleArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 name: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] id: The role's ID.
+        :param pulumi.Input[_builtins.str] name: The role's name.
+        """
+        pulumi.set(__self__, "id", id)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        The role's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The role's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+
+class CsiVolumeCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class CsiVolumeCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class CsiVolumeMountOptionsArgsDict(TypedDict):
+    fs_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The type of file system, such as `ext4`.
+    """
+    mount_flags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Flags for `mount`, such as `noatime`. Nomad never shows them again.
+    """
+
+@pulumi.input_type
+class CsiVolumeMountOptionsArgs:
+    def __init__(__self__, *,
+                 fs_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @fs_type.setter
+    def fs_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "fs_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+    @mount_flags.setter
+    def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "mount_flags", value)
+
+
+class CsiVolumeRegistrationCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class CsiVolumeRegistrationMountOptionsArgsDict(TypedDict):
+    fs_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The type of file system, such as `ext4`.
+    """
+    mount_flags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Flags for `mount`, such as `noatime`. Nomad never shows them again.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationMountOptionsArgs:
+    def __init__(__self__, *,
+                 fs_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @fs_type.setter
+    def fs_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "fs_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+    @mount_flags.setter
+    def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "mount_flags", value)
+
+
+class CsiVolumeRegistrationTopologyArgsDict(TypedDict):
+    segments: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "segments", value)
+
+
+class CsiVolumeRegistrationTopologyRequestArgsDict(TypedDict):
+    required: NotRequired[_Block[Optional['CsiVolumeRegistrationTopologyRequestRequiredArgsDict']]]
+    """
+    The places from which the volume can be reached.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationTopologyRequestArgs:
+    def __init__(__self__, *,
+                 required: pulumi.Input[Optional['CsiVolumeRegistrationTopologyRequestRequiredArgs']] = None):
+        """
+        :param pulumi.Input['CsiVolumeRegistrationTopologyRequestRequiredArgs'] required: The places from which the volume can be reached.
+        """
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> pulumi.Input[Optional['CsiVolumeRegistrationTopologyRequestRequiredArgs']]:
+        """
+        The places from which the volume can be reached.
+        """
+        return pulumi.get(self, "required")
+
+    @required.setter
+    def required(self, value: pulumi.Input[Optional['CsiVolumeRegistrationTopologyRequestRequiredArgs']]):
+        pulumi.set(self, "required", value)
+
+
+class CsiVolumeRegistrationTopologyRequestRequiredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationTopologyRequestRequiredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class CsiVolumeRegistrationTopologyRequestRequiredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
+
+
+class CsiVolumeTopologyArgsDict(TypedDict):
+    segments: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "segments", value)
+
+
+class CsiVolumeTopologyRequestArgsDict(TypedDict):
+    preferred: NotRequired[_Block[Optional['CsiVolumeTopologyRequestPreferredArgsDict']]]
+    """
+    The places to try first, in order.
+    """
+    required: NotRequired[_Block[Optional['CsiVolumeTopologyRequestRequiredArgsDict']]]
+    """
+    The volume must be reachable from at least one of these places.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyRequestArgs:
+    def __init__(__self__, *,
+                 preferred: pulumi.Input[Optional['CsiVolumeTopologyRequestPreferredArgs']] = None,
+                 required: pulumi.Input[Optional['CsiVolumeTopologyRequestRequiredArgs']] = None):
+        """
+        :param pulumi.Input['CsiVolumeTopologyRequestPreferredArgs'] preferred: The places to try first, in order.
+        :param pulumi.Input['CsiVolumeTopologyRequestRequiredArgs'] required: The volume must be reachable from at least one of these places.
+        """
+        if preferred is not None:
+            pulumi.set(__self__, "preferred", preferred)
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def preferred(self) -> pulumi.Input[Optional['CsiVolumeTopologyRequestPreferredArgs']]:
+        """
+        The places to try first, in order.
+        """
+        return pulumi.get(self, "preferred")
+
+    @preferred.setter
+    def preferred(self, value: pulumi.Input[Optional['CsiVolumeTopologyRequestPreferredArgs']]):
+        pulumi.set(self, "preferred", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> pulumi.Input[Optional['CsiVolumeTopologyRequestRequiredArgs']]:
+        """
+        The volume must be reachable from at least one of these places.
+        """
+        return pulumi.get(self, "required")
+
+    @required.setter
+    def required(self, value: pulumi.Input[Optional['CsiVolumeTopologyRequestRequiredArgs']]):
+        pulumi.set(self, "required", value)
+
+
+class CsiVolumeTopologyRequestPreferredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['CsiVolumeTopologyRequestPreferredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyRequestPreferredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestPreferredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestPreferredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestPreferredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestPreferredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class CsiVolumeTopologyRequestPreferredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyRequestPreferredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
+
+
+class CsiVolumeTopologyRequestRequiredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['CsiVolumeTopologyRequestRequiredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyRequestRequiredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestRequiredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestRequiredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestRequiredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['CsiVolumeTopologyRequestRequiredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class CsiVolumeTopologyRequestRequiredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class CsiVolumeTopologyRequestRequiredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
+
+
+class DynamicHostVolumeCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class DynamicHostVolumeCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class DynamicHostVolumeConstraintArgsDict(TypedDict):
+    attribute: pulumi.Input[_builtins.str]
+    """
+    What to examine, such as `${attr.kernel.name}`.
+    """
+    operator: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How to compare, as in a job's constraint.
+    """
+    value: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What to compare with.
+    """
+
+@pulumi.input_type
+class DynamicHostVolumeConstraintArgs:
+    def __init__(__self__, *,
+                 attribute: pulumi.Input[_builtins.str],
+                 operator: pulumi.Input[Optional[_builtins.str]] = None,
+                 value: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] attribute: What to examine, such as `${attr.kernel.name}`.
+        :param pulumi.Input[_builtins.str] operator: How to compare, as in a job's constraint.
+        :param pulumi.Input[_builtins.str] value: What to compare with.
+        """
+        pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> pulumi.Input[_builtins.str]:
+        """
+        What to examine, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @attribute.setter
+    def attribute(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attribute", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How to compare, as in a job's constraint.
+        """
+        return pulumi.get(self, "operator")
+
+    @operator.setter
+    def operator(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "operator", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What to compare with.
+        """
+        return pulumi.get(self, "value")
+
+    @value.setter
+    def value(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "value", value)
+
+
+class DynamicHostVolumeRegistrationCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class DynamicHostVolumeRegistrationCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class DynamicHostVolumeRegistrationConstraintArgsDict(TypedDict):
+    attribute: pulumi.Input[_builtins.str]
+    """
+    What to examine, such as `${attr.kernel.name}`.
+    """
+    operator: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How to compare, as in a job's constraint.
+    """
+    value: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What to compare with.
+    """
+
+@pulumi.input_type
+class DynamicHostVolumeRegistrationConstraintArgs:
+    def __init__(__self__, *,
+                 attribute: pulumi.Input[_builtins.str],
+                 operator: pulumi.Input[Optional[_builtins.str]] = None,
+                 value: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] attribute: What to examine, such as `${attr.kernel.name}`.
+        :param pulumi.Input[_builtins.str] operator: How to compare, as in a job's constraint.
+        :param pulumi.Input[_builtins.str] value: What to compare with.
+        """
+        pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> pulumi.Input[_builtins.str]:
+        """
+        What to examine, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @attribute.setter
+    def attribute(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attribute", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How to compare, as in a job's constraint.
+        """
+        return pulumi.get(self, "operator")
+
+    @operator.setter
+    def operator(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "operator", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What to compare with.
+        """
+        return pulumi.get(self, "value")
+
+    @value.setter
+    def value(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "value", value)
+
+
+class ExternalVolumeCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class ExternalVolumeCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class ExternalVolumeMountOptionsArgsDict(TypedDict):
+    fs_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The type of file system, such as `ext4`.
+    """
+    mount_flags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Flags for `mount`, such as `noatime`. Nomad never shows them again.
+    """
+
+@pulumi.input_type
+class ExternalVolumeMountOptionsArgs:
+    def __init__(__self__, *,
+                 fs_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @fs_type.setter
+    def fs_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "fs_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+    @mount_flags.setter
+    def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "mount_flags", value)
+
+
+class ExternalVolumeTopologyArgsDict(TypedDict):
+    segments: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "segments", value)
+
+
+class ExternalVolumeTopologyRequestArgsDict(TypedDict):
+    preferred: NotRequired[_Block[Optional['ExternalVolumeTopologyRequestPreferredArgsDict']]]
+    """
+    The places to try first, in order.
+    """
+    required: NotRequired[_Block[Optional['ExternalVolumeTopologyRequestRequiredArgsDict']]]
+    """
+    The volume must be reachable from at least one of these places.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyRequestArgs:
+    def __init__(__self__, *,
+                 preferred: pulumi.Input[Optional['ExternalVolumeTopologyRequestPreferredArgs']] = None,
+                 required: pulumi.Input[Optional['ExternalVolumeTopologyRequestRequiredArgs']] = None):
+        """
+        :param pulumi.Input['ExternalVolumeTopologyRequestPreferredArgs'] preferred: The places to try first, in order.
+        :param pulumi.Input['ExternalVolumeTopologyRequestRequiredArgs'] required: The volume must be reachable from at least one of these places.
+        """
+        if preferred is not None:
+            pulumi.set(__self__, "preferred", preferred)
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def preferred(self) -> pulumi.Input[Optional['ExternalVolumeTopologyRequestPreferredArgs']]:
+        """
+        The places to try first, in order.
+        """
+        return pulumi.get(self, "preferred")
+
+    @preferred.setter
+    def preferred(self, value: pulumi.Input[Optional['ExternalVolumeTopologyRequestPreferredArgs']]):
+        pulumi.set(self, "preferred", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> pulumi.Input[Optional['ExternalVolumeTopologyRequestRequiredArgs']]:
+        """
+        The volume must be reachable from at least one of these places.
+        """
+        return pulumi.get(self, "required")
+
+    @required.setter
+    def required(self, value: pulumi.Input[Optional['ExternalVolumeTopologyRequestRequiredArgs']]):
+        pulumi.set(self, "required", value)
+
+
+class ExternalVolumeTopologyRequestPreferredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['ExternalVolumeTopologyRequestPreferredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyRequestPreferredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestPreferredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestPreferredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestPreferredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestPreferredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class ExternalVolumeTopologyRequestPreferredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyRequestPreferredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
+
+
+class ExternalVolumeTopologyRequestRequiredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['ExternalVolumeTopologyRequestRequiredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyRequestRequiredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestRequiredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestRequiredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestRequiredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['ExternalVolumeTopologyRequestRequiredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class ExternalVolumeTopologyRequestRequiredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class ExternalVolumeTopologyRequestRequiredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
+
+
+class JobConstraintArgsDict(TypedDict):
+    ltarget: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The attribute that is tested.
+    """
+    operand: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The comparison.
+    """
+    rtarget: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The value that the attribute is compared with.
+    """
+
+@pulumi.input_type
+class JobConstraintArgs:
+    def __init__(__self__, *,
+                 ltarget: pulumi.Input[Optional[_builtins.str]] = None,
+                 operand: pulumi.Input[Optional[_builtins.str]] = None,
+                 rtarget: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] ltarget: The attribute that is tested.
+        :param pulumi.Input[_builtins.str] operand: The comparison.
+        :param pulumi.Input[_builtins.str] rtarget: The value that the attribute is compared with.
+        """
+        if ltarget is not None:
+            pulumi.set(__self__, "ltarget", ltarget)
+        if operand is not None:
+            pulumi.set(__self__, "operand", operand)
+        if rtarget is not None:
+            pulumi.set(__self__, "rtarget", rtarget)
+
+    @_builtins.property
+    @pulumi.getter
+    def ltarget(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The attribute that is tested.
+        """
+        return pulumi.get(self, "ltarget")
+
+    @ltarget.setter
+    def ltarget(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ltarget", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def operand(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The comparison.
+        """
+        return pulumi.get(self, "operand")
+
+    @operand.setter
+    def operand(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "operand", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def rtarget(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The value that the attribute is compared with.
+        """
+        return pulumi.get(self, "rtarget")
+
+    @rtarget.setter
+    def rtarget(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rtarget", value)
+
+
+class JobHcl2ArgsDict(TypedDict):
+    allow_fs: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+    """
+    base_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The folder that relative paths start from. Defaults to the Pulumi project's.
+    """
+    vars: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Values for the job's variables, each read as `nomad job run -var` reads it.
+    """
+
+@pulumi.input_type
+class JobHcl2Args:
+    def __init__(__self__, *,
+                 allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 base_dir: pulumi.Input[Optional[_builtins.str]] = None,
+                 vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[_builtins.bool] allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+        :param pulumi.Input[_builtins.str] base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
+        """
+        if allow_fs is not None:
+            pulumi.set(__self__, "allow_fs", allow_fs)
+        if base_dir is not None:
+            pulumi.set(__self__, "base_dir", base_dir)
+        if vars is not None:
+            pulumi.set(__self__, "vars", vars)
+
+    @_builtins.property
+    @pulumi.getter(name="allowFs")
+    def allow_fs(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+        """
+        return pulumi.get(self, "allow_fs")
+
+    @allow_fs.setter
+    def allow_fs(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "allow_fs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="baseDir")
+    def base_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The folder that relative paths start from. Defaults to the Pulumi project's.
+        """
+        return pulumi.get(self, "base_dir")
+
+    @base_dir.setter
+    def base_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "base_dir", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vars(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Values for the job's variables, each read as `nomad job run -var` reads it.
+        """
+        return pulumi.get(self, "vars")
+
+    @vars.setter
+    def vars(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "vars", value)
+
+
+class JobPeriodicConfigArgsDict(TypedDict):
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the schedule is on.
+    """
+    prohibit_overlap: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether a launch is skipped while the previous one runs.
+    """
+    spec: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The cron expression, when the job gives it as `cron` and not as `crons`.
+    """
+    spec_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The kind of `spec`.
+    """
+    timezone: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The time zone of the schedule.
+    """
+
+@pulumi.input_type
+class JobPeriodicConfigArgs:
+    def __init__(__self__, *,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 prohibit_overlap: pulumi.Input[Optional[_builtins.bool]] = None,
+                 spec: pulumi.Input[Optional[_builtins.str]] = None,
+                 spec_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 timezone: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.bool] enabled: Whether the schedule is on.
+        :param pulumi.Input[_builtins.bool] prohibit_overlap: Whether a launch is skipped while the previous one runs.
+        :param pulumi.Input[_builtins.str] spec: The cron expression, when the job gives it as `cron` and not as `crons`.
+        :param pulumi.Input[_builtins.str] spec_type: The kind of `spec`.
+        :param pulumi.Input[_builtins.str] timezone: The time zone of the schedule.
+        """
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if prohibit_overlap is not None:
+            pulumi.set(__self__, "prohibit_overlap", prohibit_overlap)
+        if spec is not None:
+            pulumi.set(__self__, "spec", spec)
+        if spec_type is not None:
+            pulumi.set(__self__, "spec_type", spec_type)
+        if timezone is not None:
+            pulumi.set(__self__, "timezone", timezone)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the schedule is on.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter(name="prohibitOverlap")
+    def prohibit_overlap(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a launch is skipped while the previous one runs.
+        """
+        return pulumi.get(self, "prohibit_overlap")
+
+    @prohibit_overlap.setter
+    def prohibit_overlap(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "prohibit_overlap", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def spec(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The cron expression, when the job gives it as `cron` and not as `crons`.
+        """
+        return pulumi.get(self, "spec")
+
+    @spec.setter
+    def spec(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "spec", value)
+
+    @_builtins.property
+    @pulumi.getter(name="specType")
+    def spec_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The kind of `spec`.
+        """
+        return pulumi.get(self, "spec_type")
+
+    @spec_type.setter
+    def spec_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "spec_type", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def timezone(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The time zone of the schedule.
+        """
+        return pulumi.get(self, "timezone")
+
+    @timezone.setter
+    def timezone(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "timezone", value)
+
+
+class JobSpecArgsDict(TypedDict):
+    """
+    A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+    """
+    id: pulumi.Input[_builtins.str]
+    """
+    The job's ID, unique in its namespace. Changing it replaces the job.
+    """
+    affinities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecAffinityArgsDict']]]]]
+    """
+    What makes a node more or less preferred.
+    """
+    all_at_once: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether a plan must place all of its allocations or none.
+    """
+    constraints: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConstraintArgsDict']]]]]
+    """
+    What a node must satisfy.
+    """
+    datacenters: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+    """
+    groups: NotRequired[_Block[Optional[Sequence[_Block['JobSpecGroupArgsDict']]]]]
+    """
+    The groups of tasks. Each group is placed as a whole.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Metadata, which tasks see as `NOMAD_META_<key>`.
+    """
+    migrate: NotRequired[_Block[Optional['JobSpecMigrateArgsDict']]]
+    """
+    How allocations leave a draining node.
+    """
+    multiregion: NotRequired[_Block[Optional['JobSpecMultiregionArgsDict']]]
+    """
+    Deploys the job to several regions, in Nomad Enterprise.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name that Nomad shows. Defaults to `id`.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The namespace that the job is in.
+    """
+    node_pool: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The node pool that runs the job.
+    """
+    parameterized: NotRequired[_Block[Optional['JobSpecParameterizedArgsDict']]]
+    """
+    Makes the job a template that runs each time it is dispatched.
+    """
+    periodic: NotRequired[_Block[Optional['JobSpecPeriodicArgsDict']]]
+    """
+    Launches the job on a schedule.
+    """
+    priority: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+    """
+    region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The region that the job runs in.
+    """
+    reschedule: NotRequired[_Block[Optional['JobSpecRescheduleArgsDict']]]
+    """
+    How a failed allocation is tried again on another node.
+    """
+    secrets: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSecretArgsDict']]]]]
+    """
+    Secrets that every task within fetches.
+    """
+    spreads: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSpreadArgsDict']]]]]
+    """
+    How allocations are spread over the values of a node attribute.
+    """
+    type: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecType']]]]
+    """
+    The scheduler. Defaults to `service`. Changing it replaces the job.
+    """
+    ui: NotRequired[_Block[Optional['JobSpecUiArgsDict']]]
+    """
+    What Nomad's UI shows about the job.
+    """
+    update: NotRequired[_Block[Optional['JobSpecUpdateArgsDict']]]
+    """
+    How a new version is rolled out. A group's settings override the job's.
+    """
+    vault: NotRequired[_Block[Optional['JobSpecVaultArgsDict']]]
+    """
+    The Vault settings of the tasks within that have none of their own.
+    """
+
+@pulumi.input_type
+class JobSpecArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 affinities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]] = None,
+                 all_at_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 constraints: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]] = None,
+                 datacenters: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 groups: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecGroupArgs']]]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 migrate: pulumi.Input[Optional['JobSpecMigrateArgs']] = None,
+                 multiregion: pulumi.Input[Optional['JobSpecMultiregionArgs']] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 node_pool: pulumi.Input[Optional[_builtins.str]] = None,
+                 parameterized: pulumi.Input[Optional['JobSpecParameterizedArgs']] = None,
+                 periodic: pulumi.Input[Optional['JobSpecPeriodicArgs']] = None,
+                 priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 region: pulumi.Input[Optional[_builtins.str]] = None,
+                 reschedule: pulumi.Input[Optional['JobSpecRescheduleArgs']] = None,
+                 secrets: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]] = None,
+                 spreads: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]] = None,
+                 type: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecType']]] = None,
+                 ui: pulumi.Input[Optional['JobSpecUiArgs']] = None,
+                 update: pulumi.Input[Optional['JobSpecUpdateArgs']] = None,
+                 vault: pulumi.Input[Optional['JobSpecVaultArgs']] = None):
+        """
+        A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+
+        :param pulumi.Input[_builtins.str] id: The job's ID, unique in its namespace. Changing it replaces the job.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecAffinityArgs']]] affinities: What makes a node more or less preferred.
+        :param pulumi.Input[_builtins.bool] all_at_once: Whether a plan must place all of its allocations or none.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConstraintArgs']]] constraints: What a node must satisfy.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] datacenters: The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecGroupArgs']]] groups: The groups of tasks. Each group is placed as a whole.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param pulumi.Input['JobSpecMigrateArgs'] migrate: How allocations leave a draining node.
+        :param pulumi.Input['JobSpecMultiregionArgs'] multiregion: Deploys the job to several regions, in Nomad Enterprise.
+        :param pulumi.Input[_builtins.str] name: The name that Nomad shows. Defaults to `id`.
+        :param pulumi.Input[_builtins.str] namespace: The namespace that the job is in.
+        :param pulumi.Input[_builtins.str] node_pool: The node pool that runs the job.
+        :param pulumi.Input['JobSpecParameterizedArgs'] parameterized: Makes the job a template that runs each time it is dispatched.
+        :param pulumi.Input['JobSpecPeriodicArgs'] periodic: Launches the job on a schedule.
+        :param pulumi.Input[_builtins.int] priority: Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+        :param pulumi.Input[_builtins.str] region: The region that the job runs in.
+        :param pulumi.Input['JobSpecRescheduleArgs'] reschedule: How a failed allocation is tried again on another node.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSecretArgs']]] secrets: Secrets that every task within fetches.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSpreadArgs']]] spreads: How allocations are spread over the values of a node attribute.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecType']] type: The scheduler. Defaults to `service`. Changing it replaces the job.
+        :param pulumi.Input['JobSpecUiArgs'] ui: What Nomad's UI shows about the job.
+        :param pulumi.Input['JobSpecUpdateArgs'] update: How a new version is rolled out. A group's settings override the job's.
+        :param pulumi.Input['JobSpecVaultArgs'] vault: The Vault settings of the tasks within that have none of their own.
+        """
+        pulumi.set(__self__, "id", id)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if all_at_once is not None:
+            pulumi.set(__self__, "all_at_once", all_at_once)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if datacenters is not None:
+            pulumi.set(__self__, "datacenters", datacenters)
+        if groups is not None:
+            pulumi.set(__self__, "groups", groups)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if multiregion is not None:
+            pulumi.set(__self__, "multiregion", multiregion)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if node_pool is not None:
+            pulumi.set(__self__, "node_pool", node_pool)
+        if parameterized is not None:
+            pulumi.set(__self__, "parameterized", parameterized)
+        if periodic is not None:
+            pulumi.set(__self__, "periodic", periodic)
+        if priority is not None:
+            pulumi.set(__self__, "priority", priority)
+        if region is not None:
+            pulumi.set(__self__, "region", region)
+        if reschedule is not None:
+            pulumi.set(__self__, "reschedule", reschedule)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if spreads is not None:
+            pulumi.set(__self__, "spreads", spreads)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+        if ui is not None:
+            pulumi.set(__self__, "ui", ui)
+        if update is not None:
+            pulumi.set(__self__, "update", update)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        The job's ID, unique in its namespace. Changing it replaces the job.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @affinities.setter
+    def affinities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]):
+        pulumi.set(self, "affinities", value)
+
+    @_builtins.property
+    @pulumi.getter(name="allAtOnce")
+    def all_at_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a plan must place all of its allocations or none.
+        """
+        return pulumi.get(self, "all_at_once")
+
+    @all_at_once.setter
+    def all_at_once(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "all_at_once", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @constraints.setter
+    def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]):
+        pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenters(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+        """
+        return pulumi.get(self, "datacenters")
+
+    @datacenters.setter
+    def datacenters(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "datacenters", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def groups(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecGroupArgs']]]]:
+        """
+        The groups of tasks. Each group is placed as a whole.
+        """
+        return pulumi.get(self, "groups")
+
+    @groups.setter
+    def groups(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecGroupArgs']]]]):
+        pulumi.set(self, "groups", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> pulumi.Input[Optional['JobSpecMigrateArgs']]:
+        """
+        How allocations leave a draining node.
+        """
+        return pulumi.get(self, "migrate")
+
+    @migrate.setter
+    def migrate(self, value: pulumi.Input[Optional['JobSpecMigrateArgs']]):
+        pulumi.set(self, "migrate", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def multiregion(self) -> pulumi.Input[Optional['JobSpecMultiregionArgs']]:
+        """
+        Deploys the job to several regions, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "multiregion")
+
+    @multiregion.setter
+    def multiregion(self, value: pulumi.Input[Optional['JobSpecMultiregionArgs']]):
+        pulumi.set(self, "multiregion", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name that Nomad shows. Defaults to `id`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The namespace that the job is in.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The node pool that runs the job.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @node_pool.setter
+    def node_pool(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "node_pool", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def parameterized(self) -> pulumi.Input[Optional['JobSpecParameterizedArgs']]:
+        """
+        Makes the job a template that runs each time it is dispatched.
+        """
+        return pulumi.get(self, "parameterized")
+
+    @parameterized.setter
+    def parameterized(self, value: pulumi.Input[Optional['JobSpecParameterizedArgs']]):
+        pulumi.set(self, "parameterized", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def periodic(self) -> pulumi.Input[Optional['JobSpecPeriodicArgs']]:
+        """
+        Launches the job on a schedule.
+        """
+        return pulumi.get(self, "periodic")
+
+    @periodic.setter
+    def periodic(self, value: pulumi.Input[Optional['JobSpecPeriodicArgs']]):
+        pulumi.set(self, "periodic", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def priority(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+        """
+        return pulumi.get(self, "priority")
+
+    @priority.setter
+    def priority(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "priority", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The region that the job runs in.
+        """
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def reschedule(self) -> pulumi.Input[Optional['JobSpecRescheduleArgs']]:
+        """
+        How a failed allocation is tried again on another node.
+        """
+        return pulumi.get(self, "reschedule")
+
+    @reschedule.setter
+    def reschedule(self, value: pulumi.Input[Optional['JobSpecRescheduleArgs']]):
+        pulumi.set(self, "reschedule", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]:
+        """
+        Secrets that every task within fetches.
+        """
+        return pulumi.get(self, "secrets")
+
+    @secrets.setter
+    def secrets(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]):
+        pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def spreads(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]]:
+        """
+        How allocations are spread over the values of a node attribute.
+        """
+        return pulumi.get(self, "spreads")
+
+    @spreads.setter
+    def spreads(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]]):
+        pulumi.set(self, "spreads", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecType']]]:
+        """
+        The scheduler. Defaults to `service`. Changing it replaces the job.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecType']]]):
+        pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ui(self) -> pulumi.Input[Optional['JobSpecUiArgs']]:
+        """
+        What Nomad's UI shows about the job.
+        """
+        return pulumi.get(self, "ui")
+
+    @ui.setter
+    def ui(self, value: pulumi.Input[Optional['JobSpecUiArgs']]):
+        pulumi.set(self, "ui", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def update(self) -> pulumi.Input[Optional['JobSpecUpdateArgs']]:
+        """
+        How a new version is rolled out. A group's settings override the job's.
+        """
+        return pulumi.get(self, "update")
+
+    @update.setter
+    def update(self, value: pulumi.Input[Optional['JobSpecUpdateArgs']]):
+        pulumi.set(self, "update", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> pulumi.Input[Optional['JobSpecVaultArgs']]:
+        """
+        The Vault settings of the tasks within that have none of their own.
+        """
+        return pulumi.get(self, "vault")
+
+    @vault.setter
+    def vault(self, value: pulumi.Input[Optional['JobSpecVaultArgs']]):
+        pulumi.set(self, "vault", value)
+
+
+class JobSpecActionArgsDict(TypedDict):
+    """
+    The `action` block of a job.
+    """
+    command: pulumi.Input[_builtins.str]
+    """
+    The `command` setting of the `action` block.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The label of the `action` block.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of the command.
+    """
+
+@pulumi.input_type
+class JobSpecActionArgs:
+    def __init__(__self__, *,
+                 command: pulumi.Input[_builtins.str],
+                 name: pulumi.Input[_builtins.str],
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `action` block of a job.
+
+        :param pulumi.Input[_builtins.str] command: The `command` setting of the `action` block.
+        :param pulumi.Input[_builtins.str] name: The label of the `action` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of the command.
+        """
+        pulumi.set(__self__, "command", command)
+        pulumi.set(__self__, "name", name)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[_builtins.str]:
+        """
+        The `command` setting of the `action` block.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The label of the `action` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+
+class JobSpecAffinityArgsDict(TypedDict):
+    """
+    A preference for or against some nodes.
+    """
+    attribute: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The property of a node, such as `${attr.kernel.name}`.
+    """
+    operator: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]]
+    """
+    How `attribute` is compared with `value`. Defaults to `=`.
+    """
+    regexp: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    semver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    set_contains: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    set_contains_all: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    set_contains_any: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    value: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What `attribute` is compared with.
+    """
+    version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    weight: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The strength of the preference, from -100 to 100.
+    """
+
+@pulumi.input_type
+class JobSpecAffinityArgs:
+    def __init__(__self__, *,
+                 attribute: pulumi.Input[Optional[_builtins.str]] = None,
+                 operator: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]] = None,
+                 regexp: pulumi.Input[Optional[_builtins.str]] = None,
+                 semver: pulumi.Input[Optional[_builtins.str]] = None,
+                 set_contains: pulumi.Input[Optional[_builtins.str]] = None,
+                 set_contains_all: pulumi.Input[Optional[_builtins.str]] = None,
+                 set_contains_any: pulumi.Input[Optional[_builtins.str]] = None,
+                 value: pulumi.Input[Optional[_builtins.str]] = None,
+                 version: pulumi.Input[Optional[_builtins.str]] = None,
+                 weight: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        A preference for or against some nodes.
+
+        :param pulumi.Input[_builtins.str] attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecOperator']] operator: How `attribute` is compared with `value`. Defaults to `=`.
+        :param pulumi.Input[_builtins.str] regexp: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] semver: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] set_contains: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] set_contains_all: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] set_contains_any: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] value: What `attribute` is compared with.
+        :param pulumi.Input[_builtins.str] version: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.int] weight: The strength of the preference, from -100 to 100.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if regexp is not None:
+            pulumi.set(__self__, "regexp", regexp)
+        if semver is not None:
+            pulumi.set(__self__, "semver", semver)
+        if set_contains is not None:
+            pulumi.set(__self__, "set_contains", set_contains)
+        if set_contains_all is not None:
+            pulumi.set(__self__, "set_contains_all", set_contains_all)
+        if set_contains_any is not None:
+            pulumi.set(__self__, "set_contains_any", set_contains_any)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+        if version is not None:
+            pulumi.set(__self__, "version", version)
+        if weight is not None:
+            pulumi.set(__self__, "weight", weight)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @attribute.setter
+    def attribute(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "attribute", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]:
+        """
+        How `attribute` is compared with `value`. Defaults to `=`.
+        """
+        return pulumi.get(self, "operator")
+
+    @operator.setter
+    def operator(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]):
+        pulumi.set(self, "operator", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def regexp(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "regexp")
+
+    @regexp.setter
+    def regexp(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "regexp", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def semver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "semver")
+
+    @semver.setter
+    def semver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "semver", value)
+
+    @_builtins.property
+    @pulumi.getter(name="setContains")
+    def set_contains(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains")
+
+    @set_contains.setter
+    def set_contains(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "set_contains", value)
+
+    @_builtins.property
+    @pulumi.getter(name="setContainsAll")
+    def set_contains_all(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains_all")
+
+    @set_contains_all.setter
+    def set_contains_all(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "set_contains_all", value)
+
+    @_builtins.property
+    @pulumi.getter(name="setContainsAny")
+    def set_contains_any(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains_any")
+
+    @set_contains_any.setter
+    def set_contains_any(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "set_contains_any", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What `attribute` is compared with.
+        """
+        return pulumi.get(self, "value")
+
+    @value.setter
+    def value(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "version")
+
+    @version.setter
+    def version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "version", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def weight(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The strength of the preference, from -100 to 100.
+        """
+        return pulumi.get(self, "weight")
+
+    @weight.setter
+    def weight(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "weight", value)
+
+
+class JobSpecArtifactArgsDict(TypedDict):
+    """
+    Something that Nomad downloads for a task.
+    """
+    chown: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `chown` setting of the `artifact` block.
+    """
+    destination: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Where it is put, within the task's folder. Defaults to `local/`.
+    """
+    headers: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The headers of the request.
+    """
+    insecure: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `insecure` setting of the `artifact` block.
+    """
+    mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecArtifactMode']]]]
+    """
+    The `mode` setting of the `artifact` block.
+    """
+    options: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Options of the download, such as `checksum`.
+    """
+    source: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The URL to fetch. Archives are unpacked.
+    """
+
+@pulumi.input_type
+class JobSpecArtifactArgs:
+    def __init__(__self__, *,
+                 chown: pulumi.Input[Optional[_builtins.bool]] = None,
+                 destination: pulumi.Input[Optional[_builtins.str]] = None,
+                 headers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 insecure: pulumi.Input[Optional[_builtins.bool]] = None,
+                 mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecArtifactMode']]] = None,
+                 options: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 source: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Something that Nomad downloads for a task.
+
+        :param pulumi.Input[_builtins.bool] chown: The `chown` setting of the `artifact` block.
+        :param pulumi.Input[_builtins.str] destination: Where it is put, within the task's folder. Defaults to `local/`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] headers: The headers of the request.
+        :param pulumi.Input[_builtins.bool] insecure: The `insecure` setting of the `artifact` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecArtifactMode']] mode: The `mode` setting of the `artifact` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] options: Options of the download, such as `checksum`.
+        :param pulumi.Input[_builtins.str] source: The URL to fetch. Archives are unpacked.
+        """
+        if chown is not None:
+            pulumi.set(__self__, "chown", chown)
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if headers is not None:
+            pulumi.set(__self__, "headers", headers)
+        if insecure is not None:
+            pulumi.set(__self__, "insecure", insecure)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+
+    @_builtins.property
+    @pulumi.getter
+    def chown(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `chown` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "chown")
+
+    @chown.setter
+    def chown(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "chown", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Where it is put, within the task's folder. Defaults to `local/`.
+        """
+        return pulumi.get(self, "destination")
+
+    @destination.setter
+    def destination(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def headers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The headers of the request.
+        """
+        return pulumi.get(self, "headers")
+
+    @headers.setter
+    def headers(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "headers", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def insecure(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `insecure` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "insecure")
+
+    @insecure.setter
+    def insecure(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "insecure", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecArtifactMode']]]:
+        """
+        The `mode` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecArtifactMode']]]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Options of the download, such as `checksum`.
+        """
+        return pulumi.get(self, "options")
+
+    @options.setter
+    def options(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "options", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The URL to fetch. Archives are unpacked.
+        """
+        return pulumi.get(self, "source")
+
+    @source.setter
+    def source(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "source", value)
+
+
+class JobSpecChangeScriptArgsDict(TypedDict):
+    """
+    The `change_script` block of a job.
+    """
+    command: pulumi.Input[_builtins.str]
+    """
+    The `command` setting of the `change_script` block.
+    """
+    fail_on_error: pulumi.Input[_builtins.bool]
+    """
+    The `fail_on_error` setting of the `change_script` block.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of the command.
+    """
+    run_on_first_render: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `run_on_first_render` setting of the `change_script` block.
+    """
+    timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `timeout` setting of the `change_script` block, a duration such as `30s`.
+    """
+
+@pulumi.input_type
+class JobSpecChangeScriptArgs:
+    def __init__(__self__, *,
+                 command: pulumi.Input[_builtins.str],
+                 fail_on_error: pulumi.Input[_builtins.bool],
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 run_on_first_render: pulumi.Input[Optional[_builtins.bool]] = None,
+                 timeout: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `change_script` block of a job.
+
+        :param pulumi.Input[_builtins.str] command: The `command` setting of the `change_script` block.
+        :param pulumi.Input[_builtins.bool] fail_on_error: The `fail_on_error` setting of the `change_script` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of the command.
+        :param pulumi.Input[_builtins.bool] run_on_first_render: The `run_on_first_render` setting of the `change_script` block.
+        :param pulumi.Input[_builtins.str] timeout: The `timeout` setting of the `change_script` block, a duration such as `30s`.
+        """
+        pulumi.set(__self__, "command", command)
+        pulumi.set(__self__, "fail_on_error", fail_on_error)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if run_on_first_render is not None:
+            pulumi.set(__self__, "run_on_first_render", run_on_first_render)
+        if timeout is not None:
+            pulumi.set(__self__, "timeout", timeout)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[_builtins.str]:
+        """
+        The `command` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failOnError")
+    def fail_on_error(self) -> pulumi.Input[_builtins.bool]:
+        """
+        The `fail_on_error` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "fail_on_error")
+
+    @fail_on_error.setter
+    def fail_on_error(self, value: pulumi.Input[_builtins.bool]):
+        pulumi.set(self, "fail_on_error", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter(name="runOnFirstRender")
+    def run_on_first_render(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `run_on_first_render` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "run_on_first_render")
+
+    @run_on_first_render.setter
+    def run_on_first_render(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "run_on_first_render", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `timeout` setting of the `change_script` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "timeout")
+
+    @timeout.setter
+    def timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "timeout", value)
+
+
+class JobSpecCheckArgsDict(TypedDict):
+    """
+    A health check of a service.
+    """
+    address_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]]
+    """
+    Which address to use.
+    """
+    advertise: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `advertise` setting of the `check` block.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of the command.
+    """
+    body: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `body` setting of the `check` block.
+    """
+    check_restart: NotRequired[_Block[Optional['JobSpecCheckRestartArgsDict']]]
+    """
+    Restarts the task when a check keeps failing.
+    """
+    command: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The program of a script check.
+    """
+    expose: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `expose` setting of the `check` block.
+    """
+    failures_before_critical: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `failures_before_critical` setting of the `check` block.
+    """
+    failures_before_warning: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `failures_before_warning` setting of the `check` block.
+    """
+    grpc_service: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `grpc_service` setting of the `check` block.
+    """
+    grpc_use_tls: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `grpc_use_tls` setting of the `check` block.
+    """
+    header: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]]]
+    """
+    The headers of an HTTP check.
+    """
+    initial_status: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckStatus']]]]
+    """
+    The `initial_status` setting of the `check` block.
+    """
+    interval: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The time between checks.
+    """
+    method: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The method of an HTTP check. Defaults to `GET`.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The check's name.
+    """
+    notes: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `notes` setting of the `check` block.
+    """
+    on_update: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]]
+    """
+    The `on_update` setting of the `check` block.
+    """
+    path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path that an HTTP check requests.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The label of a port, or in some address modes its number.
+    """
+    protocol: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `protocol` setting of the `check` block.
+    """
+    success_before_passing: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `success_before_passing` setting of the `check` block.
+    """
+    task: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `task` setting of the `check` block.
+    """
+    timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long a check may take.
+    """
+    tls_server_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `tls_server_name` setting of the `check` block.
+    """
+    tls_skip_verify: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `tls_skip_verify` setting of the `check` block.
+    """
+    type: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckType']]]]
+    """
+    How the service is checked.
+    """
+
+@pulumi.input_type
+class JobSpecCheckArgs:
+    def __init__(__self__, *,
+                 address_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]] = None,
+                 advertise: pulumi.Input[Optional[_builtins.str]] = None,
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 body: pulumi.Input[Optional[_builtins.str]] = None,
+                 check_restart: pulumi.Input[Optional['JobSpecCheckRestartArgs']] = None,
+                 command: pulumi.Input[Optional[_builtins.str]] = None,
+                 expose: pulumi.Input[Optional[_builtins.bool]] = None,
+                 failures_before_critical: pulumi.Input[Optional[_builtins.int]] = None,
+                 failures_before_warning: pulumi.Input[Optional[_builtins.int]] = None,
+                 grpc_service: pulumi.Input[Optional[_builtins.str]] = None,
+                 grpc_use_tls: pulumi.Input[Optional[_builtins.bool]] = None,
+                 header: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]] = None,
+                 initial_status: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckStatus']]] = None,
+                 interval: pulumi.Input[Optional[_builtins.str]] = None,
+                 method: pulumi.Input[Optional[_builtins.str]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 notes: pulumi.Input[Optional[_builtins.str]] = None,
+                 on_update: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]] = None,
+                 path: pulumi.Input[Optional[_builtins.str]] = None,
+                 port: pulumi.Input[Optional[_builtins.str]] = None,
+                 protocol: pulumi.Input[Optional[_builtins.str]] = None,
+                 success_before_passing: pulumi.Input[Optional[_builtins.int]] = None,
+                 task: pulumi.Input[Optional[_builtins.str]] = None,
+                 timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 tls_server_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 tls_skip_verify: pulumi.Input[Optional[_builtins.bool]] = None,
+                 type: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckType']]] = None):
+        """
+        A health check of a service.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecAddressMode']] address_mode: Which address to use.
+        :param pulumi.Input[_builtins.str] advertise: The `advertise` setting of the `check` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of the command.
+        :param pulumi.Input[_builtins.str] body: The `body` setting of the `check` block.
+        :param pulumi.Input['JobSpecCheckRestartArgs'] check_restart: Restarts the task when a check keeps failing.
+        :param pulumi.Input[_builtins.str] command: The program of a script check.
+        :param pulumi.Input[_builtins.bool] expose: The `expose` setting of the `check` block.
+        :param pulumi.Input[_builtins.int] failures_before_critical: The `failures_before_critical` setting of the `check` block.
+        :param pulumi.Input[_builtins.int] failures_before_warning: The `failures_before_warning` setting of the `check` block.
+        :param pulumi.Input[_builtins.str] grpc_service: The `grpc_service` setting of the `check` block.
+        :param pulumi.Input[_builtins.bool] grpc_use_tls: The `grpc_use_tls` setting of the `check` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]] header: The headers of an HTTP check.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecCheckStatus']] initial_status: The `initial_status` setting of the `check` block.
+        :param pulumi.Input[_builtins.str] interval: The time between checks.
+        :param pulumi.Input[_builtins.str] method: The method of an HTTP check. Defaults to `GET`.
+        :param pulumi.Input[_builtins.str] name: The check's name.
+        :param pulumi.Input[_builtins.str] notes: The `notes` setting of the `check` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecOnUpdate']] on_update: The `on_update` setting of the `check` block.
+        :param pulumi.Input[_builtins.str] path: The path that an HTTP check requests.
+        :param pulumi.Input[_builtins.str] port: The label of a port, or in some address modes its number.
+        :param pulumi.Input[_builtins.str] protocol: The `protocol` setting of the `check` block.
+        :param pulumi.Input[_builtins.int] success_before_passing: The `success_before_passing` setting of the `check` block.
+        :param pulumi.Input[_builtins.str] task: The `task` setting of the `check` block.
+        :param pulumi.Input[_builtins.str] timeout: How long a check may take.
+        :param pulumi.Input[_builtins.str] tls_server_name: The `tls_server_name` setting of the `check` block.
+        :param pulumi.Input[_builtins.bool] tls_skip_verify: The `tls_skip_verify` setting of the `check` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecCheckType']] type: How the service is checked.
+        """
+        if address_mode is not None:
+            pulumi.set(__self__, "address_mode", address_mode)
+        if advertise is not None:
+            pulumi.set(__self__, "advertise", advertise)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if body is not None:
+            pulumi.set(__self__, "body", body)
+        if check_restart is not None:
+            pulumi.set(__self__, "check_restart", check_restart)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if expose is not None:
+            pulumi.set(__self__, "expose", expose)
+        if failures_before_critical is not None:
+            pulumi.set(__self__, "failures_before_critical", failures_before_critical)
+        if failures_before_warning is not None:
+            pulumi.set(__self__, "failures_before_warning", failures_before_warning)
+        if grpc_service is not None:
+            pulumi.set(__self__, "grpc_service", grpc_service)
+        if grpc_use_tls is not None:
+            pulumi.set(__self__, "grpc_use_tls", grpc_use_tls)
+        if header is not None:
+            pulumi.set(__self__, "header", header)
+        if initial_status is not None:
+            pulumi.set(__self__, "initial_status", initial_status)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if method is not None:
+            pulumi.set(__self__, "method", method)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if notes is not None:
+            pulumi.set(__self__, "notes", notes)
+        if on_update is not None:
+            pulumi.set(__self__, "on_update", on_update)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+        if success_before_passing is not None:
+            pulumi.set(__self__, "success_before_passing", success_before_passing)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+        if timeout is not None:
+            pulumi.set(__self__, "timeout", timeout)
+        if tls_server_name is not None:
+            pulumi.set(__self__, "tls_server_name", tls_server_name)
+        if tls_skip_verify is not None:
+            pulumi.set(__self__, "tls_skip_verify", tls_skip_verify)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="addressMode")
+    def address_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]:
+        """
+        Which address to use.
+        """
+        return pulumi.get(self, "address_mode")
+
+    @address_mode.setter
+    def address_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]):
+        pulumi.set(self, "address_mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def advertise(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `advertise` setting of the `check` block.
+        """
+        return pulumi.get(self, "advertise")
+
+    @advertise.setter
+    def advertise(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "advertise", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def body(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `body` setting of the `check` block.
+        """
+        return pulumi.get(self, "body")
+
+    @body.setter
+    def body(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "body", value)
+
+    @_builtins.property
+    @pulumi.getter(name="checkRestart")
+    def check_restart(self) -> pulumi.Input[Optional['JobSpecCheckRestartArgs']]:
+        """
+        Restarts the task when a check keeps failing.
+        """
+        return pulumi.get(self, "check_restart")
+
+    @check_restart.setter
+    def check_restart(self, value: pulumi.Input[Optional['JobSpecCheckRestartArgs']]):
+        pulumi.set(self, "check_restart", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The program of a script check.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expose(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `expose` setting of the `check` block.
+        """
+        return pulumi.get(self, "expose")
+
+    @expose.setter
+    def expose(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "expose", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failuresBeforeCritical")
+    def failures_before_critical(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `failures_before_critical` setting of the `check` block.
+        """
+        return pulumi.get(self, "failures_before_critical")
+
+    @failures_before_critical.setter
+    def failures_before_critical(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "failures_before_critical", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failuresBeforeWarning")
+    def failures_before_warning(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `failures_before_warning` setting of the `check` block.
+        """
+        return pulumi.get(self, "failures_before_warning")
+
+    @failures_before_warning.setter
+    def failures_before_warning(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "failures_before_warning", value)
+
+    @_builtins.property
+    @pulumi.getter(name="grpcService")
+    def grpc_service(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `grpc_service` setting of the `check` block.
+        """
+        return pulumi.get(self, "grpc_service")
+
+    @grpc_service.setter
+    def grpc_service(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "grpc_service", value)
+
+    @_builtins.property
+    @pulumi.getter(name="grpcUseTls")
+    def grpc_use_tls(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `grpc_use_tls` setting of the `check` block.
+        """
+        return pulumi.get(self, "grpc_use_tls")
+
+    @grpc_use_tls.setter
+    def grpc_use_tls(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "grpc_use_tls", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def header(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]]:
+        """
+        The headers of an HTTP check.
+        """
+        return pulumi.get(self, "header")
+
+    @header.setter
+    def header(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]]):
+        pulumi.set(self, "header", value)
+
+    @_builtins.property
+    @pulumi.getter(name="initialStatus")
+    def initial_status(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckStatus']]]:
+        """
+        The `initial_status` setting of the `check` block.
+        """
+        return pulumi.get(self, "initial_status")
+
+    @initial_status.setter
+    def initial_status(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckStatus']]]):
+        pulumi.set(self, "initial_status", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The time between checks.
+        """
+        return pulumi.get(self, "interval")
+
+    @interval.setter
+    def interval(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "interval", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def method(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The method of an HTTP check. Defaults to `GET`.
+        """
+        return pulumi.get(self, "method")
+
+    @method.setter
+    def method(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "method", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The check's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def notes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `notes` setting of the `check` block.
+        """
+        return pulumi.get(self, "notes")
+
+    @notes.setter
+    def notes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "notes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onUpdate")
+    def on_update(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]:
+        """
+        The `on_update` setting of the `check` block.
+        """
+        return pulumi.get(self, "on_update")
+
+    @on_update.setter
+    def on_update(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]):
+        pulumi.set(self, "on_update", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path that an HTTP check requests.
+        """
+        return pulumi.get(self, "path")
+
+    @path.setter
+    def path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The label of a port, or in some address modes its number.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `protocol` setting of the `check` block.
+        """
+        return pulumi.get(self, "protocol")
+
+    @protocol.setter
+    def protocol(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "protocol", value)
+
+    @_builtins.property
+    @pulumi.getter(name="successBeforePassing")
+    def success_before_passing(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `success_before_passing` setting of the `check` block.
+        """
+        return pulumi.get(self, "success_before_passing")
+
+    @success_before_passing.setter
+    def success_before_passing(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "success_before_passing", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `task` setting of the `check` block.
+        """
+        return pulumi.get(self, "task")
+
+    @task.setter
+    def task(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "task", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long a check may take.
+        """
+        return pulumi.get(self, "timeout")
+
+    @timeout.setter
+    def timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "timeout", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsServerName")
+    def tls_server_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `tls_server_name` setting of the `check` block.
+        """
+        return pulumi.get(self, "tls_server_name")
+
+    @tls_server_name.setter
+    def tls_server_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "tls_server_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsSkipVerify")
+    def tls_skip_verify(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `tls_skip_verify` setting of the `check` block.
+        """
+        return pulumi.get(self, "tls_skip_verify")
+
+    @tls_skip_verify.setter
+    def tls_skip_verify(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "tls_skip_verify", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckType']]]:
+        """
+        How the service is checked.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCheckType']]]):
+        pulumi.set(self, "type", value)
+
+
+class JobSpecCheckRestartArgsDict(TypedDict):
+    """
+    Restarts the task when a check keeps failing.
+    """
+    grace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long after a start failures do not count.
+    """
+    ignore_warnings: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `ignore_warnings` setting of the `check_restart` block.
+    """
+    limit: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many failures in a row restart the task.
+    """
+
+@pulumi.input_type
+class JobSpecCheckRestartArgs:
+    def __init__(__self__, *,
+                 grace: pulumi.Input[Optional[_builtins.str]] = None,
+                 ignore_warnings: pulumi.Input[Optional[_builtins.bool]] = None,
+                 limit: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        Restarts the task when a check keeps failing.
+
+        :param pulumi.Input[_builtins.str] grace: How long after a start failures do not count.
+        :param pulumi.Input[_builtins.bool] ignore_warnings: The `ignore_warnings` setting of the `check_restart` block.
+        :param pulumi.Input[_builtins.int] limit: How many failures in a row restart the task.
+        """
+        if grace is not None:
+            pulumi.set(__self__, "grace", grace)
+        if ignore_warnings is not None:
+            pulumi.set(__self__, "ignore_warnings", ignore_warnings)
+        if limit is not None:
+            pulumi.set(__self__, "limit", limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def grace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long after a start failures do not count.
+        """
+        return pulumi.get(self, "grace")
+
+    @grace.setter
+    def grace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "grace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ignoreWarnings")
+    def ignore_warnings(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `ignore_warnings` setting of the `check_restart` block.
+        """
+        return pulumi.get(self, "ignore_warnings")
+
+    @ignore_warnings.setter
+    def ignore_warnings(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "ignore_warnings", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def limit(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many failures in a row restart the task.
+        """
+        return pulumi.get(self, "limit")
+
+    @limit.setter
+    def limit(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "limit", value)
+
+
+class JobSpecCniArgsDict(TypedDict):
+    """
+    The `cni` block of a job.
+    """
+    args: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `args` setting of the `cni` block.
+    """
+
+@pulumi.input_type
+class JobSpecCniArgs:
+    def __init__(__self__, *,
+                 args: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `cni` block of a job.
+
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] args: The `args` setting of the `cni` block.
+        """
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `args` setting of the `cni` block.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+
+class JobSpecConnectArgsDict(TypedDict):
+    """
+    Joins the service to Consul's service mesh.
+    """
+    gateway: NotRequired[_Block[Optional['JobSpecConsulGatewayArgsDict']]]
+    """
+    The `gateway` setting of the `connect` block.
+    """
+    native: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `native` setting of the `connect` block.
+    """
+    sidecar_service: NotRequired[_Block[Optional['JobSpecSidecarServiceArgsDict']]]
+    """
+    The `sidecar_service` setting of the `connect` block.
+    """
+    sidecar_task: NotRequired[_Block[Optional['JobSpecSidecarTaskArgsDict']]]
+    """
+    The `sidecar_task` setting of the `connect` block.
+    """
+
+@pulumi.input_type
+class JobSpecConnectArgs:
+    def __init__(__self__, *,
+                 gateway: pulumi.Input[Optional['JobSpecConsulGatewayArgs']] = None,
+                 native: pulumi.Input[Optional[_builtins.bool]] = None,
+                 sidecar_service: pulumi.Input[Optional['JobSpecSidecarServiceArgs']] = None,
+                 sidecar_task: pulumi.Input[Optional['JobSpecSidecarTaskArgs']] = None):
+        """
+        Joins the service to Consul's service mesh.
+
+        :param pulumi.Input['JobSpecConsulGatewayArgs'] gateway: The `gateway` setting of the `connect` block.
+        :param pulumi.Input[_builtins.bool] native: The `native` setting of the `connect` block.
+        :param pulumi.Input['JobSpecSidecarServiceArgs'] sidecar_service: The `sidecar_service` setting of the `connect` block.
+        :param pulumi.Input['JobSpecSidecarTaskArgs'] sidecar_task: The `sidecar_task` setting of the `connect` block.
+        """
+        if gateway is not None:
+            pulumi.set(__self__, "gateway", gateway)
+        if native is not None:
+            pulumi.set(__self__, "native", native)
+        if sidecar_service is not None:
+            pulumi.set(__self__, "sidecar_service", sidecar_service)
+        if sidecar_task is not None:
+            pulumi.set(__self__, "sidecar_task", sidecar_task)
+
+    @_builtins.property
+    @pulumi.getter
+    def gateway(self) -> pulumi.Input[Optional['JobSpecConsulGatewayArgs']]:
+        """
+        The `gateway` setting of the `connect` block.
+        """
+        return pulumi.get(self, "gateway")
+
+    @gateway.setter
+    def gateway(self, value: pulumi.Input[Optional['JobSpecConsulGatewayArgs']]):
+        pulumi.set(self, "gateway", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def native(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `native` setting of the `connect` block.
+        """
+        return pulumi.get(self, "native")
+
+    @native.setter
+    def native(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "native", value)
+
+    @_builtins.property
+    @pulumi.getter(name="sidecarService")
+    def sidecar_service(self) -> pulumi.Input[Optional['JobSpecSidecarServiceArgs']]:
+        """
+        The `sidecar_service` setting of the `connect` block.
+        """
+        return pulumi.get(self, "sidecar_service")
+
+    @sidecar_service.setter
+    def sidecar_service(self, value: pulumi.Input[Optional['JobSpecSidecarServiceArgs']]):
+        pulumi.set(self, "sidecar_service", value)
+
+    @_builtins.property
+    @pulumi.getter(name="sidecarTask")
+    def sidecar_task(self) -> pulumi.Input[Optional['JobSpecSidecarTaskArgs']]:
+        """
+        The `sidecar_task` setting of the `connect` block.
+        """
+        return pulumi.get(self, "sidecar_task")
+
+    @sidecar_task.setter
+    def sidecar_task(self, value: pulumi.Input[Optional['JobSpecSidecarTaskArgs']]):
+        pulumi.set(self, "sidecar_task", value)
+
+
+class JobSpecConstraintArgsDict(TypedDict):
+    """
+    A condition that a node must satisfy.
+    """
+    attribute: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The property of a node, such as `${attr.kernel.name}`.
+    """
+    distinct_hosts: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether each allocation needs a node of its own.
+    """
+    distinct_property: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The attribute whose value at most `value` allocations may share.
+    """
+    operator: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]]
+    """
+    How `attribute` is compared with `value`. Defaults to `=`.
+    """
+    regexp: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    semver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    set_contains: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+    value: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What `attribute` is compared with.
+    """
+    version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Short for the `operator` of this name with this `value`.
+    """
+
+@pulumi.input_type
+class JobSpecConstraintArgs:
+    def __init__(__self__, *,
+                 attribute: pulumi.Input[Optional[_builtins.str]] = None,
+                 distinct_hosts: pulumi.Input[Optional[_builtins.bool]] = None,
+                 distinct_property: pulumi.Input[Optional[_builtins.str]] = None,
+                 operator: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]] = None,
+                 regexp: pulumi.Input[Optional[_builtins.str]] = None,
+                 semver: pulumi.Input[Optional[_builtins.str]] = None,
+                 set_contains: pulumi.Input[Optional[_builtins.str]] = None,
+                 value: pulumi.Input[Optional[_builtins.str]] = None,
+                 version: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A condition that a node must satisfy.
+
+        :param pulumi.Input[_builtins.str] attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param pulumi.Input[_builtins.bool] distinct_hosts: Whether each allocation needs a node of its own.
+        :param pulumi.Input[_builtins.str] distinct_property: The attribute whose value at most `value` allocations may share.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecOperator']] operator: How `attribute` is compared with `value`. Defaults to `=`.
+        :param pulumi.Input[_builtins.str] regexp: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] semver: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] set_contains: Short for the `operator` of this name with this `value`.
+        :param pulumi.Input[_builtins.str] value: What `attribute` is compared with.
+        :param pulumi.Input[_builtins.str] version: Short for the `operator` of this name with this `value`.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if distinct_hosts is not None:
+            pulumi.set(__self__, "distinct_hosts", distinct_hosts)
+        if distinct_property is not None:
+            pulumi.set(__self__, "distinct_property", distinct_property)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if regexp is not None:
+            pulumi.set(__self__, "regexp", regexp)
+        if semver is not None:
+            pulumi.set(__self__, "semver", semver)
+        if set_contains is not None:
+            pulumi.set(__self__, "set_contains", set_contains)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+        if version is not None:
+            pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @attribute.setter
+    def attribute(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "attribute", value)
+
+    @_builtins.property
+    @pulumi.getter(name="distinctHosts")
+    def distinct_hosts(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether each allocation needs a node of its own.
+        """
+        return pulumi.get(self, "distinct_hosts")
+
+    @distinct_hosts.setter
+    def distinct_hosts(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "distinct_hosts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="distinctProperty")
+    def distinct_property(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The attribute whose value at most `value` allocations may share.
+        """
+        return pulumi.get(self, "distinct_property")
+
+    @distinct_property.setter
+    def distinct_property(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "distinct_property", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]:
+        """
+        How `attribute` is compared with `value`. Defaults to `=`.
+        """
+        return pulumi.get(self, "operator")
+
+    @operator.setter
+    def operator(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOperator']]]):
+        pulumi.set(self, "operator", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def regexp(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "regexp")
+
+    @regexp.setter
+    def regexp(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "regexp", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def semver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "semver")
+
+    @semver.setter
+    def semver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "semver", value)
+
+    @_builtins.property
+    @pulumi.getter(name="setContains")
+    def set_contains(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains")
+
+    @set_contains.setter
+    def set_contains(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "set_contains", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What `attribute` is compared with.
+        """
+        return pulumi.get(self, "value")
+
+    @value.setter
+    def value(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "version")
+
+    @version.setter
+    def version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "version", value)
+
+
+class JobSpecConsulArgsDict(TypedDict):
+    """
+    Where in Consul services are registered and templates read.
+    """
+    cluster: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cluster` setting of the `consul` block.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `namespace` setting of the `consul` block.
+    """
+    partition: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `partition` setting of the `consul` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulArgs:
+    def __init__(__self__, *,
+                 cluster: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 partition: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Where in Consul services are registered and templates read.
+
+        :param pulumi.Input[_builtins.str] cluster: The `cluster` setting of the `consul` block.
+        :param pulumi.Input[_builtins.str] namespace: The `namespace` setting of the `consul` block.
+        :param pulumi.Input[_builtins.str] partition: The `partition` setting of the `consul` block.
+        """
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if partition is not None:
+            pulumi.set(__self__, "partition", partition)
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cluster` setting of the `consul` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @cluster.setter
+    def cluster(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cluster", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `namespace` setting of the `consul` block.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def partition(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `partition` setting of the `consul` block.
+        """
+        return pulumi.get(self, "partition")
+
+    @partition.setter
+    def partition(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "partition", value)
+
+
+class JobSpecConsulExposeConfigArgsDict(TypedDict):
+    """
+    The `expose` block of a job.
+    """
+    paths: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulExposePathArgsDict']]]]]
+    """
+    The `path` blocks of the `expose` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulExposeConfigArgs:
+    def __init__(__self__, *,
+                 paths: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulExposePathArgs']]]] = None):
+        """
+        The `expose` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulExposePathArgs']]] paths: The `path` blocks of the `expose` block.
+        """
+        if paths is not None:
+            pulumi.set(__self__, "paths", paths)
+
+    @_builtins.property
+    @pulumi.getter
+    def paths(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulExposePathArgs']]]]:
+        """
+        The `path` blocks of the `expose` block.
+        """
+        return pulumi.get(self, "paths")
+
+    @paths.setter
+    def paths(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulExposePathArgs']]]]):
+        pulumi.set(self, "paths", value)
+
+
+class JobSpecConsulExposePathArgsDict(TypedDict):
+    """
+    The `path` block of a job.
+    """
+    listener_port: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `listener_port` setting of the `path` block.
+    """
+    local_path_port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `local_path_port` setting of the `path` block.
+    """
+    path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `path` setting of the `path` block.
+    """
+    protocol: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `protocol` setting of the `path` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulExposePathArgs:
+    def __init__(__self__, *,
+                 listener_port: pulumi.Input[Optional[_builtins.str]] = None,
+                 local_path_port: pulumi.Input[Optional[_builtins.int]] = None,
+                 path: pulumi.Input[Optional[_builtins.str]] = None,
+                 protocol: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `path` block of a job.
+
+        :param pulumi.Input[_builtins.str] listener_port: The `listener_port` setting of the `path` block.
+        :param pulumi.Input[_builtins.int] local_path_port: The `local_path_port` setting of the `path` block.
+        :param pulumi.Input[_builtins.str] path: The `path` setting of the `path` block.
+        :param pulumi.Input[_builtins.str] protocol: The `protocol` setting of the `path` block.
+        """
+        if listener_port is not None:
+            pulumi.set(__self__, "listener_port", listener_port)
+        if local_path_port is not None:
+            pulumi.set(__self__, "local_path_port", local_path_port)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+
+    @_builtins.property
+    @pulumi.getter(name="listenerPort")
+    def listener_port(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `listener_port` setting of the `path` block.
+        """
+        return pulumi.get(self, "listener_port")
+
+    @listener_port.setter
+    def listener_port(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "listener_port", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localPathPort")
+    def local_path_port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `local_path_port` setting of the `path` block.
+        """
+        return pulumi.get(self, "local_path_port")
+
+    @local_path_port.setter
+    def local_path_port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "local_path_port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `path` setting of the `path` block.
+        """
+        return pulumi.get(self, "path")
+
+    @path.setter
+    def path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `protocol` setting of the `path` block.
+        """
+        return pulumi.get(self, "protocol")
+
+    @protocol.setter
+    def protocol(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "protocol", value)
+
+
+class JobSpecConsulGatewayArgsDict(TypedDict):
+    """
+    The `gateway` block of a job.
+    """
+    ingress: NotRequired[_Block[Optional['JobSpecConsulIngressConfigEntryArgsDict']]]
+    """
+    The `ingress` setting of the `gateway` block.
+    """
+    mesh: NotRequired[_Block[Optional['JobSpecConsulMeshConfigEntryArgsDict']]]
+    """
+    The `mesh` setting of the `gateway` block.
+    """
+    proxy: NotRequired[_Block[Optional['JobSpecConsulGatewayProxyArgsDict']]]
+    """
+    The `proxy` setting of the `gateway` block.
+    """
+    terminating: NotRequired[_Block[Optional['JobSpecConsulTerminatingConfigEntryArgsDict']]]
+    """
+    The `terminating` setting of the `gateway` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulGatewayArgs:
+    def __init__(__self__, *,
+                 ingress: pulumi.Input[Optional['JobSpecConsulIngressConfigEntryArgs']] = None,
+                 mesh: pulumi.Input[Optional['JobSpecConsulMeshConfigEntryArgs']] = None,
+                 proxy: pulumi.Input[Optional['JobSpecConsulGatewayProxyArgs']] = None,
+                 terminating: pulumi.Input[Optional['JobSpecConsulTerminatingConfigEntryArgs']] = None):
+        """
+        The `gateway` block of a job.
+
+        :param pulumi.Input['JobSpecConsulIngressConfigEntryArgs'] ingress: The `ingress` setting of the `gateway` block.
+        :param pulumi.Input['JobSpecConsulMeshConfigEntryArgs'] mesh: The `mesh` setting of the `gateway` block.
+        :param pulumi.Input['JobSpecConsulGatewayProxyArgs'] proxy: The `proxy` setting of the `gateway` block.
+        :param pulumi.Input['JobSpecConsulTerminatingConfigEntryArgs'] terminating: The `terminating` setting of the `gateway` block.
+        """
+        if ingress is not None:
+            pulumi.set(__self__, "ingress", ingress)
+        if mesh is not None:
+            pulumi.set(__self__, "mesh", mesh)
+        if proxy is not None:
+            pulumi.set(__self__, "proxy", proxy)
+        if terminating is not None:
+            pulumi.set(__self__, "terminating", terminating)
+
+    @_builtins.property
+    @pulumi.getter
+    def ingress(self) -> pulumi.Input[Optional['JobSpecConsulIngressConfigEntryArgs']]:
+        """
+        The `ingress` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "ingress")
+
+    @ingress.setter
+    def ingress(self, value: pulumi.Input[Optional['JobSpecConsulIngressConfigEntryArgs']]):
+        pulumi.set(self, "ingress", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mesh(self) -> pulumi.Input[Optional['JobSpecConsulMeshConfigEntryArgs']]:
+        """
+        The `mesh` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "mesh")
+
+    @mesh.setter
+    def mesh(self, value: pulumi.Input[Optional['JobSpecConsulMeshConfigEntryArgs']]):
+        pulumi.set(self, "mesh", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def proxy(self) -> pulumi.Input[Optional['JobSpecConsulGatewayProxyArgs']]:
+        """
+        The `proxy` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "proxy")
+
+    @proxy.setter
+    def proxy(self, value: pulumi.Input[Optional['JobSpecConsulGatewayProxyArgs']]):
+        pulumi.set(self, "proxy", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def terminating(self) -> pulumi.Input[Optional['JobSpecConsulTerminatingConfigEntryArgs']]:
+        """
+        The `terminating` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "terminating")
+
+    @terminating.setter
+    def terminating(self, value: pulumi.Input[Optional['JobSpecConsulTerminatingConfigEntryArgs']]):
+        pulumi.set(self, "terminating", value)
+
+
+class JobSpecConsulGatewayBindAddressArgsDict(TypedDict):
+    """
+    The `envoy_gateway_bind_addresses` block of a job.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The label of the `envoy_gateway_bind_addresses` block.
+    """
+    address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `address` setting of the `envoy_gateway_bind_addresses` block.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `port` setting of the `envoy_gateway_bind_addresses` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulGatewayBindAddressArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 address: pulumi.Input[Optional[_builtins.str]] = None,
+                 port: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        The `envoy_gateway_bind_addresses` block of a job.
+
+        :param pulumi.Input[_builtins.str] name: The label of the `envoy_gateway_bind_addresses` block.
+        :param pulumi.Input[_builtins.str] address: The `address` setting of the `envoy_gateway_bind_addresses` block.
+        :param pulumi.Input[_builtins.int] port: The `port` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The label of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `address` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "address")
+
+    @address.setter
+    def address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "address", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `port` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "port", value)
+
+
+class JobSpecConsulGatewayProxyArgsDict(TypedDict):
+    """
+    The `proxy` block of a job.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The `config` setting of the `proxy` block.
+    """
+    connect_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+    """
+    envoy_dns_discovery_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `envoy_dns_discovery_type` setting of the `proxy` block.
+    """
+    envoy_gateway_bind_addresses: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulGatewayBindAddressArgsDict']]]]]
+    """
+    The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+    """
+    envoy_gateway_bind_tagged_addresses: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+    """
+    envoy_gateway_no_default_bind: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulGatewayProxyArgs:
+    def __init__(__self__, *,
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 connect_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 envoy_dns_discovery_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 envoy_gateway_bind_addresses: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulGatewayBindAddressArgs']]]] = None,
+                 envoy_gateway_bind_tagged_addresses: pulumi.Input[Optional[_builtins.bool]] = None,
+                 envoy_gateway_no_default_bind: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        The `proxy` block of a job.
+
+        :param pulumi.Input[Mapping[str, Any]] config: The `config` setting of the `proxy` block.
+        :param pulumi.Input[_builtins.str] connect_timeout: The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.str] envoy_dns_discovery_type: The `envoy_dns_discovery_type` setting of the `proxy` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulGatewayBindAddressArgs']]] envoy_gateway_bind_addresses: The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+        :param pulumi.Input[_builtins.bool] envoy_gateway_bind_tagged_addresses: The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+        :param pulumi.Input[_builtins.bool] envoy_gateway_no_default_bind: The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if connect_timeout is not None:
+            pulumi.set(__self__, "connect_timeout", connect_timeout)
+        if envoy_dns_discovery_type is not None:
+            pulumi.set(__self__, "envoy_dns_discovery_type", envoy_dns_discovery_type)
+        if envoy_gateway_bind_addresses is not None:
+            pulumi.set(__self__, "envoy_gateway_bind_addresses", envoy_gateway_bind_addresses)
+        if envoy_gateway_bind_tagged_addresses is not None:
+            pulumi.set(__self__, "envoy_gateway_bind_tagged_addresses", envoy_gateway_bind_tagged_addresses)
+        if envoy_gateway_no_default_bind is not None:
+            pulumi.set(__self__, "envoy_gateway_no_default_bind", envoy_gateway_no_default_bind)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The `config` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter(name="connectTimeout")
+    def connect_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "connect_timeout")
+
+    @connect_timeout.setter
+    def connect_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "connect_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter(name="envoyDnsDiscoveryType")
+    def envoy_dns_discovery_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `envoy_dns_discovery_type` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_dns_discovery_type")
+
+    @envoy_dns_discovery_type.setter
+    def envoy_dns_discovery_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "envoy_dns_discovery_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayBindAddresses")
+    def envoy_gateway_bind_addresses(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulGatewayBindAddressArgs']]]]:
+        """
+        The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_bind_addresses")
+
+    @envoy_gateway_bind_addresses.setter
+    def envoy_gateway_bind_addresses(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulGatewayBindAddressArgs']]]]):
+        pulumi.set(self, "envoy_gateway_bind_addresses", value)
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayBindTaggedAddresses")
+    def envoy_gateway_bind_tagged_addresses(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_bind_tagged_addresses")
+
+    @envoy_gateway_bind_tagged_addresses.setter
+    def envoy_gateway_bind_tagged_addresses(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "envoy_gateway_bind_tagged_addresses", value)
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayNoDefaultBind")
+    def envoy_gateway_no_default_bind(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_no_default_bind")
+
+    @envoy_gateway_no_default_bind.setter
+    def envoy_gateway_no_default_bind(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "envoy_gateway_no_default_bind", value)
+
+
+class JobSpecConsulGatewayTLSConfigArgsDict(TypedDict):
+    """
+    The `tls` block of a job.
+    """
+    cipher_suites: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `cipher_suites` setting of the `tls` block.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `enabled` setting of the `tls` block.
+    """
+    sds: NotRequired[_Block[Optional['JobSpecConsulGatewayTLSSDSConfigArgsDict']]]
+    """
+    The `sds` setting of the `tls` block.
+    """
+    tls_max_version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `tls_max_version` setting of the `tls` block.
+    """
+    tls_min_version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `tls_min_version` setting of the `tls` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulGatewayTLSConfigArgs:
+    def __init__(__self__, *,
+                 cipher_suites: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 sds: pulumi.Input[Optional['JobSpecConsulGatewayTLSSDSConfigArgs']] = None,
+                 tls_max_version: pulumi.Input[Optional[_builtins.str]] = None,
+                 tls_min_version: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `tls` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cipher_suites: The `cipher_suites` setting of the `tls` block.
+        :param pulumi.Input[_builtins.bool] enabled: The `enabled` setting of the `tls` block.
+        :param pulumi.Input['JobSpecConsulGatewayTLSSDSConfigArgs'] sds: The `sds` setting of the `tls` block.
+        :param pulumi.Input[_builtins.str] tls_max_version: The `tls_max_version` setting of the `tls` block.
+        :param pulumi.Input[_builtins.str] tls_min_version: The `tls_min_version` setting of the `tls` block.
+        """
+        if cipher_suites is not None:
+            pulumi.set(__self__, "cipher_suites", cipher_suites)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if sds is not None:
+            pulumi.set(__self__, "sds", sds)
+        if tls_max_version is not None:
+            pulumi.set(__self__, "tls_max_version", tls_max_version)
+        if tls_min_version is not None:
+            pulumi.set(__self__, "tls_min_version", tls_min_version)
+
+    @_builtins.property
+    @pulumi.getter(name="cipherSuites")
+    def cipher_suites(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `cipher_suites` setting of the `tls` block.
+        """
+        return pulumi.get(self, "cipher_suites")
+
+    @cipher_suites.setter
+    def cipher_suites(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cipher_suites", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `enabled` setting of the `tls` block.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sds(self) -> pulumi.Input[Optional['JobSpecConsulGatewayTLSSDSConfigArgs']]:
+        """
+        The `sds` setting of the `tls` block.
+        """
+        return pulumi.get(self, "sds")
+
+    @sds.setter
+    def sds(self, value: pulumi.Input[Optional['JobSpecConsulGatewayTLSSDSConfigArgs']]):
+        pulumi.set(self, "sds", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsMaxVersion")
+    def tls_max_version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `tls_max_version` setting of the `tls` block.
+        """
+        return pulumi.get(self, "tls_max_version")
+
+    @tls_max_version.setter
+    def tls_max_version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "tls_max_version", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsMinVersion")
+    def tls_min_version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `tls_min_version` setting of the `tls` block.
+        """
+        return pulumi.get(self, "tls_min_version")
+
+    @tls_min_version.setter
+    def tls_min_version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "tls_min_version", value)
+
+
+class JobSpecConsulGatewayTLSSDSConfigArgsDict(TypedDict):
+    """
+    The `sds` block of a job.
+    """
+    cert_resource: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cert_resource` setting of the `sds` block.
+    """
+    cluster_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cluster_name` setting of the `sds` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulGatewayTLSSDSConfigArgs:
+    def __init__(__self__, *,
+                 cert_resource: pulumi.Input[Optional[_builtins.str]] = None,
+                 cluster_name: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `sds` block of a job.
+
+        :param pulumi.Input[_builtins.str] cert_resource: The `cert_resource` setting of the `sds` block.
+        :param pulumi.Input[_builtins.str] cluster_name: The `cluster_name` setting of the `sds` block.
+        """
+        if cert_resource is not None:
+            pulumi.set(__self__, "cert_resource", cert_resource)
+        if cluster_name is not None:
+            pulumi.set(__self__, "cluster_name", cluster_name)
+
+    @_builtins.property
+    @pulumi.getter(name="certResource")
+    def cert_resource(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cert_resource` setting of the `sds` block.
+        """
+        return pulumi.get(self, "cert_resource")
+
+    @cert_resource.setter
+    def cert_resource(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cert_resource", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clusterName")
+    def cluster_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cluster_name` setting of the `sds` block.
+        """
+        return pulumi.get(self, "cluster_name")
+
+    @cluster_name.setter
+    def cluster_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cluster_name", value)
+
+
+class JobSpecConsulHTTPHeaderModifiersArgsDict(TypedDict):
+    """
+    The `request_headers` block of a job.
+    """
+    add: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `add` setting of the `request_headers` block.
+    """
+    remove: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `remove` setting of the `request_headers` block.
+    """
+    set: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `set` setting of the `request_headers` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulHTTPHeaderModifiersArgs:
+    def __init__(__self__, *,
+                 add: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 remove: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 set: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `request_headers` block of a job.
+
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] add: The `add` setting of the `request_headers` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] remove: The `remove` setting of the `request_headers` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] set: The `set` setting of the `request_headers` block.
+        """
+        if add is not None:
+            pulumi.set(__self__, "add", add)
+        if remove is not None:
+            pulumi.set(__self__, "remove", remove)
+        if set is not None:
+            pulumi.set(__self__, "set", set)
+
+    @_builtins.property
+    @pulumi.getter
+    def add(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `add` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "add")
+
+    @add.setter
+    def add(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "add", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def remove(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `remove` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "remove")
+
+    @remove.setter
+    def remove(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "remove", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def set(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `set` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "set")
+
+    @set.setter
+    def set(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "set", value)
+
+
+class JobSpecConsulIngressConfigEntryArgsDict(TypedDict):
+    """
+    The `ingress` block of a job.
+    """
+    listeners: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulIngressListenerArgsDict']]]]]
+    """
+    The `listener` blocks of the `ingress` block.
+    """
+    tls: NotRequired[_Block[Optional['JobSpecConsulGatewayTLSConfigArgsDict']]]
+    """
+    The `tls` setting of the `ingress` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulIngressConfigEntryArgs:
+    def __init__(__self__, *,
+                 listeners: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressListenerArgs']]]] = None,
+                 tls: pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']] = None):
+        """
+        The `ingress` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulIngressListenerArgs']]] listeners: The `listener` blocks of the `ingress` block.
+        :param pulumi.Input['JobSpecConsulGatewayTLSConfigArgs'] tls: The `tls` setting of the `ingress` block.
+        """
+        if listeners is not None:
+            pulumi.set(__self__, "listeners", listeners)
+        if tls is not None:
+            pulumi.set(__self__, "tls", tls)
+
+    @_builtins.property
+    @pulumi.getter
+    def listeners(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressListenerArgs']]]]:
+        """
+        The `listener` blocks of the `ingress` block.
+        """
+        return pulumi.get(self, "listeners")
+
+    @listeners.setter
+    def listeners(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressListenerArgs']]]]):
+        pulumi.set(self, "listeners", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tls(self) -> pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']]:
+        """
+        The `tls` setting of the `ingress` block.
+        """
+        return pulumi.get(self, "tls")
+
+    @tls.setter
+    def tls(self, value: pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']]):
+        pulumi.set(self, "tls", value)
+
+
+class JobSpecConsulIngressListenerArgsDict(TypedDict):
+    """
+    The `listener` block of a job.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `port` setting of the `listener` block.
+    """
+    protocol: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `protocol` setting of the `listener` block.
+    """
+    services: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulIngressServiceArgsDict']]]]]
+    """
+    The `service` blocks of the `listener` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulIngressListenerArgs:
+    def __init__(__self__, *,
+                 port: pulumi.Input[Optional[_builtins.int]] = None,
+                 protocol: pulumi.Input[Optional[_builtins.str]] = None,
+                 services: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressServiceArgs']]]] = None):
+        """
+        The `listener` block of a job.
+
+        :param pulumi.Input[_builtins.int] port: The `port` setting of the `listener` block.
+        :param pulumi.Input[_builtins.str] protocol: The `protocol` setting of the `listener` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulIngressServiceArgs']]] services: The `service` blocks of the `listener` block.
+        """
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `port` setting of the `listener` block.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `protocol` setting of the `listener` block.
+        """
+        return pulumi.get(self, "protocol")
+
+    @protocol.setter
+    def protocol(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "protocol", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressServiceArgs']]]]:
+        """
+        The `service` blocks of the `listener` block.
+        """
+        return pulumi.get(self, "services")
+
+    @services.setter
+    def services(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulIngressServiceArgs']]]]):
+        pulumi.set(self, "services", value)
+
+
+class JobSpecConsulIngressServiceArgsDict(TypedDict):
+    """
+    The `service` block of a job.
+    """
+    hosts: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `hosts` setting of the `service` block.
+    """
+    max_concurrent_requests: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `max_concurrent_requests` setting of the `service` block.
+    """
+    max_connections: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `max_connections` setting of the `service` block.
+    """
+    max_pending_requests: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `max_pending_requests` setting of the `service` block.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `name` setting of the `service` block.
+    """
+    request_headers: NotRequired[_Block[Optional['JobSpecConsulHTTPHeaderModifiersArgsDict']]]
+    """
+    The `request_headers` setting of the `service` block.
+    """
+    response_headers: NotRequired[_Block[Optional['JobSpecConsulHTTPHeaderModifiersArgsDict']]]
+    """
+    The `response_headers` setting of the `service` block.
+    """
+    tls: NotRequired[_Block[Optional['JobSpecConsulGatewayTLSConfigArgsDict']]]
+    """
+    The `tls` setting of the `service` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulIngressServiceArgs:
+    def __init__(__self__, *,
+                 hosts: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 max_concurrent_requests: pulumi.Input[Optional[_builtins.int]] = None,
+                 max_connections: pulumi.Input[Optional[_builtins.int]] = None,
+                 max_pending_requests: pulumi.Input[Optional[_builtins.int]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 request_headers: pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']] = None,
+                 response_headers: pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']] = None,
+                 tls: pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']] = None):
+        """
+        The `service` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] hosts: The `hosts` setting of the `service` block.
+        :param pulumi.Input[_builtins.int] max_concurrent_requests: The `max_concurrent_requests` setting of the `service` block.
+        :param pulumi.Input[_builtins.int] max_connections: The `max_connections` setting of the `service` block.
+        :param pulumi.Input[_builtins.int] max_pending_requests: The `max_pending_requests` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] name: The `name` setting of the `service` block.
+        :param pulumi.Input['JobSpecConsulHTTPHeaderModifiersArgs'] request_headers: The `request_headers` setting of the `service` block.
+        :param pulumi.Input['JobSpecConsulHTTPHeaderModifiersArgs'] response_headers: The `response_headers` setting of the `service` block.
+        :param pulumi.Input['JobSpecConsulGatewayTLSConfigArgs'] tls: The `tls` setting of the `service` block.
+        """
+        if hosts is not None:
+            pulumi.set(__self__, "hosts", hosts)
+        if max_concurrent_requests is not None:
+            pulumi.set(__self__, "max_concurrent_requests", max_concurrent_requests)
+        if max_connections is not None:
+            pulumi.set(__self__, "max_connections", max_connections)
+        if max_pending_requests is not None:
+            pulumi.set(__self__, "max_pending_requests", max_pending_requests)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if request_headers is not None:
+            pulumi.set(__self__, "request_headers", request_headers)
+        if response_headers is not None:
+            pulumi.set(__self__, "response_headers", response_headers)
+        if tls is not None:
+            pulumi.set(__self__, "tls", tls)
+
+    @_builtins.property
+    @pulumi.getter
+    def hosts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `hosts` setting of the `service` block.
+        """
+        return pulumi.get(self, "hosts")
+
+    @hosts.setter
+    def hosts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "hosts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxConcurrentRequests")
+    def max_concurrent_requests(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `max_concurrent_requests` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_concurrent_requests")
+
+    @max_concurrent_requests.setter
+    def max_concurrent_requests(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_concurrent_requests", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxConnections")
+    def max_connections(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `max_connections` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_connections")
+
+    @max_connections.setter
+    def max_connections(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_connections", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxPendingRequests")
+    def max_pending_requests(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `max_pending_requests` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_pending_requests")
+
+    @max_pending_requests.setter
+    def max_pending_requests(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_pending_requests", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `name` setting of the `service` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="requestHeaders")
+    def request_headers(self) -> pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']]:
+        """
+        The `request_headers` setting of the `service` block.
+        """
+        return pulumi.get(self, "request_headers")
+
+    @request_headers.setter
+    def request_headers(self, value: pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']]):
+        pulumi.set(self, "request_headers", value)
+
+    @_builtins.property
+    @pulumi.getter(name="responseHeaders")
+    def response_headers(self) -> pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']]:
+        """
+        The `response_headers` setting of the `service` block.
+        """
+        return pulumi.get(self, "response_headers")
+
+    @response_headers.setter
+    def response_headers(self, value: pulumi.Input[Optional['JobSpecConsulHTTPHeaderModifiersArgs']]):
+        pulumi.set(self, "response_headers", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tls(self) -> pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']]:
+        """
+        The `tls` setting of the `service` block.
+        """
+        return pulumi.get(self, "tls")
+
+    @tls.setter
+    def tls(self, value: pulumi.Input[Optional['JobSpecConsulGatewayTLSConfigArgs']]):
+        pulumi.set(self, "tls", value)
+
+
+class JobSpecConsulLinkedServiceArgsDict(TypedDict):
+    """
+    The `service` block of a job.
+    """
+    ca_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `ca_file` setting of the `service` block.
+    """
+    cert_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cert_file` setting of the `service` block.
+    """
+    key_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `key_file` setting of the `service` block.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `name` setting of the `service` block.
+    """
+    sni: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `sni` setting of the `service` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulLinkedServiceArgs:
+    def __init__(__self__, *,
+                 ca_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 cert_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 key_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 sni: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `service` block of a job.
+
+        :param pulumi.Input[_builtins.str] ca_file: The `ca_file` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] cert_file: The `cert_file` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] key_file: The `key_file` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] name: The `name` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] sni: The `sni` setting of the `service` block.
+        """
+        if ca_file is not None:
+            pulumi.set(__self__, "ca_file", ca_file)
+        if cert_file is not None:
+            pulumi.set(__self__, "cert_file", cert_file)
+        if key_file is not None:
+            pulumi.set(__self__, "key_file", key_file)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if sni is not None:
+            pulumi.set(__self__, "sni", sni)
+
+    @_builtins.property
+    @pulumi.getter(name="caFile")
+    def ca_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `ca_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "ca_file")
+
+    @ca_file.setter
+    def ca_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ca_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="certFile")
+    def cert_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cert_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "cert_file")
+
+    @cert_file.setter
+    def cert_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cert_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keyFile")
+    def key_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `key_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "key_file")
+
+    @key_file.setter
+    def key_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key_file", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `name` setting of the `service` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sni(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `sni` setting of the `service` block.
+        """
+        return pulumi.get(self, "sni")
+
+    @sni.setter
+    def sni(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "sni", value)
+
+
+class JobSpecConsulMeshConfigEntryArgsDict(TypedDict):
+    """
+    The `mesh` block of a job.
+    """
+    pass
+
+@pulumi.input_type
+class JobSpecConsulMeshConfigEntryArgs:
+    def __init__(__self__):
+        """
+        The `mesh` block of a job.
+        """
+        pass
+
+
+class JobSpecConsulMeshGatewayArgsDict(TypedDict):
+    """
+    The `mesh_gateway` block of a job.
+    """
+    mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecMeshGatewayMode']]]]
+    """
+    The `mode` setting of the `mesh_gateway` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulMeshGatewayArgs:
+    def __init__(__self__, *,
+                 mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecMeshGatewayMode']]] = None):
+        """
+        The `mesh_gateway` block of a job.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecMeshGatewayMode']] mode: The `mode` setting of the `mesh_gateway` block.
+        """
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecMeshGatewayMode']]]:
+        """
+        The `mode` setting of the `mesh_gateway` block.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecMeshGatewayMode']]]):
+        pulumi.set(self, "mode", value)
+
+
+class JobSpecConsulProxyArgsDict(TypedDict):
+    """
+    The `proxy` block of a job.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The `config` setting of the `proxy` block.
+    """
+    expose: NotRequired[_Block[Optional['JobSpecConsulExposeConfigArgsDict']]]
+    """
+    The `expose` setting of the `proxy` block.
+    """
+    local_service_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `local_service_address` setting of the `proxy` block.
+    """
+    local_service_port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `local_service_port` setting of the `proxy` block.
+    """
+    transparent_proxy: NotRequired[_Block[Optional['JobSpecConsulTransparentProxyArgsDict']]]
+    """
+    The `transparent_proxy` setting of the `proxy` block.
+    """
+    upstreams: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulUpstreamArgsDict']]]]]
+    """
+    The `upstreams` blocks of the `proxy` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulProxyArgs:
+    def __init__(__self__, *,
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 expose: pulumi.Input[Optional['JobSpecConsulExposeConfigArgs']] = None,
+                 local_service_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 local_service_port: pulumi.Input[Optional[_builtins.int]] = None,
+                 transparent_proxy: pulumi.Input[Optional['JobSpecConsulTransparentProxyArgs']] = None,
+                 upstreams: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulUpstreamArgs']]]] = None):
+        """
+        The `proxy` block of a job.
+
+        :param pulumi.Input[Mapping[str, Any]] config: The `config` setting of the `proxy` block.
+        :param pulumi.Input['JobSpecConsulExposeConfigArgs'] expose: The `expose` setting of the `proxy` block.
+        :param pulumi.Input[_builtins.str] local_service_address: The `local_service_address` setting of the `proxy` block.
+        :param pulumi.Input[_builtins.int] local_service_port: The `local_service_port` setting of the `proxy` block.
+        :param pulumi.Input['JobSpecConsulTransparentProxyArgs'] transparent_proxy: The `transparent_proxy` setting of the `proxy` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulUpstreamArgs']]] upstreams: The `upstreams` blocks of the `proxy` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if expose is not None:
+            pulumi.set(__self__, "expose", expose)
+        if local_service_address is not None:
+            pulumi.set(__self__, "local_service_address", local_service_address)
+        if local_service_port is not None:
+            pulumi.set(__self__, "local_service_port", local_service_port)
+        if transparent_proxy is not None:
+            pulumi.set(__self__, "transparent_proxy", transparent_proxy)
+        if upstreams is not None:
+            pulumi.set(__self__, "upstreams", upstreams)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The `config` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expose(self) -> pulumi.Input[Optional['JobSpecConsulExposeConfigArgs']]:
+        """
+        The `expose` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "expose")
+
+    @expose.setter
+    def expose(self, value: pulumi.Input[Optional['JobSpecConsulExposeConfigArgs']]):
+        pulumi.set(self, "expose", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localServiceAddress")
+    def local_service_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `local_service_address` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "local_service_address")
+
+    @local_service_address.setter
+    def local_service_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "local_service_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localServicePort")
+    def local_service_port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `local_service_port` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "local_service_port")
+
+    @local_service_port.setter
+    def local_service_port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "local_service_port", value)
+
+    @_builtins.property
+    @pulumi.getter(name="transparentProxy")
+    def transparent_proxy(self) -> pulumi.Input[Optional['JobSpecConsulTransparentProxyArgs']]:
+        """
+        The `transparent_proxy` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "transparent_proxy")
+
+    @transparent_proxy.setter
+    def transparent_proxy(self, value: pulumi.Input[Optional['JobSpecConsulTransparentProxyArgs']]):
+        pulumi.set(self, "transparent_proxy", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def upstreams(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulUpstreamArgs']]]]:
+        """
+        The `upstreams` blocks of the `proxy` block.
+        """
+        return pulumi.get(self, "upstreams")
+
+    @upstreams.setter
+    def upstreams(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulUpstreamArgs']]]]):
+        pulumi.set(self, "upstreams", value)
+
+
+class JobSpecConsulTerminatingConfigEntryArgsDict(TypedDict):
+    """
+    The `terminating` block of a job.
+    """
+    services: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConsulLinkedServiceArgsDict']]]]]
+    """
+    The `service` blocks of the `terminating` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulTerminatingConfigEntryArgs:
+    def __init__(__self__, *,
+                 services: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulLinkedServiceArgs']]]] = None):
+        """
+        The `terminating` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConsulLinkedServiceArgs']]] services: The `service` blocks of the `terminating` block.
+        """
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulLinkedServiceArgs']]]]:
+        """
+        The `service` blocks of the `terminating` block.
+        """
+        return pulumi.get(self, "services")
+
+    @services.setter
+    def services(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConsulLinkedServiceArgs']]]]):
+        pulumi.set(self, "services", value)
+
+
+class JobSpecConsulTransparentProxyArgsDict(TypedDict):
+    """
+    The `transparent_proxy` block of a job.
+    """
+    exclude_inbound_ports: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+    """
+    exclude_outbound_cidrs: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+    """
+    exclude_outbound_ports: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.int]]]]]
+    """
+    The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+    """
+    exclude_uids: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `exclude_uids` setting of the `transparent_proxy` block.
+    """
+    no_dns: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `no_dns` setting of the `transparent_proxy` block.
+    """
+    outbound_port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `outbound_port` setting of the `transparent_proxy` block.
+    """
+    uid: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `uid` setting of the `transparent_proxy` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulTransparentProxyArgs:
+    def __init__(__self__, *,
+                 exclude_inbound_ports: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 exclude_outbound_cidrs: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 exclude_outbound_ports: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.int]]]] = None,
+                 exclude_uids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 no_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 outbound_port: pulumi.Input[Optional[_builtins.int]] = None,
+                 uid: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `transparent_proxy` block of a job.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_inbound_ports: The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_outbound_cidrs: The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] exclude_outbound_ports: The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_uids: The `exclude_uids` setting of the `transparent_proxy` block.
+        :param pulumi.Input[_builtins.bool] no_dns: The `no_dns` setting of the `transparent_proxy` block.
+        :param pulumi.Input[_builtins.int] outbound_port: The `outbound_port` setting of the `transparent_proxy` block.
+        :param pulumi.Input[_builtins.str] uid: The `uid` setting of the `transparent_proxy` block.
+        """
+        if exclude_inbound_ports is not None:
+            pulumi.set(__self__, "exclude_inbound_ports", exclude_inbound_ports)
+        if exclude_outbound_cidrs is not None:
+            pulumi.set(__self__, "exclude_outbound_cidrs", exclude_outbound_cidrs)
+        if exclude_outbound_ports is not None:
+            pulumi.set(__self__, "exclude_outbound_ports", exclude_outbound_ports)
+        if exclude_uids is not None:
+            pulumi.set(__self__, "exclude_uids", exclude_uids)
+        if no_dns is not None:
+            pulumi.set(__self__, "no_dns", no_dns)
+        if outbound_port is not None:
+            pulumi.set(__self__, "outbound_port", outbound_port)
+        if uid is not None:
+            pulumi.set(__self__, "uid", uid)
+
+    @_builtins.property
+    @pulumi.getter(name="excludeInboundPorts")
+    def exclude_inbound_ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_inbound_ports")
+
+    @exclude_inbound_ports.setter
+    def exclude_inbound_ports(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "exclude_inbound_ports", value)
+
+    @_builtins.property
+    @pulumi.getter(name="excludeOutboundCidrs")
+    def exclude_outbound_cidrs(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_outbound_cidrs")
+
+    @exclude_outbound_cidrs.setter
+    def exclude_outbound_cidrs(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "exclude_outbound_cidrs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="excludeOutboundPorts")
+    def exclude_outbound_ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.int]]]]:
+        """
+        The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_outbound_ports")
+
+    @exclude_outbound_ports.setter
+    def exclude_outbound_ports(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.int]]]]):
+        pulumi.set(self, "exclude_outbound_ports", value)
+
+    @_builtins.property
+    @pulumi.getter(name="excludeUids")
+    def exclude_uids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `exclude_uids` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_uids")
+
+    @exclude_uids.setter
+    def exclude_uids(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "exclude_uids", value)
+
+    @_builtins.property
+    @pulumi.getter(name="noDns")
+    def no_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `no_dns` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "no_dns")
+
+    @no_dns.setter
+    def no_dns(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "no_dns", value)
+
+    @_builtins.property
+    @pulumi.getter(name="outboundPort")
+    def outbound_port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `outbound_port` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "outbound_port")
+
+    @outbound_port.setter
+    def outbound_port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "outbound_port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def uid(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `uid` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "uid")
+
+    @uid.setter
+    def uid(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "uid", value)
+
+
+class JobSpecConsulUpstreamArgsDict(TypedDict):
+    """
+    The `upstreams` block of a job.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The `config` setting of the `upstreams` block.
+    """
+    datacenter: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `datacenter` setting of the `upstreams` block.
+    """
+    destination_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `destination_name` setting of the `upstreams` block.
+    """
+    destination_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `destination_namespace` setting of the `upstreams` block.
+    """
+    destination_partition: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `destination_partition` setting of the `upstreams` block.
+    """
+    destination_peer: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `destination_peer` setting of the `upstreams` block.
+    """
+    destination_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `destination_type` setting of the `upstreams` block.
+    """
+    local_bind_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `local_bind_address` setting of the `upstreams` block.
+    """
+    local_bind_port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `local_bind_port` setting of the `upstreams` block.
+    """
+    local_bind_socket_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `local_bind_socket_mode` setting of the `upstreams` block.
+    """
+    local_bind_socket_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `local_bind_socket_path` setting of the `upstreams` block.
+    """
+    mesh_gateway: NotRequired[_Block[Optional['JobSpecConsulMeshGatewayArgsDict']]]
+    """
+    The `mesh_gateway` setting of the `upstreams` block.
+    """
+
+@pulumi.input_type
+class JobSpecConsulUpstreamArgs:
+    def __init__(__self__, *,
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 datacenter: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination_namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination_partition: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination_peer: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 local_bind_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 local_bind_port: pulumi.Input[Optional[_builtins.int]] = None,
+                 local_bind_socket_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 local_bind_socket_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 mesh_gateway: pulumi.Input[Optional['JobSpecConsulMeshGatewayArgs']] = None):
+        """
+        The `upstreams` block of a job.
+
+        :param pulumi.Input[Mapping[str, Any]] config: The `config` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] datacenter: The `datacenter` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] destination_name: The `destination_name` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] destination_namespace: The `destination_namespace` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] destination_partition: The `destination_partition` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] destination_peer: The `destination_peer` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] destination_type: The `destination_type` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] local_bind_address: The `local_bind_address` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.int] local_bind_port: The `local_bind_port` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] local_bind_socket_mode: The `local_bind_socket_mode` setting of the `upstreams` block.
+        :param pulumi.Input[_builtins.str] local_bind_socket_path: The `local_bind_socket_path` setting of the `upstreams` block.
+        :param pulumi.Input['JobSpecConsulMeshGatewayArgs'] mesh_gateway: The `mesh_gateway` setting of the `upstreams` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if datacenter is not None:
+            pulumi.set(__self__, "datacenter", datacenter)
+        if destination_name is not None:
+            pulumi.set(__self__, "destination_name", destination_name)
+        if destination_namespace is not None:
+            pulumi.set(__self__, "destination_namespace", destination_namespace)
+        if destination_partition is not None:
+            pulumi.set(__self__, "destination_partition", destination_partition)
+        if destination_peer is not None:
+            pulumi.set(__self__, "destination_peer", destination_peer)
+        if destination_type is not None:
+            pulumi.set(__self__, "destination_type", destination_type)
+        if local_bind_address is not None:
+            pulumi.set(__self__, "local_bind_address", local_bind_address)
+        if local_bind_port is not None:
+            pulumi.set(__self__, "local_bind_port", local_bind_port)
+        if local_bind_socket_mode is not None:
+            pulumi.set(__self__, "local_bind_socket_mode", local_bind_socket_mode)
+        if local_bind_socket_path is not None:
+            pulumi.set(__self__, "local_bind_socket_path", local_bind_socket_path)
+        if mesh_gateway is not None:
+            pulumi.set(__self__, "mesh_gateway", mesh_gateway)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The `config` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenter(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `datacenter` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "datacenter")
+
+    @datacenter.setter
+    def datacenter(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "datacenter", value)
+
+    @_builtins.property
+    @pulumi.getter(name="destinationName")
+    def destination_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `destination_name` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_name")
+
+    @destination_name.setter
+    def destination_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="destinationNamespace")
+    def destination_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `destination_namespace` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_namespace")
+
+    @destination_namespace.setter
+    def destination_namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination_namespace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="destinationPartition")
+    def destination_partition(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `destination_partition` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_partition")
+
+    @destination_partition.setter
+    def destination_partition(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination_partition", value)
+
+    @_builtins.property
+    @pulumi.getter(name="destinationPeer")
+    def destination_peer(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `destination_peer` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_peer")
+
+    @destination_peer.setter
+    def destination_peer(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination_peer", value)
+
+    @_builtins.property
+    @pulumi.getter(name="destinationType")
+    def destination_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `destination_type` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_type")
+
+    @destination_type.setter
+    def destination_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localBindAddress")
+    def local_bind_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `local_bind_address` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_address")
+
+    @local_bind_address.setter
+    def local_bind_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "local_bind_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localBindPort")
+    def local_bind_port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `local_bind_port` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_port")
+
+    @local_bind_port.setter
+    def local_bind_port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "local_bind_port", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localBindSocketMode")
+    def local_bind_socket_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `local_bind_socket_mode` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_socket_mode")
+
+    @local_bind_socket_mode.setter
+    def local_bind_socket_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "local_bind_socket_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="localBindSocketPath")
+    def local_bind_socket_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `local_bind_socket_path` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_socket_path")
+
+    @local_bind_socket_path.setter
+    def local_bind_socket_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "local_bind_socket_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="meshGateway")
+    def mesh_gateway(self) -> pulumi.Input[Optional['JobSpecConsulMeshGatewayArgs']]:
+        """
+        The `mesh_gateway` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "mesh_gateway")
+
+    @mesh_gateway.setter
+    def mesh_gateway(self, value: pulumi.Input[Optional['JobSpecConsulMeshGatewayArgs']]):
+        pulumi.set(self, "mesh_gateway", value)
+
+
+class JobSpecCsiPluginArgsDict(TypedDict):
+    """
+    Makes the task a CSI plugin.
+    """
+    health_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+    """
+    id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `id` setting of the `csi_plugin` block.
+    """
+    mount_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `mount_dir` setting of the `csi_plugin` block.
+    """
+    stage_publish_base_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `stage_publish_base_dir` setting of the `csi_plugin` block.
+    """
+    type: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCsiPluginType']]]]
+    """
+    The `type` setting of the `csi_plugin` block.
+    """
+
+@pulumi.input_type
+class JobSpecCsiPluginArgs:
+    def __init__(__self__, *,
+                 health_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 id: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_dir: pulumi.Input[Optional[_builtins.str]] = None,
+                 stage_publish_base_dir: pulumi.Input[Optional[_builtins.str]] = None,
+                 type: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCsiPluginType']]] = None):
+        """
+        Makes the task a CSI plugin.
+
+        :param pulumi.Input[_builtins.str] health_timeout: The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.str] id: The `id` setting of the `csi_plugin` block.
+        :param pulumi.Input[_builtins.str] mount_dir: The `mount_dir` setting of the `csi_plugin` block.
+        :param pulumi.Input[_builtins.str] stage_publish_base_dir: The `stage_publish_base_dir` setting of the `csi_plugin` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecCsiPluginType']] type: The `type` setting of the `csi_plugin` block.
+        """
+        if health_timeout is not None:
+            pulumi.set(__self__, "health_timeout", health_timeout)
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+        if mount_dir is not None:
+            pulumi.set(__self__, "mount_dir", mount_dir)
+        if stage_publish_base_dir is not None:
+            pulumi.set(__self__, "stage_publish_base_dir", stage_publish_base_dir)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="healthTimeout")
+    def health_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "health_timeout")
+
+    @health_timeout.setter
+    def health_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "health_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `id` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountDir")
+    def mount_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `mount_dir` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "mount_dir")
+
+    @mount_dir.setter
+    def mount_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mount_dir", value)
+
+    @_builtins.property
+    @pulumi.getter(name="stagePublishBaseDir")
+    def stage_publish_base_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `stage_publish_base_dir` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "stage_publish_base_dir")
+
+    @stage_publish_base_dir.setter
+    def stage_publish_base_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stage_publish_base_dir", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCsiPluginType']]]:
+        """
+        The `type` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecCsiPluginType']]]):
+        pulumi.set(self, "type", value)
+
+
+class JobSpecDeviceArgsDict(TypedDict):
+    """
+    The `device` block of a job.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The device, as `type`, `vendor/type` or `vendor/type/model`.
+    """
+    affinities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecAffinityArgsDict']]]]]
+    """
+    The `affinity` blocks of the `device` block.
+    """
+    constraints: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConstraintArgsDict']]]]]
+    """
+    The `constraint` blocks of the `device` block.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many the task needs. Defaults to 1.
+    """
+
+@pulumi.input_type
+class JobSpecDeviceArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 affinities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]] = None,
+                 constraints: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]] = None,
+                 count: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        The `device` block of a job.
+
+        :param pulumi.Input[_builtins.str] name: The device, as `type`, `vendor/type` or `vendor/type/model`.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecAffinityArgs']]] affinities: The `affinity` blocks of the `device` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConstraintArgs']]] constraints: The `constraint` blocks of the `device` block.
+        :param pulumi.Input[_builtins.int] count: How many the task needs. Defaults to 1.
+        """
+        pulumi.set(__self__, "name", name)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The device, as `type`, `vendor/type` or `vendor/type/model`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]:
+        """
+        The `affinity` blocks of the `device` block.
+        """
+        return pulumi.get(self, "affinities")
+
+    @affinities.setter
+    def affinities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]):
+        pulumi.set(self, "affinities", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]:
+        """
+        The `constraint` blocks of the `device` block.
+        """
+        return pulumi.get(self, "constraints")
+
+    @constraints.setter
+    def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]):
+        pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many the task needs. Defaults to 1.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+
+class JobSpecDisconnectArgsDict(TypedDict):
+    """
+    What happens to allocations whose node loses contact.
+    """
+    lost_after: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long a silent node's allocations count as unknown before they are lost.
+    """
+    reconcile: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecReconcile']]]]
+    """
+    Which allocation stays when the node returns.
+    """
+    replace: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether allocations on a silent node are replaced.
+    """
+    stop_on_client_after: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long a node that is cut off keeps the allocations running.
+    """
+
+@pulumi.input_type
+class JobSpecDisconnectArgs:
+    def __init__(__self__, *,
+                 lost_after: pulumi.Input[Optional[_builtins.str]] = None,
+                 reconcile: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecReconcile']]] = None,
+                 replace: pulumi.Input[Optional[_builtins.bool]] = None,
+                 stop_on_client_after: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        What happens to allocations whose node loses contact.
+
+        :param pulumi.Input[_builtins.str] lost_after: How long a silent node's allocations count as unknown before they are lost.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecReconcile']] reconcile: Which allocation stays when the node returns.
+        :param pulumi.Input[_builtins.bool] replace: Whether allocations on a silent node are replaced.
+        :param pulumi.Input[_builtins.str] stop_on_client_after: How long a node that is cut off keeps the allocations running.
+        """
+        if lost_after is not None:
+            pulumi.set(__self__, "lost_after", lost_after)
+        if reconcile is not None:
+            pulumi.set(__self__, "reconcile", reconcile)
+        if replace is not None:
+            pulumi.set(__self__, "replace", replace)
+        if stop_on_client_after is not None:
+            pulumi.set(__self__, "stop_on_client_after", stop_on_client_after)
+
+    @_builtins.property
+    @pulumi.getter(name="lostAfter")
+    def lost_after(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long a silent node's allocations count as unknown before they are lost.
+        """
+        return pulumi.get(self, "lost_after")
+
+    @lost_after.setter
+    def lost_after(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "lost_after", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def reconcile(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecReconcile']]]:
+        """
+        Which allocation stays when the node returns.
+        """
+        return pulumi.get(self, "reconcile")
+
+    @reconcile.setter
+    def reconcile(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecReconcile']]]):
+        pulumi.set(self, "reconcile", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def replace(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether allocations on a silent node are replaced.
+        """
+        return pulumi.get(self, "replace")
+
+    @replace.setter
+    def replace(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "replace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="stopOnClientAfter")
+    def stop_on_client_after(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long a node that is cut off keeps the allocations running.
+        """
+        return pulumi.get(self, "stop_on_client_after")
+
+    @stop_on_client_after.setter
+    def stop_on_client_after(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stop_on_client_after", value)
+
+
+class JobSpecDispatchPayloadArgsDict(TypedDict):
+    """
+    Where the payload of a dispatch is written.
+    """
+    file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `file` setting of the `dispatch_payload` block.
+    """
+
+@pulumi.input_type
+class JobSpecDispatchPayloadArgs:
+    def __init__(__self__, *,
+                 file: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Where the payload of a dispatch is written.
+
+        :param pulumi.Input[_builtins.str] file: The `file` setting of the `dispatch_payload` block.
+        """
+        if file is not None:
+            pulumi.set(__self__, "file", file)
+
+    @_builtins.property
+    @pulumi.getter
+    def file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `file` setting of the `dispatch_payload` block.
+        """
+        return pulumi.get(self, "file")
+
+    @file.setter
+    def file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "file", value)
+
+
+class JobSpecDnsArgsDict(TypedDict):
+    """
+    The resolver settings of the tasks.
+    """
+    options: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `options` setting of the `dns` block.
+    """
+    searches: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `searches` setting of the `dns` block.
+    """
+    servers: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `servers` setting of the `dns` block.
+    """
+
+@pulumi.input_type
+class JobSpecDnsArgs:
+    def __init__(__self__, *,
+                 options: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 searches: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 servers: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        The resolver settings of the tasks.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] options: The `options` setting of the `dns` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] searches: The `searches` setting of the `dns` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] servers: The `servers` setting of the `dns` block.
+        """
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if searches is not None:
+            pulumi.set(__self__, "searches", searches)
+        if servers is not None:
+            pulumi.set(__self__, "servers", servers)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `options` setting of the `dns` block.
+        """
+        return pulumi.get(self, "options")
+
+    @options.setter
+    def options(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "options", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def searches(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `searches` setting of the `dns` block.
+        """
+        return pulumi.get(self, "searches")
+
+    @searches.setter
+    def searches(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "searches", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def servers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `servers` setting of the `dns` block.
+        """
+        return pulumi.get(self, "servers")
+
+    @servers.setter
+    def servers(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "servers", value)
+
+
+class JobSpecEphemeralDiskArgsDict(TypedDict):
+    """
+    The disk that an allocation's tasks share.
+    """
+    migrate: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the data is copied when an allocation moves.
+    """
+    size: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The size in MiB. Defaults to 300.
+    """
+    sticky: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether an update prefers the same node, and keeps the data there.
+    """
+
+@pulumi.input_type
+class JobSpecEphemeralDiskArgs:
+    def __init__(__self__, *,
+                 migrate: pulumi.Input[Optional[_builtins.bool]] = None,
+                 size: pulumi.Input[Optional[_builtins.int]] = None,
+                 sticky: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        The disk that an allocation's tasks share.
+
+        :param pulumi.Input[_builtins.bool] migrate: Whether the data is copied when an allocation moves.
+        :param pulumi.Input[_builtins.int] size: The size in MiB. Defaults to 300.
+        :param pulumi.Input[_builtins.bool] sticky: Whether an update prefers the same node, and keeps the data there.
+        """
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if size is not None:
+            pulumi.set(__self__, "size", size)
+        if sticky is not None:
+            pulumi.set(__self__, "sticky", sticky)
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the data is copied when an allocation moves.
+        """
+        return pulumi.get(self, "migrate")
+
+    @migrate.setter
+    def migrate(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "migrate", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def size(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The size in MiB. Defaults to 300.
+        """
+        return pulumi.get(self, "size")
+
+    @size.setter
+    def size(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "size", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sticky(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether an update prefers the same node, and keeps the data there.
+        """
+        return pulumi.get(self, "sticky")
+
+    @sticky.setter
+    def sticky(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "sticky", value)
+
+
+class JobSpecGroupArgsDict(TypedDict):
+    """
+    Tasks that run together on one node.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The group's name, unique in the job.
+    """
+    affinities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecAffinityArgsDict']]]]]
+    """
+    What makes a node more or less preferred.
+    """
+    constraints: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConstraintArgsDict']]]]]
+    """
+    What a node must satisfy.
+    """
+    consul: NotRequired[_Block[Optional['JobSpecConsulArgsDict']]]
+    """
+    Where in Consul services are registered and templates read.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+    """
+    disconnect: NotRequired[_Block[Optional['JobSpecDisconnectArgsDict']]]
+    """
+    What happens to allocations whose node loses contact.
+    """
+    ephemeral_disk: NotRequired[_Block[Optional['JobSpecEphemeralDiskArgsDict']]]
+    """
+    The disk that an allocation's tasks share.
+    """
+    max_client_disconnect: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+    """
+    max_run_duration: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Metadata, which tasks see as `NOMAD_META_<key>`.
+    """
+    migrate: NotRequired[_Block[Optional['JobSpecMigrateArgsDict']]]
+    """
+    How allocations leave a draining node.
+    """
+    networks: NotRequired[_Block[Optional[Sequence[_Block['JobSpecNetworkArgsDict']]]]]
+    """
+    The network and ports that the tasks share. Nomad takes one.
+    """
+    prevent_reschedule_on_lost: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `prevent_reschedule_on_lost` setting of the `group` block.
+    """
+    reschedule: NotRequired[_Block[Optional['JobSpecRescheduleArgsDict']]]
+    """
+    How a failed allocation is tried again on another node.
+    """
+    restart: NotRequired[_Block[Optional['JobSpecRestartArgsDict']]]
+    """
+    How a failed task is restarted on its node.
+    """
+    scaling: NotRequired[_Block[Optional['JobSpecScalingArgsDict']]]
+    """
+    The limits of the group's count, and the policy of the autoscaler.
+    """
+    secrets: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSecretArgsDict']]]]]
+    """
+    Secrets that every task within fetches.
+    """
+    services: NotRequired[_Block[Optional[Sequence[_Block['JobSpecServiceArgsDict']]]]]
+    """
+    The services to register.
+    """
+    shutdown_delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long to wait between deregistering services and stopping tasks.
+    """
+    spreads: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSpreadArgsDict']]]]]
+    """
+    How allocations are spread over the values of a node attribute.
+    """
+    stop_after_client_disconnect: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+    """
+    tasks: NotRequired[_Block[Optional[Sequence[_Block['JobSpecTaskArgsDict']]]]]
+    """
+    The tasks of each allocation.
+    """
+    update: NotRequired[_Block[Optional['JobSpecUpdateArgsDict']]]
+    """
+    How a new version is rolled out. A group's settings override the job's.
+    """
+    vault: NotRequired[_Block[Optional['JobSpecVaultArgsDict']]]
+    """
+    The Vault settings of the tasks within that have none of their own.
+    """
+    volumes: NotRequired[_Block[Optional[Sequence[_Block['JobSpecVolumeArgsDict']]]]]
+    """
+    The volumes that the group's tasks may mount.
+    """
+
+@pulumi.input_type
+class JobSpecGroupArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 affinities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]] = None,
+                 constraints: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]] = None,
+                 consul: pulumi.Input[Optional['JobSpecConsulArgs']] = None,
+                 count: pulumi.Input[Optional[_builtins.int]] = None,
+                 disconnect: pulumi.Input[Optional['JobSpecDisconnectArgs']] = None,
+                 ephemeral_disk: pulumi.Input[Optional['JobSpecEphemeralDiskArgs']] = None,
+                 max_client_disconnect: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_run_duration: pulumi.Input[Optional[_builtins.str]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 migrate: pulumi.Input[Optional['JobSpecMigrateArgs']] = None,
+                 networks: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]] = None,
+                 prevent_reschedule_on_lost: pulumi.Input[Optional[_builtins.bool]] = None,
+                 reschedule: pulumi.Input[Optional['JobSpecRescheduleArgs']] = None,
+                 restart: pulumi.Input[Optional['JobSpecRestartArgs']] = None,
+                 scaling: pulumi.Input[Optional['JobSpecScalingArgs']] = None,
+                 secrets: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]] = None,
+                 services: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]] = None,
+                 shutdown_delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 spreads: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]] = None,
+                 stop_after_client_disconnect: pulumi.Input[Optional[_builtins.str]] = None,
+                 tasks: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskArgs']]]] = None,
+                 update: pulumi.Input[Optional['JobSpecUpdateArgs']] = None,
+                 vault: pulumi.Input[Optional['JobSpecVaultArgs']] = None,
+                 volumes: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeArgs']]]] = None):
+        """
+        Tasks that run together on one node.
+
+        :param pulumi.Input[_builtins.str] name: The group's name, unique in the job.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecAffinityArgs']]] affinities: What makes a node more or less preferred.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConstraintArgs']]] constraints: What a node must satisfy.
+        :param pulumi.Input['JobSpecConsulArgs'] consul: Where in Consul services are registered and templates read.
+        :param pulumi.Input[_builtins.int] count: How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+        :param pulumi.Input['JobSpecDisconnectArgs'] disconnect: What happens to allocations whose node loses contact.
+        :param pulumi.Input['JobSpecEphemeralDiskArgs'] ephemeral_disk: The disk that an allocation's tasks share.
+        :param pulumi.Input[_builtins.str] max_client_disconnect: The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.str] max_run_duration: The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param pulumi.Input['JobSpecMigrateArgs'] migrate: How allocations leave a draining node.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecNetworkArgs']]] networks: The network and ports that the tasks share. Nomad takes one.
+        :param pulumi.Input[_builtins.bool] prevent_reschedule_on_lost: The `prevent_reschedule_on_lost` setting of the `group` block.
+        :param pulumi.Input['JobSpecRescheduleArgs'] reschedule: How a failed allocation is tried again on another node.
+        :param pulumi.Input['JobSpecRestartArgs'] restart: How a failed task is restarted on its node.
+        :param pulumi.Input['JobSpecScalingArgs'] scaling: The limits of the group's count, and the policy of the autoscaler.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSecretArgs']]] secrets: Secrets that every task within fetches.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecServiceArgs']]] services: The services to register.
+        :param pulumi.Input[_builtins.str] shutdown_delay: How long to wait between deregistering services and stopping tasks.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSpreadArgs']]] spreads: How allocations are spread over the values of a node attribute.
+        :param pulumi.Input[_builtins.str] stop_after_client_disconnect: The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecTaskArgs']]] tasks: The tasks of each allocation.
+        :param pulumi.Input['JobSpecUpdateArgs'] update: How a new version is rolled out. A group's settings override the job's.
+        :param pulumi.Input['JobSpecVaultArgs'] vault: The Vault settings of the tasks within that have none of their own.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecVolumeArgs']]] volumes: The volumes that the group's tasks may mount.
+        """
+        pulumi.set(__self__, "name", name)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if consul is not None:
+            pulumi.set(__self__, "consul", consul)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if disconnect is not None:
+            pulumi.set(__self__, "disconnect", disconnect)
+        if ephemeral_disk is not None:
+            pulumi.set(__self__, "ephemeral_disk", ephemeral_disk)
+        if max_client_disconnect is not None:
+            warnings.warn("""Use `disconnect.lost_after`.""", DeprecationWarning)
+            pulumi.log.warn("""max_client_disconnect is deprecated: Use `disconnect.lost_after`.""")
+        if max_client_disconnect is not None:
+            pulumi.set(__self__, "max_client_disconnect", max_client_disconnect)
+        if max_run_duration is not None:
+            pulumi.set(__self__, "max_run_duration", max_run_duration)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+        if prevent_reschedule_on_lost is not None:
+            warnings.warn("""Use `disconnect.replace`.""", DeprecationWarning)
+            pulumi.log.warn("""prevent_reschedule_on_lost is deprecated: Use `disconnect.replace`.""")
+        if prevent_reschedule_on_lost is not None:
+            pulumi.set(__self__, "prevent_reschedule_on_lost", prevent_reschedule_on_lost)
+        if reschedule is not None:
+            pulumi.set(__self__, "reschedule", reschedule)
+        if restart is not None:
+            pulumi.set(__self__, "restart", restart)
+        if scaling is not None:
+            pulumi.set(__self__, "scaling", scaling)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if spreads is not None:
+            pulumi.set(__self__, "spreads", spreads)
+        if stop_after_client_disconnect is not None:
+            warnings.warn("""Use `disconnect.stop_on_client_after`.""", DeprecationWarning)
+            pulumi.log.warn("""stop_after_client_disconnect is deprecated: Use `disconnect.stop_on_client_after`.""")
+        if stop_after_client_disconnect is not None:
+            pulumi.set(__self__, "stop_after_client_disconnect", stop_after_client_disconnect)
+        if tasks is not None:
+            pulumi.set(__self__, "tasks", tasks)
+        if update is not None:
+            pulumi.set(__self__, "update", update)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The group's name, unique in the job.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @affinities.setter
+    def affinities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]):
+        pulumi.set(self, "affinities", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @constraints.setter
+    def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]):
+        pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def consul(self) -> pulumi.Input[Optional['JobSpecConsulArgs']]:
+        """
+        Where in Consul services are registered and templates read.
+        """
+        return pulumi.get(self, "consul")
+
+    @consul.setter
+    def consul(self, value: pulumi.Input[Optional['JobSpecConsulArgs']]):
+        pulumi.set(self, "consul", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def disconnect(self) -> pulumi.Input[Optional['JobSpecDisconnectArgs']]:
+        """
+        What happens to allocations whose node loses contact.
+        """
+        return pulumi.get(self, "disconnect")
+
+    @disconnect.setter
+    def disconnect(self, value: pulumi.Input[Optional['JobSpecDisconnectArgs']]):
+        pulumi.set(self, "disconnect", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ephemeralDisk")
+    def ephemeral_disk(self) -> pulumi.Input[Optional['JobSpecEphemeralDiskArgs']]:
+        """
+        The disk that an allocation's tasks share.
+        """
+        return pulumi.get(self, "ephemeral_disk")
+
+    @ephemeral_disk.setter
+    def ephemeral_disk(self, value: pulumi.Input[Optional['JobSpecEphemeralDiskArgs']]):
+        pulumi.set(self, "ephemeral_disk", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxClientDisconnect")
+    @_utilities.deprecated("""Use `disconnect.lost_after`.""")
+    def max_client_disconnect(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max_client_disconnect")
+
+    @max_client_disconnect.setter
+    def max_client_disconnect(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "max_client_disconnect", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxRunDuration")
+    def max_run_duration(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max_run_duration")
+
+    @max_run_duration.setter
+    def max_run_duration(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "max_run_duration", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> pulumi.Input[Optional['JobSpecMigrateArgs']]:
+        """
+        How allocations leave a draining node.
+        """
+        return pulumi.get(self, "migrate")
+
+    @migrate.setter
+    def migrate(self, value: pulumi.Input[Optional['JobSpecMigrateArgs']]):
+        pulumi.set(self, "migrate", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]]:
+        """
+        The network and ports that the tasks share. Nomad takes one.
+        """
+        return pulumi.get(self, "networks")
+
+    @networks.setter
+    def networks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]]):
+        pulumi.set(self, "networks", value)
+
+    @_builtins.property
+    @pulumi.getter(name="preventRescheduleOnLost")
+    @_utilities.deprecated("""Use `disconnect.replace`.""")
+    def prevent_reschedule_on_lost(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `prevent_reschedule_on_lost` setting of the `group` block.
+        """
+        return pulumi.get(self, "prevent_reschedule_on_lost")
+
+    @prevent_reschedule_on_lost.setter
+    def prevent_reschedule_on_lost(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "prevent_reschedule_on_lost", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def reschedule(self) -> pulumi.Input[Optional['JobSpecRescheduleArgs']]:
+        """
+        How a failed allocation is tried again on another node.
+        """
+        return pulumi.get(self, "reschedule")
+
+    @reschedule.setter
+    def reschedule(self, value: pulumi.Input[Optional['JobSpecRescheduleArgs']]):
+        pulumi.set(self, "reschedule", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def restart(self) -> pulumi.Input[Optional['JobSpecRestartArgs']]:
+        """
+        How a failed task is restarted on its node.
+        """
+        return pulumi.get(self, "restart")
+
+    @restart.setter
+    def restart(self, value: pulumi.Input[Optional['JobSpecRestartArgs']]):
+        pulumi.set(self, "restart", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def scaling(self) -> pulumi.Input[Optional['JobSpecScalingArgs']]:
+        """
+        The limits of the group's count, and the policy of the autoscaler.
+        """
+        return pulumi.get(self, "scaling")
+
+    @scaling.setter
+    def scaling(self, value: pulumi.Input[Optional['JobSpecScalingArgs']]):
+        pulumi.set(self, "scaling", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]:
+        """
+        Secrets that every task within fetches.
+        """
+        return pulumi.get(self, "secrets")
+
+    @secrets.setter
+    def secrets(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]):
+        pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]]:
+        """
+        The services to register.
+        """
+        return pulumi.get(self, "services")
+
+    @services.setter
+    def services(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]]):
+        pulumi.set(self, "services", value)
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long to wait between deregistering services and stopping tasks.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @shutdown_delay.setter
+    def shutdown_delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "shutdown_delay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def spreads(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]]:
+        """
+        How allocations are spread over the values of a node attribute.
+        """
+        return pulumi.get(self, "spreads")
+
+    @spreads.setter
+    def spreads(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadArgs']]]]):
+        pulumi.set(self, "spreads", value)
+
+    @_builtins.property
+    @pulumi.getter(name="stopAfterClientDisconnect")
+    @_utilities.deprecated("""Use `disconnect.stop_on_client_after`.""")
+    def stop_after_client_disconnect(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "stop_after_client_disconnect")
+
+    @stop_after_client_disconnect.setter
+    def stop_after_client_disconnect(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stop_after_client_disconnect", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tasks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskArgs']]]]:
+        """
+        The tasks of each allocation.
+        """
+        return pulumi.get(self, "tasks")
+
+    @tasks.setter
+    def tasks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskArgs']]]]):
+        pulumi.set(self, "tasks", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def update(self) -> pulumi.Input[Optional['JobSpecUpdateArgs']]:
+        """
+        How a new version is rolled out. A group's settings override the job's.
+        """
+        return pulumi.get(self, "update")
+
+    @update.setter
+    def update(self, value: pulumi.Input[Optional['JobSpecUpdateArgs']]):
+        pulumi.set(self, "update", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> pulumi.Input[Optional['JobSpecVaultArgs']]:
+        """
+        The Vault settings of the tasks within that have none of their own.
+        """
+        return pulumi.get(self, "vault")
+
+    @vault.setter
+    def vault(self, value: pulumi.Input[Optional['JobSpecVaultArgs']]):
+        pulumi.set(self, "vault", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeArgs']]]]:
+        """
+        The volumes that the group's tasks may mount.
+        """
+        return pulumi.get(self, "volumes")
+
+    @volumes.setter
+    def volumes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeArgs']]]]):
+        pulumi.set(self, "volumes", value)
+
+
+class JobSpecIdentityArgsDict(TypedDict):
+    """
+    A signed token that proves which workload a task is.
+    """
+    aud: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The token's audiences.
+    """
+    change_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]]
+    """
+    The `change_mode` setting of the `identity` block.
+    """
+    change_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The signal to send when `change_mode` is `signal`.
+    """
+    env: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the token is put in the task's environment.
+    """
+    extra_claims: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `extra_claims` setting of the `identity` block.
+    """
+    file: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the token is written to the task's secrets folder.
+    """
+    filepath: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `filepath` setting of the `identity` block.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `name` setting of the `identity` block.
+    """
+    service_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `service_name` setting of the `identity` block.
+    """
+    ttl: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long each token is valid.
+    """
+
+@pulumi.input_type
+class JobSpecIdentityArgs:
+    def __init__(__self__, *,
+                 aud: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 change_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]] = None,
+                 change_signal: pulumi.Input[Optional[_builtins.str]] = None,
+                 env: pulumi.Input[Optional[_builtins.bool]] = None,
+                 extra_claims: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 file: pulumi.Input[Optional[_builtins.bool]] = None,
+                 filepath: pulumi.Input[Optional[_builtins.str]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 service_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 ttl: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A signed token that proves which workload a task is.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] aud: The token's audiences.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecChangeMode']] change_mode: The `change_mode` setting of the `identity` block.
+        :param pulumi.Input[_builtins.str] change_signal: The signal to send when `change_mode` is `signal`.
+        :param pulumi.Input[_builtins.bool] env: Whether the token is put in the task's environment.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] extra_claims: The `extra_claims` setting of the `identity` block.
+        :param pulumi.Input[_builtins.bool] file: Whether the token is written to the task's secrets folder.
+        :param pulumi.Input[_builtins.str] filepath: The `filepath` setting of the `identity` block.
+        :param pulumi.Input[_builtins.str] name: The `name` setting of the `identity` block.
+        :param pulumi.Input[_builtins.str] service_name: The `service_name` setting of the `identity` block.
+        :param pulumi.Input[_builtins.str] ttl: How long each token is valid.
+        """
+        if aud is not None:
+            pulumi.set(__self__, "aud", aud)
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if extra_claims is not None:
+            pulumi.set(__self__, "extra_claims", extra_claims)
+        if file is not None:
+            pulumi.set(__self__, "file", file)
+        if filepath is not None:
+            pulumi.set(__self__, "filepath", filepath)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if service_name is not None:
+            pulumi.set(__self__, "service_name", service_name)
+        if ttl is not None:
+            pulumi.set(__self__, "ttl", ttl)
+
+    @_builtins.property
+    @pulumi.getter
+    def aud(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The token's audiences.
+        """
+        return pulumi.get(self, "aud")
+
+    @aud.setter
+    def aud(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "aud", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]:
+        """
+        The `change_mode` setting of the `identity` block.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @change_mode.setter
+    def change_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]):
+        pulumi.set(self, "change_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @change_signal.setter
+    def change_signal(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "change_signal", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the token is put in the task's environment.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter(name="extraClaims")
+    def extra_claims(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `extra_claims` setting of the `identity` block.
+        """
+        return pulumi.get(self, "extra_claims")
+
+    @extra_claims.setter
+    def extra_claims(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "extra_claims", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def file(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the token is written to the task's secrets folder.
+        """
+        return pulumi.get(self, "file")
+
+    @file.setter
+    def file(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "file", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def filepath(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `filepath` setting of the `identity` block.
+        """
+        return pulumi.get(self, "filepath")
+
+    @filepath.setter
+    def filepath(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "filepath", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `name` setting of the `identity` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="serviceName")
+    def service_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `service_name` setting of the `identity` block.
+        """
+        return pulumi.get(self, "service_name")
+
+    @service_name.setter
+    def service_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "service_name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ttl(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long each token is valid.
+        """
+        return pulumi.get(self, "ttl")
+
+    @ttl.setter
+    def ttl(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ttl", value)
+
+
+class JobSpecLifecycleArgsDict(TypedDict):
+    """
+    Runs the task before, beside or after the main tasks.
+    """
+    hook: pulumi.Input[Union[_builtins.str, 'JobSpecHook']]
+    """
+    When the task starts.
+    """
+    sidecar: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the task keeps running beside the main tasks.
+    """
+
+@pulumi.input_type
+class JobSpecLifecycleArgs:
+    def __init__(__self__, *,
+                 hook: pulumi.Input[Union[_builtins.str, 'JobSpecHook']],
+                 sidecar: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        Runs the task before, beside or after the main tasks.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecHook']] hook: When the task starts.
+        :param pulumi.Input[_builtins.bool] sidecar: Whether the task keeps running beside the main tasks.
+        """
+        pulumi.set(__self__, "hook", hook)
+        if sidecar is not None:
+            pulumi.set(__self__, "sidecar", sidecar)
+
+    @_builtins.property
+    @pulumi.getter
+    def hook(self) -> pulumi.Input[Union[_builtins.str, 'JobSpecHook']]:
+        """
+        When the task starts.
+        """
+        return pulumi.get(self, "hook")
+
+    @hook.setter
+    def hook(self, value: pulumi.Input[Union[_builtins.str, 'JobSpecHook']]):
+        pulumi.set(self, "hook", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sidecar(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the task keeps running beside the main tasks.
+        """
+        return pulumi.get(self, "sidecar")
+
+    @sidecar.setter
+    def sidecar(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "sidecar", value)
+
+
+class JobSpecLogsArgsDict(TypedDict):
+    """
+    How the task's output is rotated.
+    """
+    disabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the output is dropped.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `enabled` setting of the `logs` block.
+    """
+    max_file_size: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The size of each file in MiB. Defaults to 10.
+    """
+    max_files: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many files of each stream are kept. Defaults to 10.
+    """
+
+@pulumi.input_type
+class JobSpecLogsArgs:
+    def __init__(__self__, *,
+                 disabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 max_file_size: pulumi.Input[Optional[_builtins.int]] = None,
+                 max_files: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        How the task's output is rotated.
+
+        :param pulumi.Input[_builtins.bool] disabled: Whether the output is dropped.
+        :param pulumi.Input[_builtins.bool] enabled: The `enabled` setting of the `logs` block.
+        :param pulumi.Input[_builtins.int] max_file_size: The size of each file in MiB. Defaults to 10.
+        :param pulumi.Input[_builtins.int] max_files: How many files of each stream are kept. Defaults to 10.
+        """
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if enabled is not None:
+            warnings.warn("""Use `disabled`.""", DeprecationWarning)
+            pulumi.log.warn("""enabled is deprecated: Use `disabled`.""")
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max_file_size is not None:
+            pulumi.set(__self__, "max_file_size", max_file_size)
+        if max_files is not None:
+            pulumi.set(__self__, "max_files", max_files)
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the output is dropped.
+        """
+        return pulumi.get(self, "disabled")
+
+    @disabled.setter
+    def disabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "disabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `disabled`.""")
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `enabled` setting of the `logs` block.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxFileSize")
+    def max_file_size(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The size of each file in MiB. Defaults to 10.
+        """
+        return pulumi.get(self, "max_file_size")
+
+    @max_file_size.setter
+    def max_file_size(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_file_size", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxFiles")
+    def max_files(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many files of each stream are kept. Defaults to 10.
+        """
+        return pulumi.get(self, "max_files")
+
+    @max_files.setter
+    def max_files(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_files", value)
+
+
+class JobSpecMigrateArgsDict(TypedDict):
+    """
+    How allocations leave a draining node.
+    """
+    health_check: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]]
+    """
+    What makes an allocation healthy. Defaults to `checks`.
+    """
+    healthy_deadline: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation has to become healthy. Defaults to `5m`.
+    """
+    max_parallel: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations of a group change at a time. Defaults to 1.
+    """
+    min_healthy_time: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation must stay healthy to count. Defaults to `10s`.
+    """
+
+@pulumi.input_type
+class JobSpecMigrateArgs:
+    def __init__(__self__, *,
+                 health_check: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]] = None,
+                 healthy_deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_parallel: pulumi.Input[Optional[_builtins.int]] = None,
+                 min_healthy_time: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        How allocations leave a draining node.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecHealthCheck']] health_check: What makes an allocation healthy. Defaults to `checks`.
+        :param pulumi.Input[_builtins.str] healthy_deadline: How long an allocation has to become healthy. Defaults to `5m`.
+        :param pulumi.Input[_builtins.int] max_parallel: How many allocations of a group change at a time. Defaults to 1.
+        :param pulumi.Input[_builtins.str] min_healthy_time: How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]:
+        """
+        What makes an allocation healthy. Defaults to `checks`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @health_check.setter
+    def health_check(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]):
+        pulumi.set(self, "health_check", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation has to become healthy. Defaults to `5m`.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @healthy_deadline.setter
+    def healthy_deadline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "healthy_deadline", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations of a group change at a time. Defaults to 1.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @max_parallel.setter
+    def max_parallel(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_parallel", value)
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @min_healthy_time.setter
+    def min_healthy_time(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "min_healthy_time", value)
+
+
+class JobSpecMountOptionsArgsDict(TypedDict):
+    """
+    The `mount_options` block of a job.
+    """
+    fs_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `fs_type` setting of the `mount_options` block.
+    """
+    mount_flags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `mount_flags` setting of the `mount_options` block.
+    """
+
+@pulumi.input_type
+class JobSpecMountOptionsArgs:
+    def __init__(__self__, *,
+                 fs_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `mount_options` block of a job.
+
+        :param pulumi.Input[_builtins.str] fs_type: The `fs_type` setting of the `mount_options` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: The `mount_flags` setting of the `mount_options` block.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `fs_type` setting of the `mount_options` block.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @fs_type.setter
+    def fs_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "fs_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `mount_flags` setting of the `mount_options` block.
+        """
+        return pulumi.get(self, "mount_flags")
+
+    @mount_flags.setter
+    def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "mount_flags", value)
+
+
+class JobSpecMultiregionArgsDict(TypedDict):
+    """
+    Deploys the job to several regions, in Nomad Enterprise.
+    """
+    regions: NotRequired[_Block[Optional[Sequence[_Block['JobSpecMultiregionRegionArgsDict']]]]]
+    """
+    The `region` blocks of the `multiregion` block.
+    """
+    strategy: NotRequired[_Block[Optional['JobSpecMultiregionStrategyArgsDict']]]
+    """
+    The `strategy` setting of the `multiregion` block.
+    """
+
+@pulumi.input_type
+class JobSpecMultiregionArgs:
+    def __init__(__self__, *,
+                 regions: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecMultiregionRegionArgs']]]] = None,
+                 strategy: pulumi.Input[Optional['JobSpecMultiregionStrategyArgs']] = None):
+        """
+        Deploys the job to several regions, in Nomad Enterprise.
+
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecMultiregionRegionArgs']]] regions: The `region` blocks of the `multiregion` block.
+        :param pulumi.Input['JobSpecMultiregionStrategyArgs'] strategy: The `strategy` setting of the `multiregion` block.
+        """
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+        if strategy is not None:
+            pulumi.set(__self__, "strategy", strategy)
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecMultiregionRegionArgs']]]]:
+        """
+        The `region` blocks of the `multiregion` block.
+        """
+        return pulumi.get(self, "regions")
+
+    @regions.setter
+    def regions(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecMultiregionRegionArgs']]]]):
+        pulumi.set(self, "regions", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def strategy(self) -> pulumi.Input[Optional['JobSpecMultiregionStrategyArgs']]:
+        """
+        The `strategy` setting of the `multiregion` block.
+        """
+        return pulumi.get(self, "strategy")
+
+    @strategy.setter
+    def strategy(self, value: pulumi.Input[Optional['JobSpecMultiregionStrategyArgs']]):
+        pulumi.set(self, "strategy", value)
+
+
+class JobSpecMultiregionRegionArgsDict(TypedDict):
+    """
+    The `region` block of a job.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The label of the `region` block.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `count` setting of the `region` block.
+    """
+    datacenters: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `datacenters` setting of the `region` block.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `meta` setting of the `region` block.
+    """
+    node_pool: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `node_pool` setting of the `region` block.
+    """
+
+@pulumi.input_type
+class JobSpecMultiregionRegionArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 count: pulumi.Input[Optional[_builtins.int]] = None,
+                 datacenters: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 node_pool: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `region` block of a job.
+
+        :param pulumi.Input[_builtins.str] name: The label of the `region` block.
+        :param pulumi.Input[_builtins.int] count: The `count` setting of the `region` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] datacenters: The `datacenters` setting of the `region` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The `meta` setting of the `region` block.
+        :param pulumi.Input[_builtins.str] node_pool: The `node_pool` setting of the `region` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if datacenters is not None:
+            pulumi.set(__self__, "datacenters", datacenters)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if node_pool is not None:
+            pulumi.set(__self__, "node_pool", node_pool)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The label of the `region` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `count` setting of the `region` block.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenters(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `datacenters` setting of the `region` block.
+        """
+        return pulumi.get(self, "datacenters")
+
+    @datacenters.setter
+    def datacenters(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "datacenters", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `meta` setting of the `region` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `node_pool` setting of the `region` block.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @node_pool.setter
+    def node_pool(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "node_pool", value)
+
+
+class JobSpecMultiregionStrategyArgsDict(TypedDict):
+    """
+    The `strategy` block of a job.
+    """
+    max_parallel: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `max_parallel` setting of the `strategy` block.
+    """
+    on_failure: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnFailure']]]]
+    """
+    The `on_failure` setting of the `strategy` block.
+    """
+
+@pulumi.input_type
+class JobSpecMultiregionStrategyArgs:
+    def __init__(__self__, *,
+                 max_parallel: pulumi.Input[Optional[_builtins.int]] = None,
+                 on_failure: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnFailure']]] = None):
+        """
+        The `strategy` block of a job.
+
+        :param pulumi.Input[_builtins.int] max_parallel: The `max_parallel` setting of the `strategy` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecOnFailure']] on_failure: The `on_failure` setting of the `strategy` block.
+        """
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `max_parallel` setting of the `strategy` block.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @max_parallel.setter
+    def max_parallel(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_parallel", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnFailure']]]:
+        """
+        The `on_failure` setting of the `strategy` block.
+        """
+        return pulumi.get(self, "on_failure")
+
+    @on_failure.setter
+    def on_failure(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnFailure']]]):
+        pulumi.set(self, "on_failure", value)
+
+
+class JobSpecNetworkArgsDict(TypedDict):
+    """
+    The network of a group.
+    """
+    cidr: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cidr` setting of the `network` block.
+    """
+    cni: NotRequired[_Block[Optional['JobSpecCniArgsDict']]]
+    """
+    The `cni` setting of the `network` block.
+    """
+    device: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `device` setting of the `network` block.
+    """
+    dns: NotRequired[_Block[Optional['JobSpecDnsArgsDict']]]
+    """
+    The resolver settings of the tasks.
+    """
+    hostname: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The host name within a bridge network.
+    """
+    ip: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `ip` setting of the `network` block.
+    """
+    mbits: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `mbits` setting of the `network` block.
+    """
+    mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNetworkMode']]]]
+    """
+    The kind of network. Defaults to `host`.
+    """
+    ports: NotRequired[_Block[Optional[Sequence[_Block['JobSpecPortArgsDict']]]]]
+    """
+    The ports to allocate.
+    """
+
+@pulumi.input_type
+class JobSpecNetworkArgs:
+    def __init__(__self__, *,
+                 cidr: pulumi.Input[Optional[_builtins.str]] = None,
+                 cni: pulumi.Input[Optional['JobSpecCniArgs']] = None,
+                 device: pulumi.Input[Optional[_builtins.str]] = None,
+                 dns: pulumi.Input[Optional['JobSpecDnsArgs']] = None,
+                 hostname: pulumi.Input[Optional[_builtins.str]] = None,
+                 ip: pulumi.Input[Optional[_builtins.str]] = None,
+                 mbits: pulumi.Input[Optional[_builtins.int]] = None,
+                 mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNetworkMode']]] = None,
+                 ports: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecPortArgs']]]] = None):
+        """
+        The network of a group.
+
+        :param pulumi.Input[_builtins.str] cidr: The `cidr` setting of the `network` block.
+        :param pulumi.Input['JobSpecCniArgs'] cni: The `cni` setting of the `network` block.
+        :param pulumi.Input[_builtins.str] device: The `device` setting of the `network` block.
+        :param pulumi.Input['JobSpecDnsArgs'] dns: The resolver settings of the tasks.
+        :param pulumi.Input[_builtins.str] hostname: The host name within a bridge network.
+        :param pulumi.Input[_builtins.str] ip: The `ip` setting of the `network` block.
+        :param pulumi.Input[_builtins.int] mbits: The `mbits` setting of the `network` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecNetworkMode']] mode: The kind of network. Defaults to `host`.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecPortArgs']]] ports: The ports to allocate.
+        """
+        if cidr is not None:
+            pulumi.set(__self__, "cidr", cidr)
+        if cni is not None:
+            pulumi.set(__self__, "cni", cni)
+        if device is not None:
+            pulumi.set(__self__, "device", device)
+        if dns is not None:
+            pulumi.set(__self__, "dns", dns)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if ip is not None:
+            pulumi.set(__self__, "ip", ip)
+        if mbits is not None:
+            warnings.warn("""Nomad ignores it.""", DeprecationWarning)
+            pulumi.log.warn("""mbits is deprecated: Nomad ignores it.""")
+        if mbits is not None:
+            pulumi.set(__self__, "mbits", mbits)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cidr` setting of the `network` block.
+        """
+        return pulumi.get(self, "cidr")
+
+    @cidr.setter
+    def cidr(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cidr", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cni(self) -> pulumi.Input[Optional['JobSpecCniArgs']]:
+        """
+        The `cni` setting of the `network` block.
+        """
+        return pulumi.get(self, "cni")
+
+    @cni.setter
+    def cni(self, value: pulumi.Input[Optional['JobSpecCniArgs']]):
+        pulumi.set(self, "cni", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def device(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `device` setting of the `network` block.
+        """
+        return pulumi.get(self, "device")
+
+    @device.setter
+    def device(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "device", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def dns(self) -> pulumi.Input[Optional['JobSpecDnsArgs']]:
+        """
+        The resolver settings of the tasks.
+        """
+        return pulumi.get(self, "dns")
+
+    @dns.setter
+    def dns(self, value: pulumi.Input[Optional['JobSpecDnsArgs']]):
+        pulumi.set(self, "dns", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The host name within a bridge network.
+        """
+        return pulumi.get(self, "hostname")
+
+    @hostname.setter
+    def hostname(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "hostname", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ip(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `ip` setting of the `network` block.
+        """
+        return pulumi.get(self, "ip")
+
+    @ip.setter
+    def ip(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ip", value)
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def mbits(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `mbits` setting of the `network` block.
+        """
+        return pulumi.get(self, "mbits")
+
+    @mbits.setter
+    def mbits(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mbits", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNetworkMode']]]:
+        """
+        The kind of network. Defaults to `host`.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNetworkMode']]]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecPortArgs']]]]:
+        """
+        The ports to allocate.
+        """
+        return pulumi.get(self, "ports")
+
+    @ports.setter
+    def ports(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecPortArgs']]]]):
+        pulumi.set(self, "ports", value)
+
+
+class JobSpecNumaArgsDict(TypedDict):
+    """
+    The `numa` block of a job.
+    """
+    affinity: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNumaAffinity']]]]
+    """
+    The `affinity` setting of the `numa` block.
+    """
+    devices: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `devices` setting of the `numa` block.
+    """
+
+@pulumi.input_type
+class JobSpecNumaArgs:
+    def __init__(__self__, *,
+                 affinity: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNumaAffinity']]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `numa` block of a job.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecNumaAffinity']] affinity: The `affinity` setting of the `numa` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] devices: The `devices` setting of the `numa` block.
+        """
+        if affinity is not None:
+            pulumi.set(__self__, "affinity", affinity)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinity(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNumaAffinity']]]:
+        """
+        The `affinity` setting of the `numa` block.
+        """
+        return pulumi.get(self, "affinity")
+
+    @affinity.setter
+    def affinity(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecNumaAffinity']]]):
+        pulumi.set(self, "affinity", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `devices` setting of the `numa` block.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "devices", value)
+
+
+class JobSpecParameterizedArgsDict(TypedDict):
+    """
+    Makes the job a template that runs each time it is dispatched.
+    """
+    meta_optional: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The metadata keys that a dispatch may give.
+    """
+    meta_required: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The metadata keys that a dispatch must give.
+    """
+    payload: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPayload']]]]
+    """
+    Whether a dispatch carries a payload. Defaults to `optional`.
+    """
+
+@pulumi.input_type
+class JobSpecParameterizedArgs:
+    def __init__(__self__, *,
+                 meta_optional: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 meta_required: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 payload: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPayload']]] = None):
+        """
+        Makes the job a template that runs each time it is dispatched.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] meta_optional: The metadata keys that a dispatch may give.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] meta_required: The metadata keys that a dispatch must give.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecPayload']] payload: Whether a dispatch carries a payload. Defaults to `optional`.
+        """
+        if meta_optional is not None:
+            pulumi.set(__self__, "meta_optional", meta_optional)
+        if meta_required is not None:
+            pulumi.set(__self__, "meta_required", meta_required)
+        if payload is not None:
+            pulumi.set(__self__, "payload", payload)
+
+    @_builtins.property
+    @pulumi.getter(name="metaOptional")
+    def meta_optional(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The metadata keys that a dispatch may give.
+        """
+        return pulumi.get(self, "meta_optional")
+
+    @meta_optional.setter
+    def meta_optional(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta_optional", value)
+
+    @_builtins.property
+    @pulumi.getter(name="metaRequired")
+    def meta_required(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The metadata keys that a dispatch must give.
+        """
+        return pulumi.get(self, "meta_required")
+
+    @meta_required.setter
+    def meta_required(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta_required", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def payload(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPayload']]]:
+        """
+        Whether a dispatch carries a payload. Defaults to `optional`.
+        """
+        return pulumi.get(self, "payload")
+
+    @payload.setter
+    def payload(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPayload']]]):
+        pulumi.set(self, "payload", value)
+
+
+class JobSpecPeriodicArgsDict(TypedDict):
+    """
+    Launches the job on a schedule.
+    """
+    cron: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    When to launch, as a cron expression.
+    """
+    crons: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    When to launch, as cron expressions.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the schedule is in force. Defaults to true.
+    """
+    prohibit_overlap: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether to skip a launch while the one before still runs.
+    """
+    time_zone: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The time zone of the schedule. Defaults to UTC.
+    """
+
+@pulumi.input_type
+class JobSpecPeriodicArgs:
+    def __init__(__self__, *,
+                 cron: pulumi.Input[Optional[_builtins.str]] = None,
+                 crons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 prohibit_overlap: pulumi.Input[Optional[_builtins.bool]] = None,
+                 time_zone: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Launches the job on a schedule.
+
+        :param pulumi.Input[_builtins.str] cron: When to launch, as a cron expression.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] crons: When to launch, as cron expressions.
+        :param pulumi.Input[_builtins.bool] enabled: Whether the schedule is in force. Defaults to true.
+        :param pulumi.Input[_builtins.bool] prohibit_overlap: Whether to skip a launch while the one before still runs.
+        :param pulumi.Input[_builtins.str] time_zone: The time zone of the schedule. Defaults to UTC.
+        """
+        if cron is not None:
+            pulumi.set(__self__, "cron", cron)
+        if crons is not None:
+            pulumi.set(__self__, "crons", crons)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if prohibit_overlap is not None:
+            pulumi.set(__self__, "prohibit_overlap", prohibit_overlap)
+        if time_zone is not None:
+            pulumi.set(__self__, "time_zone", time_zone)
+
+    @_builtins.property
+    @pulumi.getter
+    def cron(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        When to launch, as a cron expression.
+        """
+        return pulumi.get(self, "cron")
+
+    @cron.setter
+    def cron(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cron", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def crons(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        When to launch, as cron expressions.
+        """
+        return pulumi.get(self, "crons")
+
+    @crons.setter
+    def crons(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "crons", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the schedule is in force. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter(name="prohibitOverlap")
+    def prohibit_overlap(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to skip a launch while the one before still runs.
+        """
+        return pulumi.get(self, "prohibit_overlap")
+
+    @prohibit_overlap.setter
+    def prohibit_overlap(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "prohibit_overlap", value)
+
+    @_builtins.property
+    @pulumi.getter(name="timeZone")
+    def time_zone(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The time zone of the schedule. Defaults to UTC.
+        """
+        return pulumi.get(self, "time_zone")
+
+    @time_zone.setter
+    def time_zone(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "time_zone", value)
+
+
+class JobSpecPortArgsDict(TypedDict):
+    """
+    A port of the host.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The label by which services and `NOMAD_PORT_<name>` refer to the port.
+    """
+    host_network: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The host network to bind to.
+    """
+    ignore_collision: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `ignore_collision` setting of the `port` block.
+    """
+    static: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The host's port. Without it, Nomad picks a free one.
+    """
+    to: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The port within the task's network that it maps to.
+    """
+
+@pulumi.input_type
+class JobSpecPortArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 host_network: pulumi.Input[Optional[_builtins.str]] = None,
+                 ignore_collision: pulumi.Input[Optional[_builtins.bool]] = None,
+                 static: pulumi.Input[Optional[_builtins.int]] = None,
+                 to: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        A port of the host.
+
+        :param pulumi.Input[_builtins.str] name: The label by which services and `NOMAD_PORT_<name>` refer to the port.
+        :param pulumi.Input[_builtins.str] host_network: The host network to bind to.
+        :param pulumi.Input[_builtins.bool] ignore_collision: The `ignore_collision` setting of the `port` block.
+        :param pulumi.Input[_builtins.int] static: The host's port. Without it, Nomad picks a free one.
+        :param pulumi.Input[_builtins.int] to: The port within the task's network that it maps to.
+        """
+        pulumi.set(__self__, "name", name)
+        if host_network is not None:
+            pulumi.set(__self__, "host_network", host_network)
+        if ignore_collision is not None:
+            pulumi.set(__self__, "ignore_collision", ignore_collision)
+        if static is not None:
+            pulumi.set(__self__, "static", static)
+        if to is not None:
+            pulumi.set(__self__, "to", to)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The label by which services and `NOMAD_PORT_<name>` refer to the port.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="hostNetwork")
+    def host_network(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The host network to bind to.
+        """
+        return pulumi.get(self, "host_network")
+
+    @host_network.setter
+    def host_network(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "host_network", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ignoreCollision")
+    def ignore_collision(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `ignore_collision` setting of the `port` block.
+        """
+        return pulumi.get(self, "ignore_collision")
+
+    @ignore_collision.setter
+    def ignore_collision(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "ignore_collision", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def static(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The host's port. Without it, Nomad picks a free one.
+        """
+        return pulumi.get(self, "static")
+
+    @static.setter
+    def static(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "static", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def to(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The port within the task's network that it maps to.
+        """
+        return pulumi.get(self, "to")
+
+    @to.setter
+    def to(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "to", value)
+
+
+class JobSpecRescheduleArgsDict(TypedDict):
+    """
+    How a failed allocation is tried again on another node.
+    """
+    attempts: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many tries are allowed within `interval`.
+    """
+    delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long to wait before a try.
+    """
+    delay_function: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecDelayFunction']]]]
+    """
+    How the delay grows from one try to the next.
+    """
+    interval: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The period over which tries are counted.
+    """
+    max_delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The longest delay.
+    """
+    unlimited: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether to try for ever.
+    """
+
+@pulumi.input_type
+class JobSpecRescheduleArgs:
+    def __init__(__self__, *,
+                 attempts: pulumi.Input[Optional[_builtins.int]] = None,
+                 delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 delay_function: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecDelayFunction']]] = None,
+                 interval: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 unlimited: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        How a failed allocation is tried again on another node.
+
+        :param pulumi.Input[_builtins.int] attempts: How many tries are allowed within `interval`.
+        :param pulumi.Input[_builtins.str] delay: How long to wait before a try.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecDelayFunction']] delay_function: How the delay grows from one try to the next.
+        :param pulumi.Input[_builtins.str] interval: The period over which tries are counted.
+        :param pulumi.Input[_builtins.str] max_delay: The longest delay.
+        :param pulumi.Input[_builtins.bool] unlimited: Whether to try for ever.
+        """
+        if attempts is not None:
+            pulumi.set(__self__, "attempts", attempts)
+        if delay is not None:
+            pulumi.set(__self__, "delay", delay)
+        if delay_function is not None:
+            pulumi.set(__self__, "delay_function", delay_function)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if max_delay is not None:
+            pulumi.set(__self__, "max_delay", max_delay)
+        if unlimited is not None:
+            pulumi.set(__self__, "unlimited", unlimited)
+
+    @_builtins.property
+    @pulumi.getter
+    def attempts(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many tries are allowed within `interval`.
+        """
+        return pulumi.get(self, "attempts")
+
+    @attempts.setter
+    def attempts(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "attempts", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long to wait before a try.
+        """
+        return pulumi.get(self, "delay")
+
+    @delay.setter
+    def delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "delay", value)
+
+    @_builtins.property
+    @pulumi.getter(name="delayFunction")
+    def delay_function(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecDelayFunction']]]:
+        """
+        How the delay grows from one try to the next.
+        """
+        return pulumi.get(self, "delay_function")
+
+    @delay_function.setter
+    def delay_function(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecDelayFunction']]]):
+        pulumi.set(self, "delay_function", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The period over which tries are counted.
+        """
+        return pulumi.get(self, "interval")
+
+    @interval.setter
+    def interval(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "interval", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxDelay")
+    def max_delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The longest delay.
+        """
+        return pulumi.get(self, "max_delay")
+
+    @max_delay.setter
+    def max_delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "max_delay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def unlimited(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to try for ever.
+        """
+        return pulumi.get(self, "unlimited")
+
+    @unlimited.setter
+    def unlimited(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "unlimited", value)
+
+
+class JobSpecResourcesArgsDict(TypedDict):
+    """
+    The CPU, memory and devices that the task reserves.
+    """
+    cores: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Whole cores for the task alone, instead of `cpu`.
+    """
+    cpu: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    CPU in MHz. Defaults to 100.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['JobSpecDeviceArgsDict']]]]]
+    """
+    Devices that the task needs, such as GPUs.
+    """
+    disk: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `disk` setting of the `resources` block.
+    """
+    iops: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `iops` setting of the `resources` block.
+    """
+    memory: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Memory in MiB. Defaults to 300.
+    """
+    memory_max: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Memory in MiB that the task may burst to, where oversubscription is on.
+    """
+    networks: NotRequired[_Block[Optional[Sequence[_Block['JobSpecNetworkArgsDict']]]]]
+    """
+    The `network` blocks of the `resources` block.
+    """
+    numa: NotRequired[_Block[Optional['JobSpecNumaArgsDict']]]
+    """
+    The `numa` setting of the `resources` block.
+    """
+    secrets: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The size of the task's secrets folder in MiB.
+    """
+
+@pulumi.input_type
+class JobSpecResourcesArgs:
+    def __init__(__self__, *,
+                 cores: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu: pulumi.Input[Optional[_builtins.int]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDeviceArgs']]]] = None,
+                 disk: pulumi.Input[Optional[_builtins.int]] = None,
+                 iops: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory_max: pulumi.Input[Optional[_builtins.int]] = None,
+                 networks: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]] = None,
+                 numa: pulumi.Input[Optional['JobSpecNumaArgs']] = None,
+                 secrets: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        The CPU, memory and devices that the task reserves.
+
+        :param pulumi.Input[_builtins.int] cores: Whole cores for the task alone, instead of `cpu`.
+        :param pulumi.Input[_builtins.int] cpu: CPU in MHz. Defaults to 100.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecDeviceArgs']]] devices: Devices that the task needs, such as GPUs.
+        :param pulumi.Input[_builtins.int] disk: The `disk` setting of the `resources` block.
+        :param pulumi.Input[_builtins.int] iops: The `iops` setting of the `resources` block.
+        :param pulumi.Input[_builtins.int] memory: Memory in MiB. Defaults to 300.
+        :param pulumi.Input[_builtins.int] memory_max: Memory in MiB that the task may burst to, where oversubscription is on.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecNetworkArgs']]] networks: The `network` blocks of the `resources` block.
+        :param pulumi.Input['JobSpecNumaArgs'] numa: The `numa` setting of the `resources` block.
+        :param pulumi.Input[_builtins.int] secrets: The size of the task's secrets folder in MiB.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if disk is not None:
+            pulumi.set(__self__, "disk", disk)
+        if iops is not None:
+            warnings.warn("""Nomad ignores it.""", DeprecationWarning)
+            pulumi.log.warn("""iops is deprecated: Nomad ignores it.""")
+        if iops is not None:
+            pulumi.set(__self__, "iops", iops)
+        if memory is not None:
+            pulumi.set(__self__, "memory", memory)
+        if memory_max is not None:
+            pulumi.set(__self__, "memory_max", memory_max)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+        if numa is not None:
+            pulumi.set(__self__, "numa", numa)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Whole cores for the task alone, instead of `cpu`.
+        """
+        return pulumi.get(self, "cores")
+
+    @cores.setter
+    def cores(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cores", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        CPU in MHz. Defaults to 100.
+        """
+        return pulumi.get(self, "cpu")
+
+    @cpu.setter
+    def cpu(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDeviceArgs']]]]:
+        """
+        Devices that the task needs, such as GPUs.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def disk(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `disk` setting of the `resources` block.
+        """
+        return pulumi.get(self, "disk")
+
+    @disk.setter
+    def disk(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "disk", value)
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def iops(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `iops` setting of the `resources` block.
+        """
+        return pulumi.get(self, "iops")
+
+    @iops.setter
+    def iops(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "iops", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def memory(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Memory in MiB. Defaults to 300.
+        """
+        return pulumi.get(self, "memory")
+
+    @memory.setter
+    def memory(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMax")
+    def memory_max(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Memory in MiB that the task may burst to, where oversubscription is on.
+        """
+        return pulumi.get(self, "memory_max")
+
+    @memory_max.setter
+    def memory_max(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_max", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]]:
+        """
+        The `network` blocks of the `resources` block.
+        """
+        return pulumi.get(self, "networks")
+
+    @networks.setter
+    def networks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecNetworkArgs']]]]):
+        pulumi.set(self, "networks", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def numa(self) -> pulumi.Input[Optional['JobSpecNumaArgs']]:
+        """
+        The `numa` setting of the `resources` block.
+        """
+        return pulumi.get(self, "numa")
+
+    @numa.setter
+    def numa(self, value: pulumi.Input[Optional['JobSpecNumaArgs']]):
+        pulumi.set(self, "numa", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The size of the task's secrets folder in MiB.
+        """
+        return pulumi.get(self, "secrets")
+
+    @secrets.setter
+    def secrets(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "secrets", value)
+
+
+class JobSpecRestartArgsDict(TypedDict):
+    """
+    How a failed task is restarted on its node.
+    """
+    attempts: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many tries are allowed within `interval`.
+    """
+    delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long to wait before a try.
+    """
+    interval: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The period over which tries are counted.
+    """
+    mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecRestartMode']]]]
+    """
+    Whether a task that has no tries left waits for the next interval, or fails.
+    """
+    render_templates: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `render_templates` setting of the `restart` block.
+    """
+
+@pulumi.input_type
+class JobSpecRestartArgs:
+    def __init__(__self__, *,
+                 attempts: pulumi.Input[Optional[_builtins.int]] = None,
+                 delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 interval: pulumi.Input[Optional[_builtins.str]] = None,
+                 mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecRestartMode']]] = None,
+                 render_templates: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        How a failed task is restarted on its node.
+
+        :param pulumi.Input[_builtins.int] attempts: How many tries are allowed within `interval`.
+        :param pulumi.Input[_builtins.str] delay: How long to wait before a try.
+        :param pulumi.Input[_builtins.str] interval: The period over which tries are counted.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecRestartMode']] mode: Whether a task that has no tries left waits for the next interval, or fails.
+        :param pulumi.Input[_builtins.bool] render_templates: The `render_templates` setting of the `restart` block.
+        """
+        if attempts is not None:
+            pulumi.set(__self__, "attempts", attempts)
+        if delay is not None:
+            pulumi.set(__self__, "delay", delay)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if render_templates is not None:
+            pulumi.set(__self__, "render_templates", render_templates)
+
+    @_builtins.property
+    @pulumi.getter
+    def attempts(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many tries are allowed within `interval`.
+        """
+        return pulumi.get(self, "attempts")
+
+    @attempts.setter
+    def attempts(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "attempts", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long to wait before a try.
+        """
+        return pulumi.get(self, "delay")
+
+    @delay.setter
+    def delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "delay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The period over which tries are counted.
+        """
+        return pulumi.get(self, "interval")
+
+    @interval.setter
+    def interval(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "interval", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecRestartMode']]]:
+        """
+        Whether a task that has no tries left waits for the next interval, or fails.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecRestartMode']]]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="renderTemplates")
+    def render_templates(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `render_templates` setting of the `restart` block.
+        """
+        return pulumi.get(self, "render_templates")
+
+    @render_templates.setter
+    def render_templates(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "render_templates", value)
+
+
+class JobSpecScalingArgsDict(TypedDict):
+    """
+    The limits of the group's count, and the policy of the autoscaler.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the autoscaler acts on the policy. Defaults to true.
+    """
+    max: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The most that the autoscaler may set.
+    """
+    min: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The least that the autoscaler may set.
+    """
+    policy: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+    """
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `type` setting of the `scaling` block.
+    """
+
+@pulumi.input_type
+class JobSpecScalingArgs:
+    def __init__(__self__, *,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 max: pulumi.Input[Optional[_builtins.int]] = None,
+                 min: pulumi.Input[Optional[_builtins.int]] = None,
+                 policy: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The limits of the group's count, and the policy of the autoscaler.
+
+        :param pulumi.Input[_builtins.bool] enabled: Whether the autoscaler acts on the policy. Defaults to true.
+        :param pulumi.Input[_builtins.int] max: The most that the autoscaler may set.
+        :param pulumi.Input[_builtins.int] min: The least that the autoscaler may set.
+        :param pulumi.Input[Mapping[str, Any]] policy: The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        :param pulumi.Input[_builtins.str] type: The `type` setting of the `scaling` block.
+        """
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max is not None:
+            pulumi.set(__self__, "max", max)
+        if min is not None:
+            pulumi.set(__self__, "min", min)
+        if policy is not None:
+            pulumi.set(__self__, "policy", policy)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the autoscaler acts on the policy. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most that the autoscaler may set.
+        """
+        return pulumi.get(self, "max")
+
+    @max.setter
+    def max(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The least that the autoscaler may set.
+        """
+        return pulumi.get(self, "min")
+
+    @min.setter
+    def min(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "min", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def policy(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        return pulumi.get(self, "policy")
+
+    @policy.setter
+    def policy(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "policy", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `type` setting of the `scaling` block.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+
+class JobSpecScheduleArgsDict(TypedDict):
+    """
+    The times of day at which the task runs, in Nomad Enterprise.
+    """
+    cron: NotRequired[_Block[Optional['JobSpecScheduleCronArgsDict']]]
+    """
+    The `cron` setting of the `schedule` block.
+    """
+
+@pulumi.input_type
+class JobSpecScheduleArgs:
+    def __init__(__self__, *,
+                 cron: pulumi.Input[Optional['JobSpecScheduleCronArgs']] = None):
+        """
+        The times of day at which the task runs, in Nomad Enterprise.
+
+        :param pulumi.Input['JobSpecScheduleCronArgs'] cron: The `cron` setting of the `schedule` block.
+        """
+        if cron is not None:
+            pulumi.set(__self__, "cron", cron)
+
+    @_builtins.property
+    @pulumi.getter
+    def cron(self) -> pulumi.Input[Optional['JobSpecScheduleCronArgs']]:
+        """
+        The `cron` setting of the `schedule` block.
+        """
+        return pulumi.get(self, "cron")
+
+    @cron.setter
+    def cron(self, value: pulumi.Input[Optional['JobSpecScheduleCronArgs']]):
+        pulumi.set(self, "cron", value)
+
+
+class JobSpecScheduleCronArgsDict(TypedDict):
+    """
+    The `cron` block of a job.
+    """
+    end: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `end` setting of the `cron` block.
+    """
+    start: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `start` setting of the `cron` block.
+    """
+    timezone: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `timezone` setting of the `cron` block.
+    """
+
+@pulumi.input_type
+class JobSpecScheduleCronArgs:
+    def __init__(__self__, *,
+                 end: pulumi.Input[Optional[_builtins.str]] = None,
+                 start: pulumi.Input[Optional[_builtins.str]] = None,
+                 timezone: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `cron` block of a job.
+
+        :param pulumi.Input[_builtins.str] end: The `end` setting of the `cron` block.
+        :param pulumi.Input[_builtins.str] start: The `start` setting of the `cron` block.
+        :param pulumi.Input[_builtins.str] timezone: The `timezone` setting of the `cron` block.
+        """
+        if end is not None:
+            pulumi.set(__self__, "end", end)
+        if start is not None:
+            pulumi.set(__self__, "start", start)
+        if timezone is not None:
+            pulumi.set(__self__, "timezone", timezone)
+
+    @_builtins.property
+    @pulumi.getter
+    def end(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `end` setting of the `cron` block.
+        """
+        return pulumi.get(self, "end")
+
+    @end.setter
+    def end(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "end", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def start(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `start` setting of the `cron` block.
+        """
+        return pulumi.get(self, "start")
+
+    @start.setter
+    def start(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "start", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def timezone(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `timezone` setting of the `cron` block.
+        """
+        return pulumi.get(self, "timezone")
+
+    @timezone.setter
+    def timezone(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "timezone", value)
+
+
+class JobSpecSecretArgsDict(TypedDict):
+    """
+    The `secret` block of a job.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The label of the `secret` block.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The `config` setting of the `secret` block.
+    """
+    env: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `env` setting of the `secret` block.
+    """
+    path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `path` setting of the `secret` block.
+    """
+    provider: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `provider` setting of the `secret` block.
+    """
+
+@pulumi.input_type
+class JobSpecSecretArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 env: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 path: pulumi.Input[Optional[_builtins.str]] = None,
+                 provider: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `secret` block of a job.
+
+        :param pulumi.Input[_builtins.str] name: The label of the `secret` block.
+        :param pulumi.Input[Mapping[str, Any]] config: The `config` setting of the `secret` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] env: The `env` setting of the `secret` block.
+        :param pulumi.Input[_builtins.str] path: The `path` setting of the `secret` block.
+        :param pulumi.Input[_builtins.str] provider: The `provider` setting of the `secret` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if provider is not None:
+            pulumi.set(__self__, "provider", provider)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The label of the `secret` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The `config` setting of the `secret` block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `env` setting of the `secret` block.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `path` setting of the `secret` block.
+        """
+        return pulumi.get(self, "path")
+
+    @path.setter
+    def path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def provider(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `provider` setting of the `secret` block.
+        """
+        return pulumi.get(self, "provider")
+
+    @provider.setter
+    def provider(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "provider", value)
+
+
+class JobSpecServiceArgsDict(TypedDict):
+    """
+    A service in Nomad's or Consul's catalog.
+    """
+    address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `address` setting of the `service` block.
+    """
+    address_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]]
+    """
+    Which address to use.
+    """
+    canary_meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `canary_meta` setting of the `service` block.
+    """
+    canary_tags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The tags of a canary, until it is promoted.
+    """
+    check_restart: NotRequired[_Block[Optional['JobSpecCheckRestartArgsDict']]]
+    """
+    Restarts the task when a check keeps failing.
+    """
+    checks: NotRequired[_Block[Optional[Sequence[_Block['JobSpecCheckArgsDict']]]]]
+    """
+    The health checks of the service.
+    """
+    cluster: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cluster` setting of the `service` block.
+    """
+    connect: NotRequired[_Block[Optional['JobSpecConnectArgsDict']]]
+    """
+    Joins the service to Consul's service mesh.
+    """
+    enable_tag_override: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `enable_tag_override` setting of the `service` block.
+    """
+    identity: NotRequired[_Block[Optional['JobSpecIdentityArgsDict']]]
+    """
+    The `identity` setting of the `service` block.
+    """
+    kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `kind` setting of the `service` block.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The service's metadata.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name in the catalog.
+    """
+    on_update: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]]
+    """
+    The `on_update` setting of the `service` block.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The label of a port, or in some address modes its number.
+    """
+    provider: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecServiceProvider']]]]
+    """
+    The catalog. Defaults to `consul`.
+    """
+    tagged_addresses: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `tagged_addresses` setting of the `service` block.
+    """
+    tags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The service's tags.
+    """
+    task: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `task` setting of the `service` block.
+    """
+    weights: NotRequired[_Block[Optional['JobSpecServiceWeightsArgsDict']]]
+    """
+    The `weights` setting of the `service` block.
+    """
+
+@pulumi.input_type
+class JobSpecServiceArgs:
+    def __init__(__self__, *,
+                 address: pulumi.Input[Optional[_builtins.str]] = None,
+                 address_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]] = None,
+                 canary_meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 canary_tags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 check_restart: pulumi.Input[Optional['JobSpecCheckRestartArgs']] = None,
+                 checks: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecCheckArgs']]]] = None,
+                 cluster: pulumi.Input[Optional[_builtins.str]] = None,
+                 connect: pulumi.Input[Optional['JobSpecConnectArgs']] = None,
+                 enable_tag_override: pulumi.Input[Optional[_builtins.bool]] = None,
+                 identity: pulumi.Input[Optional['JobSpecIdentityArgs']] = None,
+                 kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 on_update: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]] = None,
+                 port: pulumi.Input[Optional[_builtins.str]] = None,
+                 provider: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecServiceProvider']]] = None,
+                 tagged_addresses: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 tags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 task: pulumi.Input[Optional[_builtins.str]] = None,
+                 weights: pulumi.Input[Optional['JobSpecServiceWeightsArgs']] = None):
+        """
+        A service in Nomad's or Consul's catalog.
+
+        :param pulumi.Input[_builtins.str] address: The `address` setting of the `service` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecAddressMode']] address_mode: Which address to use.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] canary_meta: The `canary_meta` setting of the `service` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] canary_tags: The tags of a canary, until it is promoted.
+        :param pulumi.Input['JobSpecCheckRestartArgs'] check_restart: Restarts the task when a check keeps failing.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecCheckArgs']]] checks: The health checks of the service.
+        :param pulumi.Input[_builtins.str] cluster: The `cluster` setting of the `service` block.
+        :param pulumi.Input['JobSpecConnectArgs'] connect: Joins the service to Consul's service mesh.
+        :param pulumi.Input[_builtins.bool] enable_tag_override: The `enable_tag_override` setting of the `service` block.
+        :param pulumi.Input['JobSpecIdentityArgs'] identity: The `identity` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] kind: The `kind` setting of the `service` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The service's metadata.
+        :param pulumi.Input[_builtins.str] name: The name in the catalog.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecOnUpdate']] on_update: The `on_update` setting of the `service` block.
+        :param pulumi.Input[_builtins.str] port: The label of a port, or in some address modes its number.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecServiceProvider']] provider: The catalog. Defaults to `consul`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tagged_addresses: The `tagged_addresses` setting of the `service` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tags: The service's tags.
+        :param pulumi.Input[_builtins.str] task: The `task` setting of the `service` block.
+        :param pulumi.Input['JobSpecServiceWeightsArgs'] weights: The `weights` setting of the `service` block.
+        """
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if address_mode is not None:
+            pulumi.set(__self__, "address_mode", address_mode)
+        if canary_meta is not None:
+            pulumi.set(__self__, "canary_meta", canary_meta)
+        if canary_tags is not None:
+            pulumi.set(__self__, "canary_tags", canary_tags)
+        if check_restart is not None:
+            pulumi.set(__self__, "check_restart", check_restart)
+        if checks is not None:
+            pulumi.set(__self__, "checks", checks)
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if connect is not None:
+            pulumi.set(__self__, "connect", connect)
+        if enable_tag_override is not None:
+            pulumi.set(__self__, "enable_tag_override", enable_tag_override)
+        if identity is not None:
+            pulumi.set(__self__, "identity", identity)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if on_update is not None:
+            pulumi.set(__self__, "on_update", on_update)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if provider is not None:
+            pulumi.set(__self__, "provider", provider)
+        if tagged_addresses is not None:
+            pulumi.set(__self__, "tagged_addresses", tagged_addresses)
+        if tags is not None:
+            pulumi.set(__self__, "tags", tags)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+        if weights is not None:
+            pulumi.set(__self__, "weights", weights)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `address` setting of the `service` block.
+        """
+        return pulumi.get(self, "address")
+
+    @address.setter
+    def address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="addressMode")
+    def address_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]:
+        """
+        Which address to use.
+        """
+        return pulumi.get(self, "address_mode")
+
+    @address_mode.setter
+    def address_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAddressMode']]]):
+        pulumi.set(self, "address_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="canaryMeta")
+    def canary_meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `canary_meta` setting of the `service` block.
+        """
+        return pulumi.get(self, "canary_meta")
+
+    @canary_meta.setter
+    def canary_meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "canary_meta", value)
+
+    @_builtins.property
+    @pulumi.getter(name="canaryTags")
+    def canary_tags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The tags of a canary, until it is promoted.
+        """
+        return pulumi.get(self, "canary_tags")
+
+    @canary_tags.setter
+    def canary_tags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "canary_tags", value)
+
+    @_builtins.property
+    @pulumi.getter(name="checkRestart")
+    def check_restart(self) -> pulumi.Input[Optional['JobSpecCheckRestartArgs']]:
+        """
+        Restarts the task when a check keeps failing.
+        """
+        return pulumi.get(self, "check_restart")
+
+    @check_restart.setter
+    def check_restart(self, value: pulumi.Input[Optional['JobSpecCheckRestartArgs']]):
+        pulumi.set(self, "check_restart", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecCheckArgs']]]]:
+        """
+        The health checks of the service.
+        """
+        return pulumi.get(self, "checks")
+
+    @checks.setter
+    def checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecCheckArgs']]]]):
+        pulumi.set(self, "checks", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cluster` setting of the `service` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @cluster.setter
+    def cluster(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cluster", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def connect(self) -> pulumi.Input[Optional['JobSpecConnectArgs']]:
+        """
+        Joins the service to Consul's service mesh.
+        """
+        return pulumi.get(self, "connect")
+
+    @connect.setter
+    def connect(self, value: pulumi.Input[Optional['JobSpecConnectArgs']]):
+        pulumi.set(self, "connect", value)
+
+    @_builtins.property
+    @pulumi.getter(name="enableTagOverride")
+    def enable_tag_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `enable_tag_override` setting of the `service` block.
+        """
+        return pulumi.get(self, "enable_tag_override")
+
+    @enable_tag_override.setter
+    def enable_tag_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enable_tag_override", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def identity(self) -> pulumi.Input[Optional['JobSpecIdentityArgs']]:
+        """
+        The `identity` setting of the `service` block.
+        """
+        return pulumi.get(self, "identity")
+
+    @identity.setter
+    def identity(self, value: pulumi.Input[Optional['JobSpecIdentityArgs']]):
+        pulumi.set(self, "identity", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `kind` setting of the `service` block.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The service's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name in the catalog.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onUpdate")
+    def on_update(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]:
+        """
+        The `on_update` setting of the `service` block.
+        """
+        return pulumi.get(self, "on_update")
+
+    @on_update.setter
+    def on_update(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecOnUpdate']]]):
+        pulumi.set(self, "on_update", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The label of a port, or in some address modes its number.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def provider(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecServiceProvider']]]:
+        """
+        The catalog. Defaults to `consul`.
+        """
+        return pulumi.get(self, "provider")
+
+    @provider.setter
+    def provider(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecServiceProvider']]]):
+        pulumi.set(self, "provider", value)
+
+    @_builtins.property
+    @pulumi.getter(name="taggedAddresses")
+    def tagged_addresses(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `tagged_addresses` setting of the `service` block.
+        """
+        return pulumi.get(self, "tagged_addresses")
+
+    @tagged_addresses.setter
+    def tagged_addresses(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "tagged_addresses", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The service's tags.
+        """
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "tags", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `task` setting of the `service` block.
+        """
+        return pulumi.get(self, "task")
+
+    @task.setter
+    def task(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "task", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def weights(self) -> pulumi.Input[Optional['JobSpecServiceWeightsArgs']]:
+        """
+        The `weights` setting of the `service` block.
+        """
+        return pulumi.get(self, "weights")
+
+    @weights.setter
+    def weights(self, value: pulumi.Input[Optional['JobSpecServiceWeightsArgs']]):
+        pulumi.set(self, "weights", value)
+
+
+class JobSpecServiceWeightsArgsDict(TypedDict):
+    """
+    The `weights` block of a job.
+    """
+    passing: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `passing` setting of the `weights` block.
+    """
+    warning: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `warning` setting of the `weights` block.
+    """
+
+@pulumi.input_type
+class JobSpecServiceWeightsArgs:
+    def __init__(__self__, *,
+                 passing: pulumi.Input[Optional[_builtins.int]] = None,
+                 warning: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        The `weights` block of a job.
+
+        :param pulumi.Input[_builtins.int] passing: The `passing` setting of the `weights` block.
+        :param pulumi.Input[_builtins.int] warning: The `warning` setting of the `weights` block.
+        """
+        if passing is not None:
+            pulumi.set(__self__, "passing", passing)
+        if warning is not None:
+            pulumi.set(__self__, "warning", warning)
+
+    @_builtins.property
+    @pulumi.getter
+    def passing(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `passing` setting of the `weights` block.
+        """
+        return pulumi.get(self, "passing")
+
+    @passing.setter
+    def passing(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "passing", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def warning(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `warning` setting of the `weights` block.
+        """
+        return pulumi.get(self, "warning")
+
+    @warning.setter
+    def warning(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "warning", value)
+
+
+class JobSpecSidecarServiceArgsDict(TypedDict):
+    """
+    The `sidecar_service` block of a job.
+    """
+    disable_default_tcp_check: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `disable_default_tcp_check` setting of the `sidecar_service` block.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `meta` setting of the `sidecar_service` block.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `port` setting of the `sidecar_service` block.
+    """
+    proxy: NotRequired[_Block[Optional['JobSpecConsulProxyArgsDict']]]
+    """
+    The `proxy` setting of the `sidecar_service` block.
+    """
+    tags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `tags` setting of the `sidecar_service` block.
+    """
+
+@pulumi.input_type
+class JobSpecSidecarServiceArgs:
+    def __init__(__self__, *,
+                 disable_default_tcp_check: pulumi.Input[Optional[_builtins.bool]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 port: pulumi.Input[Optional[_builtins.str]] = None,
+                 proxy: pulumi.Input[Optional['JobSpecConsulProxyArgs']] = None,
+                 tags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        The `sidecar_service` block of a job.
+
+        :param pulumi.Input[_builtins.bool] disable_default_tcp_check: The `disable_default_tcp_check` setting of the `sidecar_service` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The `meta` setting of the `sidecar_service` block.
+        :param pulumi.Input[_builtins.str] port: The `port` setting of the `sidecar_service` block.
+        :param pulumi.Input['JobSpecConsulProxyArgs'] proxy: The `proxy` setting of the `sidecar_service` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tags: The `tags` setting of the `sidecar_service` block.
+        """
+        if disable_default_tcp_check is not None:
+            pulumi.set(__self__, "disable_default_tcp_check", disable_default_tcp_check)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if proxy is not None:
+            pulumi.set(__self__, "proxy", proxy)
+        if tags is not None:
+            pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter(name="disableDefaultTcpCheck")
+    def disable_default_tcp_check(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `disable_default_tcp_check` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "disable_default_tcp_check")
+
+    @disable_default_tcp_check.setter
+    def disable_default_tcp_check(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "disable_default_tcp_check", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `meta` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `port` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def proxy(self) -> pulumi.Input[Optional['JobSpecConsulProxyArgs']]:
+        """
+        The `proxy` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "proxy")
+
+    @proxy.setter
+    def proxy(self, value: pulumi.Input[Optional['JobSpecConsulProxyArgs']]):
+        pulumi.set(self, "proxy", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `tags` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "tags", value)
+
+
+class JobSpecSidecarTaskArgsDict(TypedDict):
+    """
+    The `sidecar_task` block of a job.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The driver's settings, under the driver's own names. A nested object is a nested block.
+    """
+    driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `driver` setting of the `sidecar_task` block.
+    """
+    env: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+    """
+    identities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecIdentityArgsDict']]]]]
+    """
+    The `identity` blocks of the `sidecar_task` block.
+    """
+    kill_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `kill_signal` setting of the `sidecar_task` block.
+    """
+    kill_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+    """
+    logs: NotRequired[_Block[Optional['JobSpecLogsArgsDict']]]
+    """
+    The `logs` setting of the `sidecar_task` block.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The `meta` setting of the `sidecar_task` block.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `name` setting of the `sidecar_task` block.
+    """
+    resources: NotRequired[_Block[Optional['JobSpecResourcesArgsDict']]]
+    """
+    The `resources` setting of the `sidecar_task` block.
+    """
+    shutdown_delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+    """
+    user: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `user` setting of the `sidecar_task` block.
+    """
+    volume_mounts: NotRequired[_Block[Optional[Sequence[_Block['JobSpecVolumeMountArgsDict']]]]]
+    """
+    The `volume_mount` blocks of the `sidecar_task` block.
+    """
+
+@pulumi.input_type
+class JobSpecSidecarTaskArgs:
+    def __init__(__self__, *,
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 env: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 identities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]] = None,
+                 kill_signal: pulumi.Input[Optional[_builtins.str]] = None,
+                 kill_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 logs: pulumi.Input[Optional['JobSpecLogsArgs']] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 resources: pulumi.Input[Optional['JobSpecResourcesArgs']] = None,
+                 shutdown_delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 user: pulumi.Input[Optional[_builtins.str]] = None,
+                 volume_mounts: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]] = None):
+        """
+        The `sidecar_task` block of a job.
+
+        :param pulumi.Input[Mapping[str, Any]] config: The driver's settings, under the driver's own names. A nested object is a nested block.
+        :param pulumi.Input[_builtins.str] driver: The `driver` setting of the `sidecar_task` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecIdentityArgs']]] identities: The `identity` blocks of the `sidecar_task` block.
+        :param pulumi.Input[_builtins.str] kill_signal: The `kill_signal` setting of the `sidecar_task` block.
+        :param pulumi.Input[_builtins.str] kill_timeout: The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+        :param pulumi.Input['JobSpecLogsArgs'] logs: The `logs` setting of the `sidecar_task` block.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The `meta` setting of the `sidecar_task` block.
+        :param pulumi.Input[_builtins.str] name: The `name` setting of the `sidecar_task` block.
+        :param pulumi.Input['JobSpecResourcesArgs'] resources: The `resources` setting of the `sidecar_task` block.
+        :param pulumi.Input[_builtins.str] shutdown_delay: The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.str] user: The `user` setting of the `sidecar_task` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]] volume_mounts: The `volume_mount` blocks of the `sidecar_task` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if identities is not None:
+            pulumi.set(__self__, "identities", identities)
+        if kill_signal is not None:
+            pulumi.set(__self__, "kill_signal", kill_signal)
+        if kill_timeout is not None:
+            pulumi.set(__self__, "kill_timeout", kill_timeout)
+        if logs is not None:
+            pulumi.set(__self__, "logs", logs)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if resources is not None:
+            pulumi.set(__self__, "resources", resources)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The driver's settings, under the driver's own names. A nested object is a nested block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `driver` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "driver")
+
+    @driver.setter
+    def driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def identities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]:
+        """
+        The `identity` blocks of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "identities")
+
+    @identities.setter
+    def identities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]):
+        pulumi.set(self, "identities", value)
+
+    @_builtins.property
+    @pulumi.getter(name="killSignal")
+    def kill_signal(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `kill_signal` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "kill_signal")
+
+    @kill_signal.setter
+    def kill_signal(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kill_signal", value)
+
+    @_builtins.property
+    @pulumi.getter(name="killTimeout")
+    def kill_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "kill_timeout")
+
+    @kill_timeout.setter
+    def kill_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kill_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def logs(self) -> pulumi.Input[Optional['JobSpecLogsArgs']]:
+        """
+        The `logs` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "logs")
+
+    @logs.setter
+    def logs(self, value: pulumi.Input[Optional['JobSpecLogsArgs']]):
+        pulumi.set(self, "logs", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The `meta` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `name` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> pulumi.Input[Optional['JobSpecResourcesArgs']]:
+        """
+        The `resources` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "resources")
+
+    @resources.setter
+    def resources(self, value: pulumi.Input[Optional['JobSpecResourcesArgs']]):
+        pulumi.set(self, "resources", value)
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @shutdown_delay.setter
+    def shutdown_delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "shutdown_delay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `user` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "user")
+
+    @user.setter
+    def user(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "user", value)
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]]:
+        """
+        The `volume_mount` blocks of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+    @volume_mounts.setter
+    def volume_mounts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]]):
+        pulumi.set(self, "volume_mounts", value)
+
+
+class JobSpecSpreadArgsDict(TypedDict):
+    """
+    A wish to spread allocations over the values of an attribute.
+    """
+    attribute: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The property of a node, such as `${attr.kernel.name}`.
+    """
+    targets: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSpreadTargetArgsDict']]]]]
+    """
+    The share of each value. Without any, the spread is even.
+    """
+    weight: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The strength of this spread against others, from 0 to 100.
+    """
+
+@pulumi.input_type
+class JobSpecSpreadArgs:
+    def __init__(__self__, *,
+                 attribute: pulumi.Input[Optional[_builtins.str]] = None,
+                 targets: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadTargetArgs']]]] = None,
+                 weight: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        A wish to spread allocations over the values of an attribute.
+
+        :param pulumi.Input[_builtins.str] attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSpreadTargetArgs']]] targets: The share of each value. Without any, the spread is even.
+        :param pulumi.Input[_builtins.int] weight: The strength of this spread against others, from 0 to 100.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if targets is not None:
+            pulumi.set(__self__, "targets", targets)
+        if weight is not None:
+            pulumi.set(__self__, "weight", weight)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @attribute.setter
+    def attribute(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "attribute", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def targets(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadTargetArgs']]]]:
+        """
+        The share of each value. Without any, the spread is even.
+        """
+        return pulumi.get(self, "targets")
+
+    @targets.setter
+    def targets(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSpreadTargetArgs']]]]):
+        pulumi.set(self, "targets", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def weight(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The strength of this spread against others, from 0 to 100.
+        """
+        return pulumi.get(self, "weight")
+
+    @weight.setter
+    def weight(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "weight", value)
+
+
+class JobSpecSpreadTargetArgsDict(TypedDict):
+    """
+    The `target` block of a job.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    A value of the attribute.
+    """
+    percent: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Its share of the allocations.
+    """
+
+@pulumi.input_type
+class JobSpecSpreadTargetArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 percent: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        The `target` block of a job.
+
+        :param pulumi.Input[_builtins.str] name: A value of the attribute.
+        :param pulumi.Input[_builtins.int] percent: Its share of the allocations.
+        """
+        pulumi.set(__self__, "name", name)
+        if percent is not None:
+            pulumi.set(__self__, "percent", percent)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        A value of the attribute.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def percent(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Its share of the allocations.
+        """
+        return pulumi.get(self, "percent")
+
+    @percent.setter
+    def percent(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "percent", value)
+
+
+class JobSpecTaskArgsDict(TypedDict):
+    """
+    One process or container.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The task's name, unique in the group.
+    """
+    actions: NotRequired[_Block[Optional[Sequence[_Block['JobSpecActionArgsDict']]]]]
+    """
+    Commands that an operator can run in the task.
+    """
+    affinities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecAffinityArgsDict']]]]]
+    """
+    What makes a node more or less preferred.
+    """
+    artifacts: NotRequired[_Block[Optional[Sequence[_Block['JobSpecArtifactArgsDict']]]]]
+    """
+    What to download before the task starts.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The driver's settings, under the driver's own names. A nested object is a nested block.
+    """
+    constraints: NotRequired[_Block[Optional[Sequence[_Block['JobSpecConstraintArgsDict']]]]]
+    """
+    What a node must satisfy.
+    """
+    consul: NotRequired[_Block[Optional['JobSpecConsulArgsDict']]]
+    """
+    Where in Consul services are registered and templates read.
+    """
+    csi_plugin: NotRequired[_Block[Optional['JobSpecCsiPluginArgsDict']]]
+    """
+    Makes the task a CSI plugin.
+    """
+    dispatch_payload: NotRequired[_Block[Optional['JobSpecDispatchPayloadArgsDict']]]
+    """
+    Where the payload of a dispatch is written.
+    """
+    driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The driver that runs the task, such as `docker` or `exec`.
+    """
+    env: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+    """
+    identities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecIdentityArgsDict']]]]]
+    """
+    The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+    """
+    kill_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The signal that asks the task to end.
+    """
+    kill_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long the task has to end before it is killed. Defaults to `5s`.
+    """
+    kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `kind` setting of the `task` block.
+    """
+    leader: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the other tasks stop when this one ends.
+    """
+    lifecycle: NotRequired[_Block[Optional['JobSpecLifecycleArgsDict']]]
+    """
+    Runs the task before, beside or after the main tasks.
+    """
+    logs: NotRequired[_Block[Optional['JobSpecLogsArgsDict']]]
+    """
+    How the task's output is rotated.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Metadata, which tasks see as `NOMAD_META_<key>`.
+    """
+    resources: NotRequired[_Block[Optional['JobSpecResourcesArgsDict']]]
+    """
+    The CPU, memory and devices that the task reserves.
+    """
+    restart: NotRequired[_Block[Optional['JobSpecRestartArgsDict']]]
+    """
+    How a failed task is restarted on its node.
+    """
+    scalings: NotRequired[_Block[Optional[Sequence[_Block['JobSpecTaskScalingArgsDict']]]]]
+    """
+    Policies that size the task's CPU and memory, in Nomad Enterprise.
+    """
+    schedule: NotRequired[_Block[Optional['JobSpecScheduleArgsDict']]]
+    """
+    The times of day at which the task runs, in Nomad Enterprise.
+    """
+    secrets: NotRequired[_Block[Optional[Sequence[_Block['JobSpecSecretArgsDict']]]]]
+    """
+    Secrets to fetch before the task starts.
+    """
+    services: NotRequired[_Block[Optional[Sequence[_Block['JobSpecServiceArgsDict']]]]]
+    """
+    The services to register.
+    """
+    shutdown_delay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long to wait between deregistering services and stopping tasks.
+    """
+    templates: NotRequired[_Block[Optional[Sequence[_Block['JobSpecTemplateArgsDict']]]]]
+    """
+    Files to render for the task.
+    """
+    user: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The user that the task runs as.
+    """
+    vault: NotRequired[_Block[Optional['JobSpecVaultArgsDict']]]
+    """
+    Gives the task a Vault token.
+    """
+    volume_mounts: NotRequired[_Block[Optional[Sequence[_Block['JobSpecVolumeMountArgsDict']]]]]
+    """
+    Where the group's volumes appear in the task.
+    """
+
+@pulumi.input_type
+class JobSpecTaskArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 actions: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecActionArgs']]]] = None,
+                 affinities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]] = None,
+                 artifacts: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecArtifactArgs']]]] = None,
+                 config: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 constraints: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]] = None,
+                 consul: pulumi.Input[Optional['JobSpecConsulArgs']] = None,
+                 csi_plugin: pulumi.Input[Optional['JobSpecCsiPluginArgs']] = None,
+                 dispatch_payload: pulumi.Input[Optional['JobSpecDispatchPayloadArgs']] = None,
+                 driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 env: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 identities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]] = None,
+                 kill_signal: pulumi.Input[Optional[_builtins.str]] = None,
+                 kill_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 leader: pulumi.Input[Optional[_builtins.bool]] = None,
+                 lifecycle: pulumi.Input[Optional['JobSpecLifecycleArgs']] = None,
+                 logs: pulumi.Input[Optional['JobSpecLogsArgs']] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 resources: pulumi.Input[Optional['JobSpecResourcesArgs']] = None,
+                 restart: pulumi.Input[Optional['JobSpecRestartArgs']] = None,
+                 scalings: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]]] = None,
+                 schedule: pulumi.Input[Optional['JobSpecScheduleArgs']] = None,
+                 secrets: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]] = None,
+                 services: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]] = None,
+                 shutdown_delay: pulumi.Input[Optional[_builtins.str]] = None,
+                 templates: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTemplateArgs']]]] = None,
+                 user: pulumi.Input[Optional[_builtins.str]] = None,
+                 vault: pulumi.Input[Optional['JobSpecVaultArgs']] = None,
+                 volume_mounts: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]] = None):
+        """
+        One process or container.
+
+        :param pulumi.Input[_builtins.str] name: The task's name, unique in the group.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecActionArgs']]] actions: Commands that an operator can run in the task.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecAffinityArgs']]] affinities: What makes a node more or less preferred.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecArtifactArgs']]] artifacts: What to download before the task starts.
+        :param pulumi.Input[Mapping[str, Any]] config: The driver's settings, under the driver's own names. A nested object is a nested block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecConstraintArgs']]] constraints: What a node must satisfy.
+        :param pulumi.Input['JobSpecConsulArgs'] consul: Where in Consul services are registered and templates read.
+        :param pulumi.Input['JobSpecCsiPluginArgs'] csi_plugin: Makes the task a CSI plugin.
+        :param pulumi.Input['JobSpecDispatchPayloadArgs'] dispatch_payload: Where the payload of a dispatch is written.
+        :param pulumi.Input[_builtins.str] driver: The driver that runs the task, such as `docker` or `exec`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecIdentityArgs']]] identities: The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        :param pulumi.Input[_builtins.str] kill_signal: The signal that asks the task to end.
+        :param pulumi.Input[_builtins.str] kill_timeout: How long the task has to end before it is killed. Defaults to `5s`.
+        :param pulumi.Input[_builtins.str] kind: The `kind` setting of the `task` block.
+        :param pulumi.Input[_builtins.bool] leader: Whether the other tasks stop when this one ends.
+        :param pulumi.Input['JobSpecLifecycleArgs'] lifecycle: Runs the task before, beside or after the main tasks.
+        :param pulumi.Input['JobSpecLogsArgs'] logs: How the task's output is rotated.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param pulumi.Input['JobSpecResourcesArgs'] resources: The CPU, memory and devices that the task reserves.
+        :param pulumi.Input['JobSpecRestartArgs'] restart: How a failed task is restarted on its node.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]] scalings: Policies that size the task's CPU and memory, in Nomad Enterprise.
+        :param pulumi.Input['JobSpecScheduleArgs'] schedule: The times of day at which the task runs, in Nomad Enterprise.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecSecretArgs']]] secrets: Secrets to fetch before the task starts.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecServiceArgs']]] services: The services to register.
+        :param pulumi.Input[_builtins.str] shutdown_delay: How long to wait between deregistering services and stopping tasks.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecTemplateArgs']]] templates: Files to render for the task.
+        :param pulumi.Input[_builtins.str] user: The user that the task runs as.
+        :param pulumi.Input['JobSpecVaultArgs'] vault: Gives the task a Vault token.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]] volume_mounts: Where the group's volumes appear in the task.
+        """
+        pulumi.set(__self__, "name", name)
+        if actions is not None:
+            pulumi.set(__self__, "actions", actions)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if artifacts is not None:
+            pulumi.set(__self__, "artifacts", artifacts)
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if consul is not None:
+            pulumi.set(__self__, "consul", consul)
+        if csi_plugin is not None:
+            pulumi.set(__self__, "csi_plugin", csi_plugin)
+        if dispatch_payload is not None:
+            pulumi.set(__self__, "dispatch_payload", dispatch_payload)
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if identities is not None:
+            pulumi.set(__self__, "identities", identities)
+        if kill_signal is not None:
+            pulumi.set(__self__, "kill_signal", kill_signal)
+        if kill_timeout is not None:
+            pulumi.set(__self__, "kill_timeout", kill_timeout)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+        if leader is not None:
+            pulumi.set(__self__, "leader", leader)
+        if lifecycle is not None:
+            pulumi.set(__self__, "lifecycle", lifecycle)
+        if logs is not None:
+            pulumi.set(__self__, "logs", logs)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if resources is not None:
+            pulumi.set(__self__, "resources", resources)
+        if restart is not None:
+            pulumi.set(__self__, "restart", restart)
+        if scalings is not None:
+            pulumi.set(__self__, "scalings", scalings)
+        if schedule is not None:
+            pulumi.set(__self__, "schedule", schedule)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if templates is not None:
+            pulumi.set(__self__, "templates", templates)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The task's name, unique in the group.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def actions(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecActionArgs']]]]:
+        """
+        Commands that an operator can run in the task.
+        """
+        return pulumi.get(self, "actions")
+
+    @actions.setter
+    def actions(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecActionArgs']]]]):
+        pulumi.set(self, "actions", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @affinities.setter
+    def affinities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecAffinityArgs']]]]):
+        pulumi.set(self, "affinities", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def artifacts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecArtifactArgs']]]]:
+        """
+        What to download before the task starts.
+        """
+        return pulumi.get(self, "artifacts")
+
+    @artifacts.setter
+    def artifacts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecArtifactArgs']]]]):
+        pulumi.set(self, "artifacts", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The driver's settings, under the driver's own names. A nested object is a nested block.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @constraints.setter
+    def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecConstraintArgs']]]]):
+        pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def consul(self) -> pulumi.Input[Optional['JobSpecConsulArgs']]:
+        """
+        Where in Consul services are registered and templates read.
+        """
+        return pulumi.get(self, "consul")
+
+    @consul.setter
+    def consul(self, value: pulumi.Input[Optional['JobSpecConsulArgs']]):
+        pulumi.set(self, "consul", value)
+
+    @_builtins.property
+    @pulumi.getter(name="csiPlugin")
+    def csi_plugin(self) -> pulumi.Input[Optional['JobSpecCsiPluginArgs']]:
+        """
+        Makes the task a CSI plugin.
+        """
+        return pulumi.get(self, "csi_plugin")
+
+    @csi_plugin.setter
+    def csi_plugin(self, value: pulumi.Input[Optional['JobSpecCsiPluginArgs']]):
+        pulumi.set(self, "csi_plugin", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dispatchPayload")
+    def dispatch_payload(self) -> pulumi.Input[Optional['JobSpecDispatchPayloadArgs']]:
+        """
+        Where the payload of a dispatch is written.
+        """
+        return pulumi.get(self, "dispatch_payload")
+
+    @dispatch_payload.setter
+    def dispatch_payload(self, value: pulumi.Input[Optional['JobSpecDispatchPayloadArgs']]):
+        pulumi.set(self, "dispatch_payload", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The driver that runs the task, such as `docker` or `exec`.
+        """
+        return pulumi.get(self, "driver")
+
+    @driver.setter
+    def driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def identities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]:
+        """
+        The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        """
+        return pulumi.get(self, "identities")
+
+    @identities.setter
+    def identities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]):
+        pulumi.set(self, "identities", value)
+
+    @_builtins.property
+    @pulumi.getter(name="killSignal")
+    def kill_signal(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The signal that asks the task to end.
+        """
+        return pulumi.get(self, "kill_signal")
+
+    @kill_signal.setter
+    def kill_signal(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kill_signal", value)
+
+    @_builtins.property
+    @pulumi.getter(name="killTimeout")
+    def kill_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long the task has to end before it is killed. Defaults to `5s`.
+        """
+        return pulumi.get(self, "kill_timeout")
+
+    @kill_timeout.setter
+    def kill_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kill_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `kind` setting of the `task` block.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def leader(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the other tasks stop when this one ends.
+        """
+        return pulumi.get(self, "leader")
+
+    @leader.setter
+    def leader(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "leader", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def lifecycle(self) -> pulumi.Input[Optional['JobSpecLifecycleArgs']]:
+        """
+        Runs the task before, beside or after the main tasks.
+        """
+        return pulumi.get(self, "lifecycle")
+
+    @lifecycle.setter
+    def lifecycle(self, value: pulumi.Input[Optional['JobSpecLifecycleArgs']]):
+        pulumi.set(self, "lifecycle", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def logs(self) -> pulumi.Input[Optional['JobSpecLogsArgs']]:
+        """
+        How the task's output is rotated.
+        """
+        return pulumi.get(self, "logs")
+
+    @logs.setter
+    def logs(self, value: pulumi.Input[Optional['JobSpecLogsArgs']]):
+        pulumi.set(self, "logs", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> pulumi.Input[Optional['JobSpecResourcesArgs']]:
+        """
+        The CPU, memory and devices that the task reserves.
+        """
+        return pulumi.get(self, "resources")
+
+    @resources.setter
+    def resources(self, value: pulumi.Input[Optional['JobSpecResourcesArgs']]):
+        pulumi.set(self, "resources", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def restart(self) -> pulumi.Input[Optional['JobSpecRestartArgs']]:
+        """
+        How a failed task is restarted on its node.
+        """
+        return pulumi.get(self, "restart")
+
+    @restart.setter
+    def restart(self, value: pulumi.Input[Optional['JobSpecRestartArgs']]):
+        pulumi.set(self, "restart", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def scalings(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]]]:
+        """
+        Policies that size the task's CPU and memory, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "scalings")
+
+    @scalings.setter
+    def scalings(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]]]):
+        pulumi.set(self, "scalings", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def schedule(self) -> pulumi.Input[Optional['JobSpecScheduleArgs']]:
+        """
+        The times of day at which the task runs, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "schedule")
+
+    @schedule.setter
+    def schedule(self, value: pulumi.Input[Optional['JobSpecScheduleArgs']]):
+        pulumi.set(self, "schedule", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]:
+        """
+        Secrets to fetch before the task starts.
+        """
+        return pulumi.get(self, "secrets")
+
+    @secrets.setter
+    def secrets(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecSecretArgs']]]]):
+        pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]]:
+        """
+        The services to register.
+        """
+        return pulumi.get(self, "services")
+
+    @services.setter
+    def services(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecServiceArgs']]]]):
+        pulumi.set(self, "services", value)
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long to wait between deregistering services and stopping tasks.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @shutdown_delay.setter
+    def shutdown_delay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "shutdown_delay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def templates(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTemplateArgs']]]]:
+        """
+        Files to render for the task.
+        """
+        return pulumi.get(self, "templates")
+
+    @templates.setter
+    def templates(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTemplateArgs']]]]):
+        pulumi.set(self, "templates", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The user that the task runs as.
+        """
+        return pulumi.get(self, "user")
+
+    @user.setter
+    def user(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "user", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> pulumi.Input[Optional['JobSpecVaultArgs']]:
+        """
+        Gives the task a Vault token.
+        """
+        return pulumi.get(self, "vault")
+
+    @vault.setter
+    def vault(self, value: pulumi.Input[Optional['JobSpecVaultArgs']]):
+        pulumi.set(self, "vault", value)
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]]:
+        """
+        Where the group's volumes appear in the task.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+    @volume_mounts.setter
+    def volume_mounts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecVolumeMountArgs']]]]):
+        pulumi.set(self, "volume_mounts", value)
+
+
+class JobSpecTaskScalingArgsDict(TypedDict):
+    """
+    A policy that sizes one resource of a task.
+    """
+    name: pulumi.Input[Union[_builtins.str, 'JobSpecScalingResource']]
+    """
+    The resource to size.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the autoscaler acts on the policy. Defaults to true.
+    """
+    max: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The most that the autoscaler may set.
+    """
+    min: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The least that the autoscaler may set.
+    """
+    policy: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+    """
+
+@pulumi.input_type
+class JobSpecTaskScalingArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[Union[_builtins.str, 'JobSpecScalingResource']],
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 max: pulumi.Input[Optional[_builtins.int]] = None,
+                 min: pulumi.Input[Optional[_builtins.int]] = None,
+                 policy: pulumi.Input[Optional[Mapping[str, Any]]] = None):
+        """
+        A policy that sizes one resource of a task.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecScalingResource']] name: The resource to size.
+        :param pulumi.Input[_builtins.bool] enabled: Whether the autoscaler acts on the policy. Defaults to true.
+        :param pulumi.Input[_builtins.int] max: The most that the autoscaler may set.
+        :param pulumi.Input[_builtins.int] min: The least that the autoscaler may set.
+        :param pulumi.Input[Mapping[str, Any]] policy: The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        pulumi.set(__self__, "name", name)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max is not None:
+            pulumi.set(__self__, "max", max)
+        if min is not None:
+            pulumi.set(__self__, "min", min)
+        if policy is not None:
+            pulumi.set(__self__, "policy", policy)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Union[_builtins.str, 'JobSpecScalingResource']]:
+        """
+        The resource to size.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Union[_builtins.str, 'JobSpecScalingResource']]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the autoscaler acts on the policy. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most that the autoscaler may set.
+        """
+        return pulumi.get(self, "max")
+
+    @max.setter
+    def max(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The least that the autoscaler may set.
+        """
+        return pulumi.get(self, "min")
+
+    @min.setter
+    def min(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "min", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def policy(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        return pulumi.get(self, "policy")
+
+    @policy.setter
+    def policy(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "policy", value)
+
+
+class JobSpecTemplateArgsDict(TypedDict):
+    """
+    A file that Nomad renders for a task.
+    """
+    change_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]]
+    """
+    What happens to the task when the file changes. Defaults to `restart`.
+    """
+    change_script: NotRequired[_Block[Optional['JobSpecChangeScriptArgsDict']]]
+    """
+    The `change_script` setting of the `template` block.
+    """
+    change_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The signal to send when `change_mode` is `signal`.
+    """
+    data: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The template's text.
+    """
+    destination: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Where the file is written, within the task's folder.
+    """
+    env: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the file's `KEY=value` lines become environment variables.
+    """
+    error_on_missing_key: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `error_on_missing_key` setting of the `template` block.
+    """
+    gid: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `gid` setting of the `template` block.
+    """
+    left_delimiter: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `left_delimiter` setting of the `template` block.
+    """
+    once: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `once` setting of the `template` block.
+    """
+    perms: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The file's mode, in octal. Defaults to `0644`.
+    """
+    right_delimiter: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `right_delimiter` setting of the `template` block.
+    """
+    source: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path on the node of the template, instead of `data`.
+    """
+    splay: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `splay` setting of the `template` block, a duration such as `30s`.
+    """
+    uid: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The `uid` setting of the `template` block.
+    """
+    vault_grace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `vault_grace` setting of the `template` block, a duration such as `30s`.
+    """
+    wait: NotRequired[_Block[Optional['JobSpecWaitArgsDict']]]
+    """
+    The `wait` setting of the `template` block.
+    """
+
+@pulumi.input_type
+class JobSpecTemplateArgs:
+    def __init__(__self__, *,
+                 change_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]] = None,
+                 change_script: pulumi.Input[Optional['JobSpecChangeScriptArgs']] = None,
+                 change_signal: pulumi.Input[Optional[_builtins.str]] = None,
+                 data: pulumi.Input[Optional[_builtins.str]] = None,
+                 destination: pulumi.Input[Optional[_builtins.str]] = None,
+                 env: pulumi.Input[Optional[_builtins.bool]] = None,
+                 error_on_missing_key: pulumi.Input[Optional[_builtins.bool]] = None,
+                 gid: pulumi.Input[Optional[_builtins.int]] = None,
+                 left_delimiter: pulumi.Input[Optional[_builtins.str]] = None,
+                 once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 perms: pulumi.Input[Optional[_builtins.str]] = None,
+                 right_delimiter: pulumi.Input[Optional[_builtins.str]] = None,
+                 source: pulumi.Input[Optional[_builtins.str]] = None,
+                 splay: pulumi.Input[Optional[_builtins.str]] = None,
+                 uid: pulumi.Input[Optional[_builtins.int]] = None,
+                 vault_grace: pulumi.Input[Optional[_builtins.str]] = None,
+                 wait: pulumi.Input[Optional['JobSpecWaitArgs']] = None):
+        """
+        A file that Nomad renders for a task.
+
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecChangeMode']] change_mode: What happens to the task when the file changes. Defaults to `restart`.
+        :param pulumi.Input['JobSpecChangeScriptArgs'] change_script: The `change_script` setting of the `template` block.
+        :param pulumi.Input[_builtins.str] change_signal: The signal to send when `change_mode` is `signal`.
+        :param pulumi.Input[_builtins.str] data: The template's text.
+        :param pulumi.Input[_builtins.str] destination: Where the file is written, within the task's folder.
+        :param pulumi.Input[_builtins.bool] env: Whether the file's `KEY=value` lines become environment variables.
+        :param pulumi.Input[_builtins.bool] error_on_missing_key: The `error_on_missing_key` setting of the `template` block.
+        :param pulumi.Input[_builtins.int] gid: The `gid` setting of the `template` block.
+        :param pulumi.Input[_builtins.str] left_delimiter: The `left_delimiter` setting of the `template` block.
+        :param pulumi.Input[_builtins.bool] once: The `once` setting of the `template` block.
+        :param pulumi.Input[_builtins.str] perms: The file's mode, in octal. Defaults to `0644`.
+        :param pulumi.Input[_builtins.str] right_delimiter: The `right_delimiter` setting of the `template` block.
+        :param pulumi.Input[_builtins.str] source: The path on the node of the template, instead of `data`.
+        :param pulumi.Input[_builtins.str] splay: The `splay` setting of the `template` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.int] uid: The `uid` setting of the `template` block.
+        :param pulumi.Input[_builtins.str] vault_grace: The `vault_grace` setting of the `template` block, a duration such as `30s`.
+        :param pulumi.Input['JobSpecWaitArgs'] wait: The `wait` setting of the `template` block.
+        """
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_script is not None:
+            pulumi.set(__self__, "change_script", change_script)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if data is not None:
+            pulumi.set(__self__, "data", data)
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if error_on_missing_key is not None:
+            pulumi.set(__self__, "error_on_missing_key", error_on_missing_key)
+        if gid is not None:
+            pulumi.set(__self__, "gid", gid)
+        if left_delimiter is not None:
+            pulumi.set(__self__, "left_delimiter", left_delimiter)
+        if once is not None:
+            pulumi.set(__self__, "once", once)
+        if perms is not None:
+            pulumi.set(__self__, "perms", perms)
+        if right_delimiter is not None:
+            pulumi.set(__self__, "right_delimiter", right_delimiter)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if splay is not None:
+            pulumi.set(__self__, "splay", splay)
+        if uid is not None:
+            pulumi.set(__self__, "uid", uid)
+        if vault_grace is not None:
+            warnings.warn("""Nomad ignores it.""", DeprecationWarning)
+            pulumi.log.warn("""vault_grace is deprecated: Nomad ignores it.""")
+        if vault_grace is not None:
+            pulumi.set(__self__, "vault_grace", vault_grace)
+        if wait is not None:
+            pulumi.set(__self__, "wait", wait)
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]:
+        """
+        What happens to the task when the file changes. Defaults to `restart`.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @change_mode.setter
+    def change_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]):
+        pulumi.set(self, "change_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeScript")
+    def change_script(self) -> pulumi.Input[Optional['JobSpecChangeScriptArgs']]:
+        """
+        The `change_script` setting of the `template` block.
+        """
+        return pulumi.get(self, "change_script")
+
+    @change_script.setter
+    def change_script(self, value: pulumi.Input[Optional['JobSpecChangeScriptArgs']]):
+        pulumi.set(self, "change_script", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @change_signal.setter
+    def change_signal(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "change_signal", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def data(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The template's text.
+        """
+        return pulumi.get(self, "data")
+
+    @data.setter
+    def data(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "data", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Where the file is written, within the task's folder.
+        """
+        return pulumi.get(self, "destination")
+
+    @destination.setter
+    def destination(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the file's `KEY=value` lines become environment variables.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter(name="errorOnMissingKey")
+    def error_on_missing_key(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `error_on_missing_key` setting of the `template` block.
+        """
+        return pulumi.get(self, "error_on_missing_key")
+
+    @error_on_missing_key.setter
+    def error_on_missing_key(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "error_on_missing_key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def gid(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `gid` setting of the `template` block.
+        """
+        return pulumi.get(self, "gid")
+
+    @gid.setter
+    def gid(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "gid", value)
+
+    @_builtins.property
+    @pulumi.getter(name="leftDelimiter")
+    def left_delimiter(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `left_delimiter` setting of the `template` block.
+        """
+        return pulumi.get(self, "left_delimiter")
+
+    @left_delimiter.setter
+    def left_delimiter(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "left_delimiter", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def once(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `once` setting of the `template` block.
+        """
+        return pulumi.get(self, "once")
+
+    @once.setter
+    def once(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "once", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def perms(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The file's mode, in octal. Defaults to `0644`.
+        """
+        return pulumi.get(self, "perms")
+
+    @perms.setter
+    def perms(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "perms", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rightDelimiter")
+    def right_delimiter(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `right_delimiter` setting of the `template` block.
+        """
+        return pulumi.get(self, "right_delimiter")
+
+    @right_delimiter.setter
+    def right_delimiter(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "right_delimiter", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path on the node of the template, instead of `data`.
+        """
+        return pulumi.get(self, "source")
+
+    @source.setter
+    def source(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "source", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def splay(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `splay` setting of the `template` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "splay")
+
+    @splay.setter
+    def splay(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "splay", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def uid(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The `uid` setting of the `template` block.
+        """
+        return pulumi.get(self, "uid")
+
+    @uid.setter
+    def uid(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "uid", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vaultGrace")
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def vault_grace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `vault_grace` setting of the `template` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "vault_grace")
+
+    @vault_grace.setter
+    def vault_grace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vault_grace", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def wait(self) -> pulumi.Input[Optional['JobSpecWaitArgs']]:
+        """
+        The `wait` setting of the `template` block.
+        """
+        return pulumi.get(self, "wait")
+
+    @wait.setter
+    def wait(self, value: pulumi.Input[Optional['JobSpecWaitArgs']]):
+        pulumi.set(self, "wait", value)
+
+
+class JobSpecUiArgsDict(TypedDict):
+    """
+    What Nomad's UI shows about the job.
+    """
+    description: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `description` setting of the `ui` block.
+    """
+    links: NotRequired[_Block[Optional[Sequence[_Block['JobSpecUiLinkArgsDict']]]]]
+    """
+    The `link` blocks of the `ui` block.
+    """
+
+@pulumi.input_type
+class JobSpecUiArgs:
+    def __init__(__self__, *,
+                 description: pulumi.Input[Optional[_builtins.str]] = None,
+                 links: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecUiLinkArgs']]]] = None):
+        """
+        What Nomad's UI shows about the job.
+
+        :param pulumi.Input[_builtins.str] description: The `description` setting of the `ui` block.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecUiLinkArgs']]] links: The `link` blocks of the `ui` block.
+        """
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+        if links is not None:
+            pulumi.set(__self__, "links", links)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `description` setting of the `ui` block.
+        """
+        return pulumi.get(self, "description")
+
+    @description.setter
+    def description(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "description", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def links(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecUiLinkArgs']]]]:
+        """
+        The `link` blocks of the `ui` block.
+        """
+        return pulumi.get(self, "links")
+
+    @links.setter
+    def links(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecUiLinkArgs']]]]):
+        pulumi.set(self, "links", value)
+
+
+class JobSpecUiLinkArgsDict(TypedDict):
+    """
+    The `link` block of a job.
+    """
+    label: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `label` setting of the `link` block.
+    """
+    url: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `url` setting of the `link` block.
+    """
+
+@pulumi.input_type
+class JobSpecUiLinkArgs:
+    def __init__(__self__, *,
+                 label: pulumi.Input[Optional[_builtins.str]] = None,
+                 url: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The `link` block of a job.
+
+        :param pulumi.Input[_builtins.str] label: The `label` setting of the `link` block.
+        :param pulumi.Input[_builtins.str] url: The `url` setting of the `link` block.
+        """
+        if label is not None:
+            pulumi.set(__self__, "label", label)
+        if url is not None:
+            pulumi.set(__self__, "url", url)
+
+    @_builtins.property
+    @pulumi.getter
+    def label(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `label` setting of the `link` block.
+        """
+        return pulumi.get(self, "label")
+
+    @label.setter
+    def label(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "label", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def url(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `url` setting of the `link` block.
+        """
+        return pulumi.get(self, "url")
+
+    @url.setter
+    def url(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "url", value)
+
+
+class JobSpecUpdateArgsDict(TypedDict):
+    """
+    How a new version is rolled out. A group's settings override the job's.
+    """
+    auto_promote: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether Nomad promotes canaries once all are healthy.
+    """
+    auto_revert: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether a failed deployment goes back to the last stable version.
+    """
+    canary: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations of the new version run beside the old before it is promoted.
+    """
+    health_check: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]]
+    """
+    What makes an allocation healthy. Defaults to `checks`.
+    """
+    healthy_deadline: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation has to become healthy. Defaults to `5m`.
+    """
+    max_parallel: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations of a group change at a time. Defaults to 1.
+    """
+    min_healthy_time: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation must stay healthy to count. Defaults to `10s`.
+    """
+    progress_deadline: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+    """
+    stagger: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The pause between batches of a system job's update.
+    """
+
+@pulumi.input_type
+class JobSpecUpdateArgs:
+    def __init__(__self__, *,
+                 auto_promote: pulumi.Input[Optional[_builtins.bool]] = None,
+                 auto_revert: pulumi.Input[Optional[_builtins.bool]] = None,
+                 canary: pulumi.Input[Optional[_builtins.int]] = None,
+                 health_check: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]] = None,
+                 healthy_deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_parallel: pulumi.Input[Optional[_builtins.int]] = None,
+                 min_healthy_time: pulumi.Input[Optional[_builtins.str]] = None,
+                 progress_deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 stagger: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        How a new version is rolled out. A group's settings override the job's.
+
+        :param pulumi.Input[_builtins.bool] auto_promote: Whether Nomad promotes canaries once all are healthy.
+        :param pulumi.Input[_builtins.bool] auto_revert: Whether a failed deployment goes back to the last stable version.
+        :param pulumi.Input[_builtins.int] canary: How many allocations of the new version run beside the old before it is promoted.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecHealthCheck']] health_check: What makes an allocation healthy. Defaults to `checks`.
+        :param pulumi.Input[_builtins.str] healthy_deadline: How long an allocation has to become healthy. Defaults to `5m`.
+        :param pulumi.Input[_builtins.int] max_parallel: How many allocations of a group change at a time. Defaults to 1.
+        :param pulumi.Input[_builtins.str] min_healthy_time: How long an allocation must stay healthy to count. Defaults to `10s`.
+        :param pulumi.Input[_builtins.str] progress_deadline: How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+        :param pulumi.Input[_builtins.str] stagger: The pause between batches of a system job's update.
+        """
+        if auto_promote is not None:
+            pulumi.set(__self__, "auto_promote", auto_promote)
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if progress_deadline is not None:
+            pulumi.set(__self__, "progress_deadline", progress_deadline)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoPromote")
+    def auto_promote(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether Nomad promotes canaries once all are healthy.
+        """
+        return pulumi.get(self, "auto_promote")
+
+    @auto_promote.setter
+    def auto_promote(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auto_promote", value)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a failed deployment goes back to the last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @auto_revert.setter
+    def auto_revert(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auto_revert", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations of the new version run beside the old before it is promoted.
+        """
+        return pulumi.get(self, "canary")
+
+    @canary.setter
+    def canary(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "canary", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]:
+        """
+        What makes an allocation healthy. Defaults to `checks`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @health_check.setter
+    def health_check(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecHealthCheck']]]):
+        pulumi.set(self, "health_check", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation has to become healthy. Defaults to `5m`.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @healthy_deadline.setter
+    def healthy_deadline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "healthy_deadline", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations of a group change at a time. Defaults to 1.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @max_parallel.setter
+    def max_parallel(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_parallel", value)
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @min_healthy_time.setter
+    def min_healthy_time(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "min_healthy_time", value)
+
+    @_builtins.property
+    @pulumi.getter(name="progressDeadline")
+    def progress_deadline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+        """
+        return pulumi.get(self, "progress_deadline")
+
+    @progress_deadline.setter
+    def progress_deadline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "progress_deadline", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The pause between batches of a system job's update.
+        """
+        return pulumi.get(self, "stagger")
+
+    @stagger.setter
+    def stagger(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stagger", value)
+
+
+class JobSpecVaultArgsDict(TypedDict):
+    """
+    Gives the task a Vault token.
+    """
+    allow_token_expiration: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `allow_token_expiration` setting of the `vault` block.
+    """
+    change_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]]
+    """
+    The `change_mode` setting of the `vault` block.
+    """
+    change_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The signal to send when `change_mode` is `signal`.
+    """
+    cluster: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `cluster` setting of the `vault` block.
+    """
+    disable_file: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `disable_file` setting of the `vault` block.
+    """
+    env: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `env` setting of the `vault` block.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `namespace` setting of the `vault` block.
+    """
+    policies: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The `policies` setting of the `vault` block.
+    """
+    role: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The Vault role to log in with.
+    """
+
+@pulumi.input_type
+class JobSpecVaultArgs:
+    def __init__(__self__, *,
+                 allow_token_expiration: pulumi.Input[Optional[_builtins.bool]] = None,
+                 change_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]] = None,
+                 change_signal: pulumi.Input[Optional[_builtins.str]] = None,
+                 cluster: pulumi.Input[Optional[_builtins.str]] = None,
+                 disable_file: pulumi.Input[Optional[_builtins.bool]] = None,
+                 env: pulumi.Input[Optional[_builtins.bool]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 policies: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 role: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Gives the task a Vault token.
+
+        :param pulumi.Input[_builtins.bool] allow_token_expiration: The `allow_token_expiration` setting of the `vault` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecChangeMode']] change_mode: The `change_mode` setting of the `vault` block.
+        :param pulumi.Input[_builtins.str] change_signal: The signal to send when `change_mode` is `signal`.
+        :param pulumi.Input[_builtins.str] cluster: The `cluster` setting of the `vault` block.
+        :param pulumi.Input[_builtins.bool] disable_file: The `disable_file` setting of the `vault` block.
+        :param pulumi.Input[_builtins.bool] env: The `env` setting of the `vault` block.
+        :param pulumi.Input[_builtins.str] namespace: The `namespace` setting of the `vault` block.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] policies: The `policies` setting of the `vault` block.
+        :param pulumi.Input[_builtins.str] role: The Vault role to log in with.
+        """
+        if allow_token_expiration is not None:
+            pulumi.set(__self__, "allow_token_expiration", allow_token_expiration)
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if disable_file is not None:
+            pulumi.set(__self__, "disable_file", disable_file)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if policies is not None:
+            pulumi.set(__self__, "policies", policies)
+        if role is not None:
+            pulumi.set(__self__, "role", role)
+
+    @_builtins.property
+    @pulumi.getter(name="allowTokenExpiration")
+    def allow_token_expiration(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `allow_token_expiration` setting of the `vault` block.
+        """
+        return pulumi.get(self, "allow_token_expiration")
+
+    @allow_token_expiration.setter
+    def allow_token_expiration(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "allow_token_expiration", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]:
+        """
+        The `change_mode` setting of the `vault` block.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @change_mode.setter
+    def change_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecChangeMode']]]):
+        pulumi.set(self, "change_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @change_signal.setter
+    def change_signal(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "change_signal", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `cluster` setting of the `vault` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @cluster.setter
+    def cluster(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cluster", value)
+
+    @_builtins.property
+    @pulumi.getter(name="disableFile")
+    def disable_file(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `disable_file` setting of the `vault` block.
+        """
+        return pulumi.get(self, "disable_file")
+
+    @disable_file.setter
+    def disable_file(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "disable_file", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `env` setting of the `vault` block.
+        """
+        return pulumi.get(self, "env")
+
+    @env.setter
+    def env(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "env", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `namespace` setting of the `vault` block.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def policies(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `policies` setting of the `vault` block.
+        """
+        return pulumi.get(self, "policies")
+
+    @policies.setter
+    def policies(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "policies", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def role(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The Vault role to log in with.
+        """
+        return pulumi.get(self, "role")
+
+    @role.setter
+    def role(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "role", value)
+
+
+class JobSpecVolumeArgsDict(TypedDict):
+    """
+    A volume that a group needs.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The name by which `volume_mounts` refer to the volume.
+    """
+    access_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAccessMode']]]]
+    """
+    The `access_mode` setting of the `volume` block.
+    """
+    attachment_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAttachmentMode']]]]
+    """
+    The `attachment_mode` setting of the `volume` block.
+    """
+    mount_options: NotRequired[_Block[Optional['JobSpecMountOptionsArgsDict']]]
+    """
+    The `mount_options` setting of the `volume` block.
+    """
+    per_alloc: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether each allocation has a volume of its own, named `source[index]`.
+    """
+    read_only: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether writing is refused.
+    """
+    source: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name of the host volume, or the ID of the CSI volume.
+    """
+    sticky: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The `sticky` setting of the `volume` block.
+    """
+    type: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecVolumeType']]]]
+    """
+    The kind of volume.
+    """
+
+@pulumi.input_type
+class JobSpecVolumeArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 access_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAccessMode']]] = None,
+                 attachment_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAttachmentMode']]] = None,
+                 mount_options: pulumi.Input[Optional['JobSpecMountOptionsArgs']] = None,
+                 per_alloc: pulumi.Input[Optional[_builtins.bool]] = None,
+                 read_only: pulumi.Input[Optional[_builtins.bool]] = None,
+                 source: pulumi.Input[Optional[_builtins.str]] = None,
+                 sticky: pulumi.Input[Optional[_builtins.bool]] = None,
+                 type: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecVolumeType']]] = None):
+        """
+        A volume that a group needs.
+
+        :param pulumi.Input[_builtins.str] name: The name by which `volume_mounts` refer to the volume.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecAccessMode']] access_mode: The `access_mode` setting of the `volume` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecAttachmentMode']] attachment_mode: The `attachment_mode` setting of the `volume` block.
+        :param pulumi.Input['JobSpecMountOptionsArgs'] mount_options: The `mount_options` setting of the `volume` block.
+        :param pulumi.Input[_builtins.bool] per_alloc: Whether each allocation has a volume of its own, named `source[index]`.
+        :param pulumi.Input[_builtins.bool] read_only: Whether writing is refused.
+        :param pulumi.Input[_builtins.str] source: The name of the host volume, or the ID of the CSI volume.
+        :param pulumi.Input[_builtins.bool] sticky: The `sticky` setting of the `volume` block.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecVolumeType']] type: The kind of volume.
+        """
+        pulumi.set(__self__, "name", name)
+        if access_mode is not None:
+            pulumi.set(__self__, "access_mode", access_mode)
+        if attachment_mode is not None:
+            pulumi.set(__self__, "attachment_mode", attachment_mode)
+        if mount_options is not None:
+            pulumi.set(__self__, "mount_options", mount_options)
+        if per_alloc is not None:
+            pulumi.set(__self__, "per_alloc", per_alloc)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if sticky is not None:
+            pulumi.set(__self__, "sticky", sticky)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The name by which `volume_mounts` refer to the volume.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAccessMode']]]:
+        """
+        The `access_mode` setting of the `volume` block.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAccessMode']]]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAttachmentMode']]]:
+        """
+        The `attachment_mode` setting of the `volume` block.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecAttachmentMode']]]):
+        pulumi.set(self, "attachment_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountOptions")
+    def mount_options(self) -> pulumi.Input[Optional['JobSpecMountOptionsArgs']]:
+        """
+        The `mount_options` setting of the `volume` block.
+        """
+        return pulumi.get(self, "mount_options")
+
+    @mount_options.setter
+    def mount_options(self, value: pulumi.Input[Optional['JobSpecMountOptionsArgs']]):
+        pulumi.set(self, "mount_options", value)
+
+    @_builtins.property
+    @pulumi.getter(name="perAlloc")
+    def per_alloc(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether each allocation has a volume of its own, named `source[index]`.
+        """
+        return pulumi.get(self, "per_alloc")
+
+    @per_alloc.setter
+    def per_alloc(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "per_alloc", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether writing is refused.
+        """
+        return pulumi.get(self, "read_only")
+
+    @read_only.setter
+    def read_only(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "read_only", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name of the host volume, or the ID of the CSI volume.
+        """
+        return pulumi.get(self, "source")
+
+    @source.setter
+    def source(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "source", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sticky(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `sticky` setting of the `volume` block.
+        """
+        return pulumi.get(self, "sticky")
+
+    @sticky.setter
+    def sticky(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "sticky", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecVolumeType']]]:
+        """
+        The kind of volume.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecVolumeType']]]):
+        pulumi.set(self, "type", value)
+
+
+class JobSpecVolumeMountArgsDict(TypedDict):
+    """
+    A volume's place in a task.
+    """
+    destination: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path in the task.
+    """
+    propagation_mode: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPropagationMode']]]]
+    """
+    The `propagation_mode` setting of the `volume_mount` block.
+    """
+    read_only: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether writing is refused.
+    """
+    selinux_label: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `selinux_label` setting of the `volume_mount` block.
+    """
+    volume: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name of one of the group's volumes.
+    """
+
+@pulumi.input_type
+class JobSpecVolumeMountArgs:
+    def __init__(__self__, *,
+                 destination: pulumi.Input[Optional[_builtins.str]] = None,
+                 propagation_mode: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPropagationMode']]] = None,
+                 read_only: pulumi.Input[Optional[_builtins.bool]] = None,
+                 selinux_label: pulumi.Input[Optional[_builtins.str]] = None,
+                 volume: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A volume's place in a task.
+
+        :param pulumi.Input[_builtins.str] destination: The path in the task.
+        :param pulumi.Input[Union[_builtins.str, 'JobSpecPropagationMode']] propagation_mode: The `propagation_mode` setting of the `volume_mount` block.
+        :param pulumi.Input[_builtins.bool] read_only: Whether writing is refused.
+        :param pulumi.Input[_builtins.str] selinux_label: The `selinux_label` setting of the `volume_mount` block.
+        :param pulumi.Input[_builtins.str] volume: The name of one of the group's volumes.
+        """
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if propagation_mode is not None:
+            pulumi.set(__self__, "propagation_mode", propagation_mode)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if selinux_label is not None:
+            pulumi.set(__self__, "selinux_label", selinux_label)
+        if volume is not None:
+            pulumi.set(__self__, "volume", volume)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path in the task.
+        """
+        return pulumi.get(self, "destination")
+
+    @destination.setter
+    def destination(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination", value)
+
+    @_builtins.property
+    @pulumi.getter(name="propagationMode")
+    def propagation_mode(self) -> pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPropagationMode']]]:
+        """
+        The `propagation_mode` setting of the `volume_mount` block.
+        """
+        return pulumi.get(self, "propagation_mode")
+
+    @propagation_mode.setter
+    def propagation_mode(self, value: pulumi.Input[Optional[Union[_builtins.str, 'JobSpecPropagationMode']]]):
+        pulumi.set(self, "propagation_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether writing is refused.
+        """
+        return pulumi.get(self, "read_only")
+
+    @read_only.setter
+    def read_only(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "read_only", value)
+
+    @_builtins.property
+    @pulumi.getter(name="selinuxLabel")
+    def selinux_label(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `selinux_label` setting of the `volume_mount` block.
+        """
+        return pulumi.get(self, "selinux_label")
+
+    @selinux_label.setter
+    def selinux_label(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "selinux_label", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volume(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name of one of the group's volumes.
+        """
+        return pulumi.get(self, "volume")
+
+    @volume.setter
+    def volume(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "volume", value)
+
+
+class JobSpecWaitArgsDict(TypedDict):
+    """
+    The `wait` block of a job.
+    """
+    max: pulumi.Input[_builtins.str]
+    """
+    The `max` setting of the `wait` block, a duration such as `30s`.
+    """
+    min: pulumi.Input[_builtins.str]
+    """
+    The `min` setting of the `wait` block, a duration such as `30s`.
+    """
+
+@pulumi.input_type
+class JobSpecWaitArgs:
+    def __init__(__self__, *,
+                 max: pulumi.Input[_builtins.str],
+                 min: pulumi.Input[_builtins.str]):
+        """
+        The `wait` block of a job.
+
+        :param pulumi.Input[_builtins.str] max: The `max` setting of the `wait` block, a duration such as `30s`.
+        :param pulumi.Input[_builtins.str] min: The `min` setting of the `wait` block, a duration such as `30s`.
+        """
+        pulumi.set(__self__, "max", max)
+        pulumi.set(__self__, "min", min)
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> pulumi.Input[_builtins.str]:
+        """
+        The `max` setting of the `wait` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max")
+
+    @max.setter
+    def max(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "max", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> pulumi.Input[_builtins.str]:
+        """
+        The `min` setting of the `wait` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "min")
+
+    @min.setter
+    def min(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "min", value)
+
+
+class JobTaskGroupArgsDict(TypedDict):
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations the group has.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The group's metadata.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The group's name.
+    """
+    tasks: NotRequired[_Block[Optional[Sequence[_Block['JobTaskGroupTaskArgsDict']]]]]
+    """
+    The group's tasks.
+    """
+    update_strategies: NotRequired[_Block[Optional[Sequence[_Block['JobTaskGroupUpdateStrategyArgsDict']]]]]
+    """
+    The group's update settings, with those it inherits.
+    """
+    volumes: NotRequired[_Block[Optional[Sequence[_Block['JobTaskGroupVolumeArgsDict']]]]]
+    """
+    The volumes that the group asks for, sorted by name.
+    """
+
+@pulumi.input_type
+class JobTaskGroupArgs:
+    def __init__(__self__, *,
+                 count: pulumi.Input[Optional[_builtins.int]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 tasks: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskArgs']]]] = None,
+                 update_strategies: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupUpdateStrategyArgs']]]] = None,
+                 volumes: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupVolumeArgs']]]] = None):
+        """
+        :param pulumi.Input[_builtins.int] count: How many allocations the group has.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The group's metadata.
+        :param pulumi.Input[_builtins.str] name: The group's name.
+        :param pulumi.Input[Sequence[pulumi.Input['JobTaskGroupTaskArgs']]] tasks: The group's tasks.
+        :param pulumi.Input[Sequence[pulumi.Input['JobTaskGroupUpdateStrategyArgs']]] update_strategies: The group's update settings, with those it inherits.
+        :param pulumi.Input[Sequence[pulumi.Input['JobTaskGroupVolumeArgs']]] volumes: The volumes that the group asks for, sorted by name.
+        """
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if tasks is not None:
+            pulumi.set(__self__, "tasks", tasks)
+        if update_strategies is not None:
+            pulumi.set(__self__, "update_strategies", update_strategies)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations the group has.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The group's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The group's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tasks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskArgs']]]]:
+        """
+        The group's tasks.
+        """
+        return pulumi.get(self, "tasks")
+
+    @tasks.setter
+    def tasks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskArgs']]]]):
+        pulumi.set(self, "tasks", value)
+
+    @_builtins.property
+    @pulumi.getter(name="updateStrategies")
+    def update_strategies(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupUpdateStrategyArgs']]]]:
+        """
+        The group's update settings, with those it inherits.
+        """
+        return pulumi.get(self, "update_strategies")
+
+    @update_strategies.setter
+    def update_strategies(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupUpdateStrategyArgs']]]]):
+        pulumi.set(self, "update_strategies", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupVolumeArgs']]]]:
+        """
+        The volumes that the group asks for, sorted by name.
+        """
+        return pulumi.get(self, "volumes")
+
+    @volumes.setter
+    def volumes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupVolumeArgs']]]]):
+        pulumi.set(self, "volumes", value)
+
+
+class JobTaskGroupTaskArgsDict(TypedDict):
+    driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The driver that runs the task.
+    """
+    meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The task's metadata.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The task's name.
+    """
+    volume_mounts: NotRequired[_Block[Optional[Sequence[_Block['JobTaskGroupTaskVolumeMountArgsDict']]]]]
+    """
+    The volumes that the task mounts.
+    """
+
+@pulumi.input_type
+class JobTaskGroupTaskArgs:
+    def __init__(__self__, *,
+                 driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 volume_mounts: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskVolumeMountArgs']]]] = None):
+        """
+        :param pulumi.Input[_builtins.str] driver: The driver that runs the task.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The task's metadata.
+        :param pulumi.Input[_builtins.str] name: The task's name.
+        :param pulumi.Input[Sequence[pulumi.Input['JobTaskGroupTaskVolumeMountArgs']]] volume_mounts: The volumes that the task mounts.
+        """
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The driver that runs the task.
+        """
+        return pulumi.get(self, "driver")
+
+    @driver.setter
+    def driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The task's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @meta.setter
+    def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The task's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskVolumeMountArgs']]]]:
+        """
+        The volumes that the task mounts.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+    @volume_mounts.setter
+    def volume_mounts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobTaskGroupTaskVolumeMountArgs']]]]):
+        pulumi.set(self, "volume_mounts", value)
+
+
+class JobTaskGroupTaskVolumeMountArgsDict(TypedDict):
+    destination: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Where the volume appears in the task.
+    """
+    read_only: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the task may only read the volume.
+    """
+    volume: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The group's name for the volume.
+    """
+
+@pulumi.input_type
+class JobTaskGroupTaskVolumeMountArgs:
+    def __init__(__self__, *,
+                 destination: pulumi.Input[Optional[_builtins.str]] = None,
+                 read_only: pulumi.Input[Optional[_builtins.bool]] = None,
+                 volume: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] destination: Where the volume appears in the task.
+        :param pulumi.Input[_builtins.bool] read_only: Whether the task may only read the volume.
+        :param pulumi.Input[_builtins.str] volume: The group's name for the volume.
+        """
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if volume is not None:
+            pulumi.set(__self__, "volume", volume)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Where the volume appears in the task.
+        """
+        return pulumi.get(self, "destination")
+
+    @destination.setter
+    def destination(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "destination", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the task may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @read_only.setter
+    def read_only(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "read_only", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volume(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The group's name for the volume.
+        """
+        return pulumi.get(self, "volume")
+
+    @volume.setter
+    def volume(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "volume", value)
+
+
+class JobTaskGroupUpdateStrategyArgsDict(TypedDict):
+    auto_revert: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether a failed deployment reverts the job to its last stable version.
+    """
+    canary: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many canaries a deployment starts with.
+    """
+    health_check: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What decides an allocation's health: `checks`, `task_states` or `manual`.
+    """
+    healthy_deadline: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation has to become healthy.
+    """
+    max_parallel: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations are updated at once.
+    """
+    min_healthy_time: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation must stay well to count as healthy.
+    """
+    stagger: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The pause between sets of updates of a system job.
+    """
+
+@pulumi.input_type
+class JobTaskGroupUpdateStrategyArgs:
+    def __init__(__self__, *,
+                 auto_revert: pulumi.Input[Optional[_builtins.bool]] = None,
+                 canary: pulumi.Input[Optional[_builtins.int]] = None,
+                 health_check: pulumi.Input[Optional[_builtins.str]] = None,
+                 healthy_deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_parallel: pulumi.Input[Optional[_builtins.int]] = None,
+                 min_healthy_time: pulumi.Input[Optional[_builtins.str]] = None,
+                 stagger: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.bool] auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param pulumi.Input[_builtins.int] canary: How many canaries a deployment starts with.
+        :param pulumi.Input[_builtins.str] health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param pulumi.Input[_builtins.str] healthy_deadline: How long an allocation has to become healthy.
+        :param pulumi.Input[_builtins.int] max_parallel: How many allocations are updated at once.
+        :param pulumi.Input[_builtins.str] min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param pulumi.Input[_builtins.str] stagger: The pause between sets of updates of a system job.
+        """
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @auto_revert.setter
+    def auto_revert(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auto_revert", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @canary.setter
+    def canary(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "canary", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @health_check.setter
+    def health_check(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "health_check", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @healthy_deadline.setter
+    def healthy_deadline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "healthy_deadline", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @max_parallel.setter
+    def max_parallel(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_parallel", value)
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @min_healthy_time.setter
+    def min_healthy_time(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "min_healthy_time", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
+    @stagger.setter
+    def stagger(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stagger", value)
+
+
+class JobTaskGroupVolumeArgsDict(TypedDict):
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name by which tasks mount the volume.
+    """
+    read_only: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the group may only read the volume.
+    """
+    source: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name or ID of the volume in Nomad.
+    """
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The volume's type: `host` or `csi`.
+    """
+
+@pulumi.input_type
+class JobTaskGroupVolumeArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 read_only: pulumi.Input[Optional[_builtins.bool]] = None,
+                 source: pulumi.Input[Optional[_builtins.str]] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The name by which tasks mount the volume.
+        :param pulumi.Input[_builtins.bool] read_only: Whether the group may only read the volume.
+        :param pulumi.Input[_builtins.str] source: The name or ID of the volume in Nomad.
+        :param pulumi.Input[_builtins.str] type: The volume's type: `host` or `csi`.
+        """
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name by which tasks mount the volume.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the group may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @read_only.setter
+    def read_only(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "read_only", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name or ID of the volume in Nomad.
+        """
+        return pulumi.get(self, "source")
+
+    @source.setter
+    def source(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "source", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The volume's type: `host` or `csi`.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+
+class JobUpdateStrategyArgsDict(TypedDict):
+    auto_revert: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether a failed deployment reverts the job to its last stable version.
+    """
+    canary: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many canaries a deployment starts with.
+    """
+    health_check: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What decides an allocation's health: `checks`, `task_states` or `manual`.
+    """
+    healthy_deadline: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation has to become healthy.
+    """
+    max_parallel: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations are updated at once.
+    """
+    min_healthy_time: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long an allocation must stay well to count as healthy.
+    """
+    stagger: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The pause between sets of updates of a system job.
+    """
+
+@pulumi.input_type
+class JobUpdateStrategyArgs:
+    def __init__(__self__, *,
+                 auto_revert: pulumi.Input[Optional[_builtins.bool]] = None,
+                 canary: pulumi.Input[Optional[_builtins.int]] = None,
+                 health_check: pulumi.Input[Optional[_builtins.str]] = None,
+                 healthy_deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_parallel: pulumi.Input[Optional[_builtins.int]] = None,
+                 min_healthy_time: pulumi.Input[Optional[_builtins.str]] = None,
+                 stagger: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.bool] auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param pulumi.Input[_builtins.int] canary: How many canaries a deployment starts with.
+        :param pulumi.Input[_builtins.str] health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param pulumi.Input[_builtins.str] healthy_deadline: How long an allocation has to become healthy.
+        :param pulumi.Input[_builtins.int] max_parallel: How many allocations are updated at once.
+        :param pulumi.Input[_builtins.str] min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param pulumi.Input[_builtins.str] stagger: The pause between sets of updates of a system job.
+        """
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @auto_revert.setter
+    def auto_revert(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auto_revert", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @canary.setter
+    def canary(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "canary", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @health_check.setter
+    def health_check(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "health_check", value)
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @healthy_deadline.setter
+    def healthy_deadline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "healthy_deadline", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @max_parallel.setter
+    def max_parallel(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_parallel", value)
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @min_healthy_time.setter
+    def min_healthy_time(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "min_healthy_time", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
+    @stagger.setter
+    def stagger(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "stagger", value)
+
 
 class NamespaceCapabilitiesArgsDict(TypedDict):
     disabled_network_modes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
@@ -325,6 +13143,55 @@ class NamespaceVaultConfigArgs:
         pulumi.set(self, "denieds", value)
 
 
+class NodePoolSchedulerConfigArgsDict(TypedDict):
+    memory_oversubscription: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    `enabled` or `disabled`. Unset or empty follows the cluster.
+    """
+    scheduler_algorithm: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    `binpack` or `spread`. Unset or empty follows the cluster.
+    """
+
+@pulumi.input_type
+class NodePoolSchedulerConfigArgs:
+    def __init__(__self__, *,
+                 memory_oversubscription: pulumi.Input[Optional[_builtins.str]] = None,
+                 scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] memory_oversubscription: `enabled` or `disabled`. Unset or empty follows the cluster.
+        :param pulumi.Input[_builtins.str] scheduler_algorithm: `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        if memory_oversubscription is not None:
+            pulumi.set(__self__, "memory_oversubscription", memory_oversubscription)
+        if scheduler_algorithm is not None:
+            pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryOversubscription")
+    def memory_oversubscription(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `enabled` or `disabled`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "memory_oversubscription")
+
+    @memory_oversubscription.setter
+    def memory_oversubscription(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "memory_oversubscription", value)
+
+    @_builtins.property
+    @pulumi.getter(name="schedulerAlgorithm")
+    def scheduler_algorithm(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "scheduler_algorithm")
+
+    @scheduler_algorithm.setter
+    def scheduler_algorithm(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "scheduler_algorithm", value)
+
+
 class ProviderAuthJwtArgsDict(TypedDict):
     auth_method: pulumi.Input[_builtins.str]
     """
@@ -417,5 +13284,1291 @@ class ProviderHeaderArgs:
     @value.setter
     def value(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "value", value)
+
+
+class QuotaSpecificationLimitArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    """
+    The region's name.
+    """
+    region_limit: _Block['QuotaSpecificationLimitRegionLimitArgsDict']
+    """
+    What the quota's namespaces may use together in the region.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 region_limit: pulumi.Input['QuotaSpecificationLimitRegionLimitArgs']):
+        """
+        :param pulumi.Input[_builtins.str] region: The region's name.
+        :param pulumi.Input['QuotaSpecificationLimitRegionLimitArgs'] region_limit: What the quota's namespaces may use together in the region.
+        """
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "region_limit", region_limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        """
+        The region's name.
+        """
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="regionLimit")
+    def region_limit(self) -> pulumi.Input['QuotaSpecificationLimitRegionLimitArgs']:
+        """
+        What the quota's namespaces may use together in the region.
+        """
+        return pulumi.get(self, "region_limit")
+
+    @region_limit.setter
+    def region_limit(self, value: pulumi.Input['QuotaSpecificationLimitRegionLimitArgs']):
+        pulumi.set(self, "region_limit", value)
+
+
+class QuotaSpecificationLimitRegionLimitArgsDict(TypedDict):
+    cores: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+    """
+    cpu: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['QuotaSpecificationLimitRegionLimitDeviceArgsDict']]]]]
+    """
+    The limits on devices.
+    """
+    memory_max_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    memory_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    node_pools: NotRequired[_Block[Optional[Sequence[_Block['QuotaSpecificationLimitRegionLimitNodePoolArgsDict']]]]]
+    """
+    Further limits for single node pools, on servers that know them.
+    """
+    storage: NotRequired[_Block[Optional['QuotaSpecificationLimitRegionLimitStorageArgsDict']]]
+    """
+    The limits on storage. Needs Nomad 1.10.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitArgs:
+    def __init__(__self__, *,
+                 cores: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu: pulumi.Input[Optional[_builtins.int]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitDeviceArgs']]]] = None,
+                 memory_max_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 node_pools: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolArgs']]]] = None,
+                 storage: pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitStorageArgs']] = None):
+        """
+        :param pulumi.Input[_builtins.int] cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitDeviceArgs']]] devices: The limits on devices.
+        :param pulumi.Input[_builtins.int] memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolArgs']]] node_pools: Further limits for single node pools, on servers that know them.
+        :param pulumi.Input['QuotaSpecificationLimitRegionLimitStorageArgs'] storage: The limits on storage. Needs Nomad 1.10.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if node_pools is not None:
+            pulumi.set(__self__, "node_pools", node_pools)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @cores.setter
+    def cores(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cores", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @cpu.setter
+    def cpu(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitDeviceArgs']]]]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @memory_max_mb.setter
+    def memory_max_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_max_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @memory_mb.setter
+    def memory_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePools")
+    def node_pools(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolArgs']]]]:
+        """
+        Further limits for single node pools, on servers that know them.
+        """
+        return pulumi.get(self, "node_pools")
+
+    @node_pools.setter
+    def node_pools(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolArgs']]]]):
+        pulumi.set(self, "node_pools", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitStorageArgs']]:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+    @storage.setter
+    def storage(self, value: pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitStorageArgs']]):
+        pulumi.set(self, "storage", value)
+
+
+class QuotaSpecificationLimitRegionLimitDeviceArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The device, such as `nvidia/gpu`.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many of the device may be used.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitDeviceArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 count: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The device, such as `nvidia/gpu`.
+        :param pulumi.Input[_builtins.int] count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+
+class QuotaSpecificationLimitRegionLimitNodePoolArgsDict(TypedDict):
+    node_pool: pulumi.Input[_builtins.str]
+    """
+    The node pool's name.
+    """
+    cores: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+    """
+    cpu: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgsDict']]]]]
+    """
+    The limits on devices.
+    """
+    memory_max_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    memory_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    storage: NotRequired[_Block[Optional['QuotaSpecificationLimitRegionLimitNodePoolStorageArgsDict']]]
+    """
+    The limits on storage. Needs Nomad 1.10.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitNodePoolArgs:
+    def __init__(__self__, *,
+                 node_pool: pulumi.Input[_builtins.str],
+                 cores: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu: pulumi.Input[Optional[_builtins.int]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs']]]] = None,
+                 memory_max_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 storage: pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitNodePoolStorageArgs']] = None):
+        """
+        :param pulumi.Input[_builtins.str] node_pool: The node pool's name.
+        :param pulumi.Input[_builtins.int] cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs']]] devices: The limits on devices.
+        :param pulumi.Input[_builtins.int] memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolStorageArgs'] storage: The limits on storage. Needs Nomad 1.10.
+        """
+        pulumi.set(__self__, "node_pool", node_pool)
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> pulumi.Input[_builtins.str]:
+        """
+        The node pool's name.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @node_pool.setter
+    def node_pool(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "node_pool", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @cores.setter
+    def cores(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cores", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @cpu.setter
+    def cpu(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs']]]]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @memory_max_mb.setter
+    def memory_max_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_max_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @memory_mb.setter
+    def memory_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_mb", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitNodePoolStorageArgs']]:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+    @storage.setter
+    def storage(self, value: pulumi.Input[Optional['QuotaSpecificationLimitRegionLimitNodePoolStorageArgs']]):
+        pulumi.set(self, "storage", value)
+
+
+class QuotaSpecificationLimitRegionLimitNodePoolDeviceArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The device, such as `nvidia/gpu`.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many of the device may be used.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 count: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The device, such as `nvidia/gpu`.
+        :param pulumi.Input[_builtins.int] count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+
+class QuotaSpecificationLimitRegionLimitNodePoolStorageArgsDict(TypedDict):
+    host_volumes_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    variables_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitNodePoolStorageArgs:
+    def __init__(__self__, *,
+                 host_volumes_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 variables_mb: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.int] host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @host_volumes_mb.setter
+    def host_volumes_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "host_volumes_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+    @variables_mb.setter
+    def variables_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "variables_mb", value)
+
+
+class QuotaSpecificationLimitRegionLimitStorageArgsDict(TypedDict):
+    host_volumes_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    variables_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+
+@pulumi.input_type
+class QuotaSpecificationLimitRegionLimitStorageArgs:
+    def __init__(__self__, *,
+                 host_volumes_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 variables_mb: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.int] host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @host_volumes_mb.setter
+    def host_volumes_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "host_volumes_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+    @variables_mb.setter
+    def variables_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "variables_mb", value)
+
+
+class QuoteSpecificationLimitArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    """
+    The region's name.
+    """
+    region_limit: _Block['QuoteSpecificationLimitRegionLimitArgsDict']
+    """
+    What the quota's namespaces may use together in the region.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 region_limit: pulumi.Input['QuoteSpecificationLimitRegionLimitArgs']):
+        """
+        :param pulumi.Input[_builtins.str] region: The region's name.
+        :param pulumi.Input['QuoteSpecificationLimitRegionLimitArgs'] region_limit: What the quota's namespaces may use together in the region.
+        """
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "region_limit", region_limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        """
+        The region's name.
+        """
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="regionLimit")
+    def region_limit(self) -> pulumi.Input['QuoteSpecificationLimitRegionLimitArgs']:
+        """
+        What the quota's namespaces may use together in the region.
+        """
+        return pulumi.get(self, "region_limit")
+
+    @region_limit.setter
+    def region_limit(self, value: pulumi.Input['QuoteSpecificationLimitRegionLimitArgs']):
+        pulumi.set(self, "region_limit", value)
+
+
+class QuoteSpecificationLimitRegionLimitArgsDict(TypedDict):
+    cores: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+    """
+    cpu: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['QuoteSpecificationLimitRegionLimitDeviceArgsDict']]]]]
+    """
+    The limits on devices.
+    """
+    memory_max_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    memory_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    node_pools: NotRequired[_Block[Optional[Sequence[_Block['QuoteSpecificationLimitRegionLimitNodePoolArgsDict']]]]]
+    """
+    Further limits for single node pools, on servers that know them.
+    """
+    storage: NotRequired[_Block[Optional['QuoteSpecificationLimitRegionLimitStorageArgsDict']]]
+    """
+    The limits on storage. Needs Nomad 1.10.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitArgs:
+    def __init__(__self__, *,
+                 cores: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu: pulumi.Input[Optional[_builtins.int]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitDeviceArgs']]]] = None,
+                 memory_max_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 node_pools: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolArgs']]]] = None,
+                 storage: pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitStorageArgs']] = None):
+        """
+        :param pulumi.Input[_builtins.int] cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitDeviceArgs']]] devices: The limits on devices.
+        :param pulumi.Input[_builtins.int] memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolArgs']]] node_pools: Further limits for single node pools, on servers that know them.
+        :param pulumi.Input['QuoteSpecificationLimitRegionLimitStorageArgs'] storage: The limits on storage. Needs Nomad 1.10.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if node_pools is not None:
+            pulumi.set(__self__, "node_pools", node_pools)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @cores.setter
+    def cores(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cores", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @cpu.setter
+    def cpu(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitDeviceArgs']]]]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @memory_max_mb.setter
+    def memory_max_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_max_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @memory_mb.setter
+    def memory_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePools")
+    def node_pools(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolArgs']]]]:
+        """
+        Further limits for single node pools, on servers that know them.
+        """
+        return pulumi.get(self, "node_pools")
+
+    @node_pools.setter
+    def node_pools(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolArgs']]]]):
+        pulumi.set(self, "node_pools", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitStorageArgs']]:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+    @storage.setter
+    def storage(self, value: pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitStorageArgs']]):
+        pulumi.set(self, "storage", value)
+
+
+class QuoteSpecificationLimitRegionLimitDeviceArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The device, such as `nvidia/gpu`.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many of the device may be used.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitDeviceArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 count: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The device, such as `nvidia/gpu`.
+        :param pulumi.Input[_builtins.int] count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+
+class QuoteSpecificationLimitRegionLimitNodePoolArgsDict(TypedDict):
+    node_pool: pulumi.Input[_builtins.str]
+    """
+    The node pool's name.
+    """
+    cores: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+    """
+    cpu: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgsDict']]]]]
+    """
+    The limits on devices.
+    """
+    memory_max_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    memory_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    storage: NotRequired[_Block[Optional['QuoteSpecificationLimitRegionLimitNodePoolStorageArgsDict']]]
+    """
+    The limits on storage. Needs Nomad 1.10.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitNodePoolArgs:
+    def __init__(__self__, *,
+                 node_pool: pulumi.Input[_builtins.str],
+                 cores: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu: pulumi.Input[Optional[_builtins.int]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs']]]] = None,
+                 memory_max_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 memory_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 storage: pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitNodePoolStorageArgs']] = None):
+        """
+        :param pulumi.Input[_builtins.str] node_pool: The node pool's name.
+        :param pulumi.Input[_builtins.int] cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs']]] devices: The limits on devices.
+        :param pulumi.Input[_builtins.int] memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolStorageArgs'] storage: The limits on storage. Needs Nomad 1.10.
+        """
+        pulumi.set(__self__, "node_pool", node_pool)
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> pulumi.Input[_builtins.str]:
+        """
+        The node pool's name.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @node_pool.setter
+    def node_pool(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "node_pool", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @cores.setter
+    def cores(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cores", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @cpu.setter
+    def cpu(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs']]]]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @memory_max_mb.setter
+    def memory_max_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_max_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @memory_mb.setter
+    def memory_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_mb", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitNodePoolStorageArgs']]:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+    @storage.setter
+    def storage(self, value: pulumi.Input[Optional['QuoteSpecificationLimitRegionLimitNodePoolStorageArgs']]):
+        pulumi.set(self, "storage", value)
+
+
+class QuoteSpecificationLimitRegionLimitNodePoolDeviceArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The device, such as `nvidia/gpu`.
+    """
+    count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many of the device may be used.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 count: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The device, such as `nvidia/gpu`.
+        :param pulumi.Input[_builtins.int] count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+    @count.setter
+    def count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "count", value)
+
+
+class QuoteSpecificationLimitRegionLimitNodePoolStorageArgsDict(TypedDict):
+    host_volumes_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    variables_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitNodePoolStorageArgs:
+    def __init__(__self__, *,
+                 host_volumes_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 variables_mb: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.int] host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @host_volumes_mb.setter
+    def host_volumes_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "host_volumes_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+    @variables_mb.setter
+    def variables_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "variables_mb", value)
+
+
+class QuoteSpecificationLimitRegionLimitStorageArgsDict(TypedDict):
+    host_volumes_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+    variables_mb: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+    """
+
+@pulumi.input_type
+class QuoteSpecificationLimitRegionLimitStorageArgs:
+    def __init__(__self__, *,
+                 host_volumes_mb: pulumi.Input[Optional[_builtins.int]] = None,
+                 variables_mb: pulumi.Input[Optional[_builtins.int]] = None):
+        """
+        :param pulumi.Input[_builtins.int] host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param pulumi.Input[_builtins.int] variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @host_volumes_mb.setter
+    def host_volumes_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "host_volumes_mb", value)
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+    @variables_mb.setter
+    def variables_mb(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "variables_mb", value)
+
+
+class VolumeCapabilityArgsDict(TypedDict):
+    access_mode: pulumi.Input[_builtins.str]
+    """
+    Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+    """
+    attachment_mode: pulumi.Input[_builtins.str]
+    """
+    How a task sees the volume: `file-system`, `block-device`.
+    """
+
+@pulumi.input_type
+class VolumeCapabilityArgs:
+    def __init__(__self__, *,
+                 access_mode: pulumi.Input[_builtins.str],
+                 attachment_mode: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param pulumi.Input[_builtins.str] attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @access_mode.setter
+    def access_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "access_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> pulumi.Input[_builtins.str]:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @attachment_mode.setter
+    def attachment_mode(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "attachment_mode", value)
+
+
+class VolumeMountOptionsArgsDict(TypedDict):
+    fs_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The type of file system, such as `ext4`.
+    """
+    mount_flags: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Flags for `mount`, such as `noatime`. Nomad never shows them again.
+    """
+
+@pulumi.input_type
+class VolumeMountOptionsArgs:
+    def __init__(__self__, *,
+                 fs_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @fs_type.setter
+    def fs_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "fs_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+    @mount_flags.setter
+    def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "mount_flags", value)
+
+
+class VolumeTopologyArgsDict(TypedDict):
+    segments: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class VolumeTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "segments", value)
+
+
+class VolumeTopologyRequestArgsDict(TypedDict):
+    required: NotRequired[_Block[Optional['VolumeTopologyRequestRequiredArgsDict']]]
+    """
+    The places from which the volume can be reached.
+    """
+
+@pulumi.input_type
+class VolumeTopologyRequestArgs:
+    def __init__(__self__, *,
+                 required: pulumi.Input[Optional['VolumeTopologyRequestRequiredArgs']] = None):
+        """
+        :param pulumi.Input['VolumeTopologyRequestRequiredArgs'] required: The places from which the volume can be reached.
+        """
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> pulumi.Input[Optional['VolumeTopologyRequestRequiredArgs']]:
+        """
+        The places from which the volume can be reached.
+        """
+        return pulumi.get(self, "required")
+
+    @required.setter
+    def required(self, value: pulumi.Input[Optional['VolumeTopologyRequestRequiredArgs']]):
+        pulumi.set(self, "required", value)
+
+
+class VolumeTopologyRequestRequiredArgsDict(TypedDict):
+    topologies: _Block[Sequence[_Block['VolumeTopologyRequestRequiredTopologyArgsDict']]]
+    """
+    The places.
+    """
+
+@pulumi.input_type
+class VolumeTopologyRequestRequiredArgs:
+    def __init__(__self__, *,
+                 topologies: pulumi.Input[Sequence[pulumi.Input['VolumeTopologyRequestRequiredTopologyArgs']]]):
+        """
+        :param pulumi.Input[Sequence[pulumi.Input['VolumeTopologyRequestRequiredTopologyArgs']]] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> pulumi.Input[Sequence[pulumi.Input['VolumeTopologyRequestRequiredTopologyArgs']]]:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+    @topologies.setter
+    def topologies(self, value: pulumi.Input[Sequence[pulumi.Input['VolumeTopologyRequestRequiredTopologyArgs']]]):
+        pulumi.set(self, "topologies", value)
+
+
+class VolumeTopologyRequestRequiredTopologyArgsDict(TypedDict):
+    segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The labels of one place, such as a zone and a rack, in the plugin's terms.
+    """
+
+@pulumi.input_type
+class VolumeTopologyRequestRequiredTopologyArgs:
+    def __init__(__self__, *,
+                 segments: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+    @segments.setter
+    def segments(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "segments", value)
 
 

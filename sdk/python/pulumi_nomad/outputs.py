@@ -13,17 +13,9350 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import NotRequired, TypedDict, TypeAlias
 from . import _utilities
+from . import outputs
+from ._enums import *
 
 __all__ = [
+    'AclAuthMethodConfig',
+    'AclAuthMethodConfigOidcClientAssertion',
+    'AclAuthMethodConfigOidcClientAssertionPrivateKey',
+    'AclPolicyJobAcl',
+    'AclRolePolicy',
+    'AclTokenRole',
+    'CsiVolumeCapability',
+    'CsiVolumeMountOptions',
+    'CsiVolumeRegistrationCapability',
+    'CsiVolumeRegistrationMountOptions',
+    'CsiVolumeRegistrationTopology',
+    'CsiVolumeRegistrationTopologyRequest',
+    'CsiVolumeRegistrationTopologyRequestRequired',
+    'CsiVolumeRegistrationTopologyRequestRequiredTopology',
+    'CsiVolumeTopology',
+    'CsiVolumeTopologyRequest',
+    'CsiVolumeTopologyRequestPreferred',
+    'CsiVolumeTopologyRequestPreferredTopology',
+    'CsiVolumeTopologyRequestRequired',
+    'CsiVolumeTopologyRequestRequiredTopology',
+    'DynamicHostVolumeCapability',
+    'DynamicHostVolumeConstraint',
+    'DynamicHostVolumeRegistrationCapability',
+    'DynamicHostVolumeRegistrationConstraint',
+    'ExternalVolumeCapability',
+    'ExternalVolumeMountOptions',
+    'ExternalVolumeTopology',
+    'ExternalVolumeTopologyRequest',
+    'ExternalVolumeTopologyRequestPreferred',
+    'ExternalVolumeTopologyRequestPreferredTopology',
+    'ExternalVolumeTopologyRequestRequired',
+    'ExternalVolumeTopologyRequestRequiredTopology',
+    'JobConstraint',
+    'JobHcl2',
+    'JobPeriodicConfig',
+    'JobSpec',
+    'JobSpecAction',
+    'JobSpecAffinity',
+    'JobSpecArtifact',
+    'JobSpecChangeScript',
+    'JobSpecCheck',
+    'JobSpecCheckRestart',
+    'JobSpecCni',
+    'JobSpecConnect',
+    'JobSpecConstraint',
+    'JobSpecConsul',
+    'JobSpecConsulExposeConfig',
+    'JobSpecConsulExposePath',
+    'JobSpecConsulGateway',
+    'JobSpecConsulGatewayBindAddress',
+    'JobSpecConsulGatewayProxy',
+    'JobSpecConsulGatewayTLSConfig',
+    'JobSpecConsulGatewayTLSSDSConfig',
+    'JobSpecConsulHTTPHeaderModifiers',
+    'JobSpecConsulIngressConfigEntry',
+    'JobSpecConsulIngressListener',
+    'JobSpecConsulIngressService',
+    'JobSpecConsulLinkedService',
+    'JobSpecConsulMeshConfigEntry',
+    'JobSpecConsulMeshGateway',
+    'JobSpecConsulProxy',
+    'JobSpecConsulTerminatingConfigEntry',
+    'JobSpecConsulTransparentProxy',
+    'JobSpecConsulUpstream',
+    'JobSpecCsiPlugin',
+    'JobSpecDevice',
+    'JobSpecDisconnect',
+    'JobSpecDispatchPayload',
+    'JobSpecDns',
+    'JobSpecEphemeralDisk',
+    'JobSpecGroup',
+    'JobSpecIdentity',
+    'JobSpecLifecycle',
+    'JobSpecLogs',
+    'JobSpecMigrate',
+    'JobSpecMountOptions',
+    'JobSpecMultiregion',
+    'JobSpecMultiregionRegion',
+    'JobSpecMultiregionStrategy',
+    'JobSpecNetwork',
+    'JobSpecNuma',
+    'JobSpecParameterized',
+    'JobSpecPeriodic',
+    'JobSpecPort',
+    'JobSpecReschedule',
+    'JobSpecResources',
+    'JobSpecRestart',
+    'JobSpecScaling',
+    'JobSpecSchedule',
+    'JobSpecScheduleCron',
+    'JobSpecSecret',
+    'JobSpecService',
+    'JobSpecServiceWeights',
+    'JobSpecSidecarService',
+    'JobSpecSidecarTask',
+    'JobSpecSpread',
+    'JobSpecSpreadTarget',
+    'JobSpecTask',
+    'JobSpecTaskScaling',
+    'JobSpecTemplate',
+    'JobSpecUi',
+    'JobSpecUiLink',
+    'JobSpecUpdate',
+    'JobSpecVault',
+    'JobSpecVolume',
+    'JobSpecVolumeMount',
+    'JobSpecWait',
+    'JobTaskGroup',
+    'JobTaskGroupTask',
+    'JobTaskGroupTaskVolumeMount',
+    'JobTaskGroupUpdateStrategy',
+    'JobTaskGroupVolume',
+    'JobUpdateStrategy',
     'NamespaceCapabilities',
     'NamespaceConsulConfig',
     'NamespaceNodePoolConfig',
     'NamespaceVaultConfig',
+    'NodePoolSchedulerConfig',
+    'QuotaSpecificationLimit',
+    'QuotaSpecificationLimitRegionLimit',
+    'QuotaSpecificationLimitRegionLimitDevice',
+    'QuotaSpecificationLimitRegionLimitNodePool',
+    'QuotaSpecificationLimitRegionLimitNodePoolDevice',
+    'QuotaSpecificationLimitRegionLimitNodePoolStorage',
+    'QuotaSpecificationLimitRegionLimitStorage',
+    'QuoteSpecificationLimit',
+    'QuoteSpecificationLimitRegionLimit',
+    'QuoteSpecificationLimitRegionLimitDevice',
+    'QuoteSpecificationLimitRegionLimitNodePool',
+    'QuoteSpecificationLimitRegionLimitNodePoolDevice',
+    'QuoteSpecificationLimitRegionLimitNodePoolStorage',
+    'QuoteSpecificationLimitRegionLimitStorage',
+    'VolumeCapability',
+    'VolumeMountOptions',
+    'VolumeTopology',
+    'VolumeTopologyRequest',
+    'VolumeTopologyRequestRequired',
+    'VolumeTopologyRequestRequiredTopology',
+    'GetAclAuthMethodConfigResult',
+    'GetAclAuthMethodConfigOidcClientAssertionResult',
+    'GetAclAuthMethodConfigOidcClientAssertionPrivateKeyResult',
+    'GetAclAuthMethodsAuthMethodResult',
+    'GetAclPoliciesPolicyResult',
+    'GetAclRolePolicyResult',
+    'GetAclRolesAclRoleResult',
+    'GetAclRolesAclRolePolicyResult',
+    'GetAclTokenRoleResult',
+    'GetAclTokensAclTokenResult',
+    'GetAclTokensAclTokenRoleResult',
+    'GetAllocationsAllocationResult',
+    'GetDynamicHostVolumeCapabilityResult',
+    'GetDynamicHostVolumeConstraintResult',
+    'GetJobConstraintResult',
+    'GetJobPeriodicConfigResult',
+    'GetJobTaskGroupResult',
+    'GetJobTaskGroupTaskResult',
+    'GetJobTaskGroupTaskVolumeMountResult',
+    'GetJobTaskGroupUpdateStrategyResult',
+    'GetJobTaskGroupVolumeResult',
+    'GetJobUpdateStrategyResult',
+    'GetJobsJobResult',
+    'GetJwksKeyResult',
     'GetNamespaceCapabilityResult',
     'GetNamespaceConsulConfigResult',
     'GetNamespaceNodePoolConfigResult',
     'GetNamespaceVaultConfigResult',
+    'GetNodeDriverResult',
+    'GetNodeHostVolumeResult',
+    'GetNodeNodeResourceResult',
+    'GetNodeNodeResourceCpusResult',
+    'GetNodeNodeResourceDeviceResult',
+    'GetNodeNodeResourceDiskResult',
+    'GetNodeNodeResourceMemoryResult',
+    'GetNodeNodeResourceNetworkResult',
+    'GetNodePoolSchedulerConfigResult',
+    'GetNodePoolsNodePoolResult',
+    'GetNodePoolsNodePoolSchedulerConfigResult',
+    'GetNodeReservedResourceResult',
+    'GetNodeReservedResourceCpusResult',
+    'GetNodeReservedResourceDiskResult',
+    'GetNodeReservedResourceMemoryResult',
+    'GetNodesNodeResult',
+    'GetNodesNodeDriverResult',
+    'GetNodesNodeNodeResourceResult',
+    'GetNodesNodeNodeResourceCpusResult',
+    'GetNodesNodeNodeResourceDeviceResult',
+    'GetNodesNodeNodeResourceDiskResult',
+    'GetNodesNodeNodeResourceMemoryResult',
+    'GetNodesNodeNodeResourceNetworkResult',
+    'GetNodesNodeReservedResourceResult',
+    'GetNodesNodeReservedResourceCpusResult',
+    'GetNodesNodeReservedResourceDiskResult',
+    'GetNodesNodeReservedResourceMemoryResult',
+    'GetPluginNodeResult',
+    'GetScalingPoliciesPolicyResult',
+    'GetServiceInstanceResult',
+    'GetServicesServiceResult',
+    'GetVariablesVariableResult',
 ]
+
+@pulumi.output_type
+class AclAuthMethodConfig(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allowedRedirectUris":
+            suggest = "allowed_redirect_uris"
+        elif key == "boundAudiences":
+            suggest = "bound_audiences"
+        elif key == "boundIssuers":
+            suggest = "bound_issuers"
+        elif key == "claimMappings":
+            suggest = "claim_mappings"
+        elif key == "clockSkewLeeway":
+            suggest = "clock_skew_leeway"
+        elif key == "discoveryCaPems":
+            suggest = "discovery_ca_pems"
+        elif key == "expirationLeeway":
+            suggest = "expiration_leeway"
+        elif key == "jwksCaCert":
+            suggest = "jwks_ca_cert"
+        elif key == "jwksUrl":
+            suggest = "jwks_url"
+        elif key == "jwtValidationPubKeys":
+            suggest = "jwt_validation_pub_keys"
+        elif key == "listClaimMappings":
+            suggest = "list_claim_mappings"
+        elif key == "notBeforeLeeway":
+            suggest = "not_before_leeway"
+        elif key == "oidcClientAssertion":
+            suggest = "oidc_client_assertion"
+        elif key == "oidcClientId":
+            suggest = "oidc_client_id"
+        elif key == "oidcClientSecret":
+            suggest = "oidc_client_secret"
+        elif key == "oidcDisableUserinfo":
+            suggest = "oidc_disable_userinfo"
+        elif key == "oidcDiscoveryUrl":
+            suggest = "oidc_discovery_url"
+        elif key == "oidcEnablePkce":
+            suggest = "oidc_enable_pkce"
+        elif key == "oidcScopes":
+            suggest = "oidc_scopes"
+        elif key == "signingAlgs":
+            suggest = "signing_algs"
+        elif key == "verboseLogging":
+            suggest = "verbose_logging"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AclAuthMethodConfig. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AclAuthMethodConfig.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AclAuthMethodConfig.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 allowed_redirect_uris: Optional[Sequence[_builtins.str]] = None,
+                 bound_audiences: Optional[Sequence[_builtins.str]] = None,
+                 bound_issuers: Optional[Sequence[_builtins.str]] = None,
+                 claim_mappings: Optional[Mapping[str, _builtins.str]] = None,
+                 clock_skew_leeway: Optional[_builtins.str] = None,
+                 discovery_ca_pems: Optional[Sequence[_builtins.str]] = None,
+                 expiration_leeway: Optional[_builtins.str] = None,
+                 jwks_ca_cert: Optional[_builtins.str] = None,
+                 jwks_url: Optional[_builtins.str] = None,
+                 jwt_validation_pub_keys: Optional[Sequence[_builtins.str]] = None,
+                 list_claim_mappings: Optional[Mapping[str, _builtins.str]] = None,
+                 not_before_leeway: Optional[_builtins.str] = None,
+                 oidc_client_assertion: Optional['outputs.AclAuthMethodConfigOidcClientAssertion'] = None,
+                 oidc_client_id: Optional[_builtins.str] = None,
+                 oidc_client_secret: Optional[_builtins.str] = None,
+                 oidc_disable_userinfo: Optional[_builtins.bool] = None,
+                 oidc_discovery_url: Optional[_builtins.str] = None,
+                 oidc_enable_pkce: Optional[_builtins.bool] = None,
+                 oidc_scopes: Optional[Sequence[_builtins.str]] = None,
+                 signing_algs: Optional[Sequence[_builtins.str]] = None,
+                 verbose_logging: Optional[_builtins.bool] = None):
+        """
+        :param Sequence[_builtins.str] allowed_redirect_uris: The URIs that an OIDC login may return to.
+        :param Sequence[_builtins.str] bound_audiences: The audiences of which a login must name one.
+        :param Sequence[_builtins.str] bound_issuers: The issuers of which a login must come from one.
+        :param Mapping[str, _builtins.str] claim_mappings: Maps claims to the names that binding rules use as `value.<name>`.
+        :param _builtins.str clock_skew_leeway: The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        :param Sequence[_builtins.str] discovery_ca_pems: The PEM CA certificates that `oidc_discovery_url` is checked against.
+        :param _builtins.str expiration_leeway: The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        :param _builtins.str jwks_ca_cert: The PEM CA certificate that `jwks_url` is checked against.
+        :param _builtins.str jwks_url: The URL of the key set that verifies a JWT's signature.
+        :param Sequence[_builtins.str] jwt_validation_pub_keys: PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        :param Mapping[str, _builtins.str] list_claim_mappings: Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        :param _builtins.str not_before_leeway: The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        :param 'AclAuthMethodConfigOidcClientAssertionArgs' oidc_client_assertion: Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        :param _builtins.str oidc_client_id: Nomad's client ID at the OIDC provider.
+        :param _builtins.str oidc_client_secret: Nomad's client secret at the OIDC provider. Nomad never returns it.
+        :param _builtins.bool oidc_disable_userinfo: Keeps Nomad from asking the UserInfo endpoint for more claims.
+        :param _builtins.str oidc_discovery_url: The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        :param _builtins.bool oidc_enable_pkce: Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        :param Sequence[_builtins.str] oidc_scopes: The OIDC scopes to ask for.
+        :param Sequence[_builtins.str] signing_algs: The signature algorithms to accept, such as `RS256`.
+        :param _builtins.bool verbose_logging: Has the servers log each login's claims at debug level.
+        """
+        if allowed_redirect_uris is not None:
+            pulumi.set(__self__, "allowed_redirect_uris", allowed_redirect_uris)
+        if bound_audiences is not None:
+            pulumi.set(__self__, "bound_audiences", bound_audiences)
+        if bound_issuers is not None:
+            pulumi.set(__self__, "bound_issuers", bound_issuers)
+        if claim_mappings is not None:
+            pulumi.set(__self__, "claim_mappings", claim_mappings)
+        if clock_skew_leeway is not None:
+            pulumi.set(__self__, "clock_skew_leeway", clock_skew_leeway)
+        if discovery_ca_pems is not None:
+            pulumi.set(__self__, "discovery_ca_pems", discovery_ca_pems)
+        if expiration_leeway is not None:
+            pulumi.set(__self__, "expiration_leeway", expiration_leeway)
+        if jwks_ca_cert is not None:
+            pulumi.set(__self__, "jwks_ca_cert", jwks_ca_cert)
+        if jwks_url is not None:
+            pulumi.set(__self__, "jwks_url", jwks_url)
+        if jwt_validation_pub_keys is not None:
+            pulumi.set(__self__, "jwt_validation_pub_keys", jwt_validation_pub_keys)
+        if list_claim_mappings is not None:
+            pulumi.set(__self__, "list_claim_mappings", list_claim_mappings)
+        if not_before_leeway is not None:
+            pulumi.set(__self__, "not_before_leeway", not_before_leeway)
+        if oidc_client_assertion is not None:
+            pulumi.set(__self__, "oidc_client_assertion", oidc_client_assertion)
+        if oidc_client_id is not None:
+            pulumi.set(__self__, "oidc_client_id", oidc_client_id)
+        if oidc_client_secret is not None:
+            pulumi.set(__self__, "oidc_client_secret", oidc_client_secret)
+        if oidc_disable_userinfo is not None:
+            pulumi.set(__self__, "oidc_disable_userinfo", oidc_disable_userinfo)
+        if oidc_discovery_url is not None:
+            pulumi.set(__self__, "oidc_discovery_url", oidc_discovery_url)
+        if oidc_enable_pkce is not None:
+            pulumi.set(__self__, "oidc_enable_pkce", oidc_enable_pkce)
+        if oidc_scopes is not None:
+            pulumi.set(__self__, "oidc_scopes", oidc_scopes)
+        if signing_algs is not None:
+            pulumi.set(__self__, "signing_algs", signing_algs)
+        if verbose_logging is not None:
+            pulumi.set(__self__, "verbose_logging", verbose_logging)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedRedirectUris")
+    def allowed_redirect_uris(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The URIs that an OIDC login may return to.
+        """
+        return pulumi.get(self, "allowed_redirect_uris")
+
+    @_builtins.property
+    @pulumi.getter(name="boundAudiences")
+    def bound_audiences(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The audiences of which a login must name one.
+        """
+        return pulumi.get(self, "bound_audiences")
+
+    @_builtins.property
+    @pulumi.getter(name="boundIssuers")
+    def bound_issuers(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The issuers of which a login must come from one.
+        """
+        return pulumi.get(self, "bound_issuers")
+
+    @_builtins.property
+    @pulumi.getter(name="claimMappings")
+    def claim_mappings(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Maps claims to the names that binding rules use as `value.<name>`.
+        """
+        return pulumi.get(self, "claim_mappings")
+
+    @_builtins.property
+    @pulumi.getter(name="clockSkewLeeway")
+    def clock_skew_leeway(self) -> Optional[_builtins.str]:
+        """
+        The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "clock_skew_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="discoveryCaPems")
+    def discovery_ca_pems(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The PEM CA certificates that `oidc_discovery_url` is checked against.
+        """
+        return pulumi.get(self, "discovery_ca_pems")
+
+    @_builtins.property
+    @pulumi.getter(name="expirationLeeway")
+    def expiration_leeway(self) -> Optional[_builtins.str]:
+        """
+        The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "expiration_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="jwksCaCert")
+    def jwks_ca_cert(self) -> Optional[_builtins.str]:
+        """
+        The PEM CA certificate that `jwks_url` is checked against.
+        """
+        return pulumi.get(self, "jwks_ca_cert")
+
+    @_builtins.property
+    @pulumi.getter(name="jwksUrl")
+    def jwks_url(self) -> Optional[_builtins.str]:
+        """
+        The URL of the key set that verifies a JWT's signature.
+        """
+        return pulumi.get(self, "jwks_url")
+
+    @_builtins.property
+    @pulumi.getter(name="jwtValidationPubKeys")
+    def jwt_validation_pub_keys(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        """
+        return pulumi.get(self, "jwt_validation_pub_keys")
+
+    @_builtins.property
+    @pulumi.getter(name="listClaimMappings")
+    def list_claim_mappings(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        """
+        return pulumi.get(self, "list_claim_mappings")
+
+    @_builtins.property
+    @pulumi.getter(name="notBeforeLeeway")
+    def not_before_leeway(self) -> Optional[_builtins.str]:
+        """
+        The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "not_before_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientAssertion")
+    def oidc_client_assertion(self) -> Optional['outputs.AclAuthMethodConfigOidcClientAssertion']:
+        """
+        Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_client_assertion")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientId")
+    def oidc_client_id(self) -> Optional[_builtins.str]:
+        """
+        Nomad's client ID at the OIDC provider.
+        """
+        return pulumi.get(self, "oidc_client_id")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecret")
+    def oidc_client_secret(self) -> Optional[_builtins.str]:
+        """
+        Nomad's client secret at the OIDC provider. Nomad never returns it.
+        """
+        return pulumi.get(self, "oidc_client_secret")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDisableUserinfo")
+    def oidc_disable_userinfo(self) -> Optional[_builtins.bool]:
+        """
+        Keeps Nomad from asking the UserInfo endpoint for more claims.
+        """
+        return pulumi.get(self, "oidc_disable_userinfo")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDiscoveryUrl")
+    def oidc_discovery_url(self) -> Optional[_builtins.str]:
+        """
+        The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        """
+        return pulumi.get(self, "oidc_discovery_url")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcEnablePkce")
+    def oidc_enable_pkce(self) -> Optional[_builtins.bool]:
+        """
+        Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_enable_pkce")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcScopes")
+    def oidc_scopes(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The OIDC scopes to ask for.
+        """
+        return pulumi.get(self, "oidc_scopes")
+
+    @_builtins.property
+    @pulumi.getter(name="signingAlgs")
+    def signing_algs(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The signature algorithms to accept, such as `RS256`.
+        """
+        return pulumi.get(self, "signing_algs")
+
+    @_builtins.property
+    @pulumi.getter(name="verboseLogging")
+    def verbose_logging(self) -> Optional[_builtins.bool]:
+        """
+        Has the servers log each login's claims at debug level.
+        """
+        return pulumi.get(self, "verbose_logging")
+
+
+@pulumi.output_type
+class AclAuthMethodConfigOidcClientAssertion(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "keySource":
+            suggest = "key_source"
+        elif key == "extraHeaders":
+            suggest = "extra_headers"
+        elif key == "keyAlgorithm":
+            suggest = "key_algorithm"
+        elif key == "privateKey":
+            suggest = "private_key"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AclAuthMethodConfigOidcClientAssertion. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AclAuthMethodConfigOidcClientAssertion.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AclAuthMethodConfigOidcClientAssertion.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 key_source: _builtins.str,
+                 audiences: Optional[Sequence[_builtins.str]] = None,
+                 extra_headers: Optional[Mapping[str, _builtins.str]] = None,
+                 key_algorithm: Optional[_builtins.str] = None,
+                 private_key: Optional['outputs.AclAuthMethodConfigOidcClientAssertionPrivateKey'] = None):
+        """
+        :param _builtins.str key_source: What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        :param Sequence[_builtins.str] audiences: The assertion's audience: `oidc_discovery_url` when unset.
+        :param Mapping[str, _builtins.str] extra_headers: More headers for the assertion.
+        :param _builtins.str key_algorithm: The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        :param 'AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs' private_key: The key, when `key_source` is `private_key`.
+        """
+        pulumi.set(__self__, "key_source", key_source)
+        if audiences is not None:
+            pulumi.set(__self__, "audiences", audiences)
+        if extra_headers is not None:
+            pulumi.set(__self__, "extra_headers", extra_headers)
+        if key_algorithm is not None:
+            pulumi.set(__self__, "key_algorithm", key_algorithm)
+        if private_key is not None:
+            pulumi.set(__self__, "private_key", private_key)
+
+    @_builtins.property
+    @pulumi.getter(name="keySource")
+    def key_source(self) -> _builtins.str:
+        """
+        What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        """
+        return pulumi.get(self, "key_source")
+
+    @_builtins.property
+    @pulumi.getter
+    def audiences(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The assertion's audience: `oidc_discovery_url` when unset.
+        """
+        return pulumi.get(self, "audiences")
+
+    @_builtins.property
+    @pulumi.getter(name="extraHeaders")
+    def extra_headers(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        More headers for the assertion.
+        """
+        return pulumi.get(self, "extra_headers")
+
+    @_builtins.property
+    @pulumi.getter(name="keyAlgorithm")
+    def key_algorithm(self) -> Optional[_builtins.str]:
+        """
+        The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        """
+        return pulumi.get(self, "key_algorithm")
+
+    @_builtins.property
+    @pulumi.getter(name="privateKey")
+    def private_key(self) -> Optional['outputs.AclAuthMethodConfigOidcClientAssertionPrivateKey']:
+        """
+        The key, when `key_source` is `private_key`.
+        """
+        return pulumi.get(self, "private_key")
+
+
+@pulumi.output_type
+class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "keyId":
+            suggest = "key_id"
+        elif key == "keyIdHeader":
+            suggest = "key_id_header"
+        elif key == "pemCert":
+            suggest = "pem_cert"
+        elif key == "pemCertFile":
+            suggest = "pem_cert_file"
+        elif key == "pemKey":
+            suggest = "pem_key"
+        elif key == "pemKeyFile":
+            suggest = "pem_key_file"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AclAuthMethodConfigOidcClientAssertionPrivateKey. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AclAuthMethodConfigOidcClientAssertionPrivateKey.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AclAuthMethodConfigOidcClientAssertionPrivateKey.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 key_id: Optional[_builtins.str] = None,
+                 key_id_header: Optional[_builtins.str] = None,
+                 pem_cert: Optional[_builtins.str] = None,
+                 pem_cert_file: Optional[_builtins.str] = None,
+                 pem_key: Optional[_builtins.str] = None,
+                 pem_key_file: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str key_id: The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        :param _builtins.str key_id_header: The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        :param _builtins.str pem_cert: The key's certificate as PEM text, whose thumbprint identifies the key.
+        :param _builtins.str pem_cert_file: The certificate's absolute path on the Nomad servers.
+        :param _builtins.str pem_key: The RSA key as PEM text. Nomad never returns it.
+        :param _builtins.str pem_key_file: The key's absolute path on the Nomad servers.
+        """
+        if key_id is not None:
+            pulumi.set(__self__, "key_id", key_id)
+        if key_id_header is not None:
+            pulumi.set(__self__, "key_id_header", key_id_header)
+        if pem_cert is not None:
+            pulumi.set(__self__, "pem_cert", pem_cert)
+        if pem_cert_file is not None:
+            pulumi.set(__self__, "pem_cert_file", pem_cert_file)
+        if pem_key is not None:
+            pulumi.set(__self__, "pem_key", pem_key)
+        if pem_key_file is not None:
+            pulumi.set(__self__, "pem_key_file", pem_key_file)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> Optional[_builtins.str]:
+        """
+        The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        """
+        return pulumi.get(self, "key_id")
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdHeader")
+    def key_id_header(self) -> Optional[_builtins.str]:
+        """
+        The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        """
+        return pulumi.get(self, "key_id_header")
+
+    @_builtins.property
+    @pulumi.getter(name="pemCert")
+    def pem_cert(self) -> Optional[_builtins.str]:
+        """
+        The key's certificate as PEM text, whose thumbprint identifies the key.
+        """
+        return pulumi.get(self, "pem_cert")
+
+    @_builtins.property
+    @pulumi.getter(name="pemCertFile")
+    def pem_cert_file(self) -> Optional[_builtins.str]:
+        """
+        The certificate's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_cert_file")
+
+    @_builtins.property
+    @pulumi.getter(name="pemKey")
+    def pem_key(self) -> Optional[_builtins.str]:
+        """
+        The RSA key as PEM text. Nomad never returns it.
+        """
+        return pulumi.get(self, "pem_key")
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyFile")
+    def pem_key_file(self) -> Optional[_builtins.str]:
+        """
+        The key's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_key_file")
+
+
+@pulumi.output_type
+class AclPolicyJobAcl(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "jobId":
+            suggest = "job_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AclPolicyJobAcl. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AclPolicyJobAcl.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AclPolicyJobAcl.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 group: Optional[_builtins.str] = None,
+                 job_id: Optional[_builtins.str] = None,
+                 namespace: Optional[_builtins.str] = None,
+                 task: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str group: Limits the grant to one group of the job.
+        :param _builtins.str job_id: The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+        :param _builtins.str namespace: The workloads' namespace: `default` when unset.
+        :param _builtins.str task: Limits the grant to one task of the group.
+        """
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if job_id is not None:
+            pulumi.set(__self__, "job_id", job_id)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> Optional[_builtins.str]:
+        """
+        Limits the grant to one group of the job.
+        """
+        return pulumi.get(self, "group")
+
+    @_builtins.property
+    @pulumi.getter(name="jobId")
+    def job_id(self) -> Optional[_builtins.str]:
+        """
+        The workloads' job. Unset means every job of the namespace, which needs Nomad 1.10.2.
+        """
+        return pulumi.get(self, "job_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> Optional[_builtins.str]:
+        """
+        The workloads' namespace: `default` when unset.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> Optional[_builtins.str]:
+        """
+        Limits the grant to one task of the group.
+        """
+        return pulumi.get(self, "task")
+
+
+@pulumi.output_type
+class AclRolePolicy(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str):
+        """
+        :param _builtins.str name: The policy's name.
+        """
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The policy's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class AclTokenRole(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 name: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str id: The role's ID.
+        :param _builtins.str name: The role's name.
+        """
+        pulumi.set(__self__, "id", id)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The role's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The role's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class CsiVolumeCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CsiVolumeCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CsiVolumeCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CsiVolumeCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class CsiVolumeMountOptions(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "fsType":
+            suggest = "fs_type"
+        elif key == "mountFlags":
+            suggest = "mount_flags"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CsiVolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CsiVolumeMountOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CsiVolumeMountOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 fs_type: Optional[_builtins.str] = None,
+                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+        """
+        :param _builtins.str fs_type: The type of file system, such as `ext4`.
+        :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> Optional[_builtins.str]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CsiVolumeRegistrationCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CsiVolumeRegistrationCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CsiVolumeRegistrationCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationMountOptions(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "fsType":
+            suggest = "fs_type"
+        elif key == "mountFlags":
+            suggest = "mount_flags"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CsiVolumeRegistrationMountOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CsiVolumeRegistrationMountOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CsiVolumeRegistrationMountOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 fs_type: Optional[_builtins.str] = None,
+                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+        """
+        :param _builtins.str fs_type: The type of file system, such as `ext4`.
+        :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> Optional[_builtins.str]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationTopology(dict):
+    def __init__(__self__, *,
+                 segments: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationTopologyRequest(dict):
+    def __init__(__self__, *,
+                 required: Optional['outputs.CsiVolumeRegistrationTopologyRequestRequired'] = None):
+        """
+        :param 'CsiVolumeRegistrationTopologyRequestRequiredArgs' required: The places from which the volume can be reached.
+        """
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> Optional['outputs.CsiVolumeRegistrationTopologyRequestRequired']:
+        """
+        The places from which the volume can be reached.
+        """
+        return pulumi.get(self, "required")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationTopologyRequestRequired(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.CsiVolumeRegistrationTopologyRequestRequiredTopology']):
+        """
+        :param Sequence['CsiVolumeRegistrationTopologyRequestRequiredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.CsiVolumeRegistrationTopologyRequestRequiredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class CsiVolumeRegistrationTopologyRequestRequiredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class CsiVolumeTopology(dict):
+    def __init__(__self__, *,
+                 segments: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class CsiVolumeTopologyRequest(dict):
+    def __init__(__self__, *,
+                 preferred: Optional['outputs.CsiVolumeTopologyRequestPreferred'] = None,
+                 required: Optional['outputs.CsiVolumeTopologyRequestRequired'] = None):
+        """
+        :param 'CsiVolumeTopologyRequestPreferredArgs' preferred: The places to try first, in order.
+        :param 'CsiVolumeTopologyRequestRequiredArgs' required: The volume must be reachable from at least one of these places.
+        """
+        if preferred is not None:
+            pulumi.set(__self__, "preferred", preferred)
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def preferred(self) -> Optional['outputs.CsiVolumeTopologyRequestPreferred']:
+        """
+        The places to try first, in order.
+        """
+        return pulumi.get(self, "preferred")
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> Optional['outputs.CsiVolumeTopologyRequestRequired']:
+        """
+        The volume must be reachable from at least one of these places.
+        """
+        return pulumi.get(self, "required")
+
+
+@pulumi.output_type
+class CsiVolumeTopologyRequestPreferred(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.CsiVolumeTopologyRequestPreferredTopology']):
+        """
+        :param Sequence['CsiVolumeTopologyRequestPreferredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.CsiVolumeTopologyRequestPreferredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class CsiVolumeTopologyRequestPreferredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class CsiVolumeTopologyRequestRequired(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.CsiVolumeTopologyRequestRequiredTopology']):
+        """
+        :param Sequence['CsiVolumeTopologyRequestRequiredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.CsiVolumeTopologyRequestRequiredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class CsiVolumeTopologyRequestRequiredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class DynamicHostVolumeCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in DynamicHostVolumeCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        DynamicHostVolumeCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        DynamicHostVolumeCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class DynamicHostVolumeConstraint(dict):
+    def __init__(__self__, *,
+                 attribute: _builtins.str,
+                 operator: Optional[_builtins.str] = None,
+                 value: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str attribute: What to examine, such as `${attr.kernel.name}`.
+        :param _builtins.str operator: How to compare, as in a job's constraint.
+        :param _builtins.str value: What to compare with.
+        """
+        pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> _builtins.str:
+        """
+        What to examine, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> Optional[_builtins.str]:
+        """
+        How to compare, as in a job's constraint.
+        """
+        return pulumi.get(self, "operator")
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> Optional[_builtins.str]:
+        """
+        What to compare with.
+        """
+        return pulumi.get(self, "value")
+
+
+@pulumi.output_type
+class DynamicHostVolumeRegistrationCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in DynamicHostVolumeRegistrationCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        DynamicHostVolumeRegistrationCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        DynamicHostVolumeRegistrationCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class DynamicHostVolumeRegistrationConstraint(dict):
+    def __init__(__self__, *,
+                 attribute: _builtins.str,
+                 operator: Optional[_builtins.str] = None,
+                 value: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str attribute: What to examine, such as `${attr.kernel.name}`.
+        :param _builtins.str operator: How to compare, as in a job's constraint.
+        :param _builtins.str value: What to compare with.
+        """
+        pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> _builtins.str:
+        """
+        What to examine, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> Optional[_builtins.str]:
+        """
+        How to compare, as in a job's constraint.
+        """
+        return pulumi.get(self, "operator")
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> Optional[_builtins.str]:
+        """
+        What to compare with.
+        """
+        return pulumi.get(self, "value")
+
+
+@pulumi.output_type
+class ExternalVolumeCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ExternalVolumeCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ExternalVolumeCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ExternalVolumeCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class ExternalVolumeMountOptions(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "fsType":
+            suggest = "fs_type"
+        elif key == "mountFlags":
+            suggest = "mount_flags"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ExternalVolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ExternalVolumeMountOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ExternalVolumeMountOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 fs_type: Optional[_builtins.str] = None,
+                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+        """
+        :param _builtins.str fs_type: The type of file system, such as `ext4`.
+        :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> Optional[_builtins.str]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+
+@pulumi.output_type
+class ExternalVolumeTopology(dict):
+    def __init__(__self__, *,
+                 segments: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class ExternalVolumeTopologyRequest(dict):
+    def __init__(__self__, *,
+                 preferred: Optional['outputs.ExternalVolumeTopologyRequestPreferred'] = None,
+                 required: Optional['outputs.ExternalVolumeTopologyRequestRequired'] = None):
+        """
+        :param 'ExternalVolumeTopologyRequestPreferredArgs' preferred: The places to try first, in order.
+        :param 'ExternalVolumeTopologyRequestRequiredArgs' required: The volume must be reachable from at least one of these places.
+        """
+        if preferred is not None:
+            pulumi.set(__self__, "preferred", preferred)
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def preferred(self) -> Optional['outputs.ExternalVolumeTopologyRequestPreferred']:
+        """
+        The places to try first, in order.
+        """
+        return pulumi.get(self, "preferred")
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> Optional['outputs.ExternalVolumeTopologyRequestRequired']:
+        """
+        The volume must be reachable from at least one of these places.
+        """
+        return pulumi.get(self, "required")
+
+
+@pulumi.output_type
+class ExternalVolumeTopologyRequestPreferred(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.ExternalVolumeTopologyRequestPreferredTopology']):
+        """
+        :param Sequence['ExternalVolumeTopologyRequestPreferredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.ExternalVolumeTopologyRequestPreferredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class ExternalVolumeTopologyRequestPreferredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class ExternalVolumeTopologyRequestRequired(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.ExternalVolumeTopologyRequestRequiredTopology']):
+        """
+        :param Sequence['ExternalVolumeTopologyRequestRequiredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.ExternalVolumeTopologyRequestRequiredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class ExternalVolumeTopologyRequestRequiredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class JobConstraint(dict):
+    def __init__(__self__, *,
+                 ltarget: Optional[_builtins.str] = None,
+                 operand: Optional[_builtins.str] = None,
+                 rtarget: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str ltarget: The attribute that is tested.
+        :param _builtins.str operand: The comparison.
+        :param _builtins.str rtarget: The value that the attribute is compared with.
+        """
+        if ltarget is not None:
+            pulumi.set(__self__, "ltarget", ltarget)
+        if operand is not None:
+            pulumi.set(__self__, "operand", operand)
+        if rtarget is not None:
+            pulumi.set(__self__, "rtarget", rtarget)
+
+    @_builtins.property
+    @pulumi.getter
+    def ltarget(self) -> Optional[_builtins.str]:
+        """
+        The attribute that is tested.
+        """
+        return pulumi.get(self, "ltarget")
+
+    @_builtins.property
+    @pulumi.getter
+    def operand(self) -> Optional[_builtins.str]:
+        """
+        The comparison.
+        """
+        return pulumi.get(self, "operand")
+
+    @_builtins.property
+    @pulumi.getter
+    def rtarget(self) -> Optional[_builtins.str]:
+        """
+        The value that the attribute is compared with.
+        """
+        return pulumi.get(self, "rtarget")
+
+
+@pulumi.output_type
+class JobHcl2(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allowFs":
+            suggest = "allow_fs"
+        elif key == "baseDir":
+            suggest = "base_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobHcl2. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobHcl2.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobHcl2.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 allow_fs: Optional[_builtins.bool] = None,
+                 base_dir: Optional[_builtins.str] = None,
+                 vars: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        :param _builtins.bool allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+        :param _builtins.str base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
+        :param Mapping[str, _builtins.str] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
+        """
+        if allow_fs is not None:
+            pulumi.set(__self__, "allow_fs", allow_fs)
+        if base_dir is not None:
+            pulumi.set(__self__, "base_dir", base_dir)
+        if vars is not None:
+            pulumi.set(__self__, "vars", vars)
+
+    @_builtins.property
+    @pulumi.getter(name="allowFs")
+    def allow_fs(self) -> Optional[_builtins.bool]:
+        """
+        Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
+        """
+        return pulumi.get(self, "allow_fs")
+
+    @_builtins.property
+    @pulumi.getter(name="baseDir")
+    def base_dir(self) -> Optional[_builtins.str]:
+        """
+        The folder that relative paths start from. Defaults to the Pulumi project's.
+        """
+        return pulumi.get(self, "base_dir")
+
+    @_builtins.property
+    @pulumi.getter
+    def vars(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Values for the job's variables, each read as `nomad job run -var` reads it.
+        """
+        return pulumi.get(self, "vars")
+
+
+@pulumi.output_type
+class JobPeriodicConfig(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "prohibitOverlap":
+            suggest = "prohibit_overlap"
+        elif key == "specType":
+            suggest = "spec_type"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobPeriodicConfig. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobPeriodicConfig.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobPeriodicConfig.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 enabled: Optional[_builtins.bool] = None,
+                 prohibit_overlap: Optional[_builtins.bool] = None,
+                 spec: Optional[_builtins.str] = None,
+                 spec_type: Optional[_builtins.str] = None,
+                 timezone: Optional[_builtins.str] = None):
+        """
+        :param _builtins.bool enabled: Whether the schedule is on.
+        :param _builtins.bool prohibit_overlap: Whether a launch is skipped while the previous one runs.
+        :param _builtins.str spec: The cron expression, when the job gives it as `cron` and not as `crons`.
+        :param _builtins.str spec_type: The kind of `spec`.
+        :param _builtins.str timezone: The time zone of the schedule.
+        """
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if prohibit_overlap is not None:
+            pulumi.set(__self__, "prohibit_overlap", prohibit_overlap)
+        if spec is not None:
+            pulumi.set(__self__, "spec", spec)
+        if spec_type is not None:
+            pulumi.set(__self__, "spec_type", spec_type)
+        if timezone is not None:
+            pulumi.set(__self__, "timezone", timezone)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        Whether the schedule is on.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter(name="prohibitOverlap")
+    def prohibit_overlap(self) -> Optional[_builtins.bool]:
+        """
+        Whether a launch is skipped while the previous one runs.
+        """
+        return pulumi.get(self, "prohibit_overlap")
+
+    @_builtins.property
+    @pulumi.getter
+    def spec(self) -> Optional[_builtins.str]:
+        """
+        The cron expression, when the job gives it as `cron` and not as `crons`.
+        """
+        return pulumi.get(self, "spec")
+
+    @_builtins.property
+    @pulumi.getter(name="specType")
+    def spec_type(self) -> Optional[_builtins.str]:
+        """
+        The kind of `spec`.
+        """
+        return pulumi.get(self, "spec_type")
+
+    @_builtins.property
+    @pulumi.getter
+    def timezone(self) -> Optional[_builtins.str]:
+        """
+        The time zone of the schedule.
+        """
+        return pulumi.get(self, "timezone")
+
+
+@pulumi.output_type
+class JobSpec(dict):
+    """
+    A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allAtOnce":
+            suggest = "all_at_once"
+        elif key == "nodePool":
+            suggest = "node_pool"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpec. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpec.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpec.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 affinities: Optional[Sequence['outputs.JobSpecAffinity']] = None,
+                 all_at_once: Optional[_builtins.bool] = None,
+                 constraints: Optional[Sequence['outputs.JobSpecConstraint']] = None,
+                 datacenters: Optional[Sequence[_builtins.str]] = None,
+                 groups: Optional[Sequence['outputs.JobSpecGroup']] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 migrate: Optional['outputs.JobSpecMigrate'] = None,
+                 multiregion: Optional['outputs.JobSpecMultiregion'] = None,
+                 name: Optional[_builtins.str] = None,
+                 namespace: Optional[_builtins.str] = None,
+                 node_pool: Optional[_builtins.str] = None,
+                 parameterized: Optional['outputs.JobSpecParameterized'] = None,
+                 periodic: Optional['outputs.JobSpecPeriodic'] = None,
+                 priority: Optional[_builtins.int] = None,
+                 region: Optional[_builtins.str] = None,
+                 reschedule: Optional['outputs.JobSpecReschedule'] = None,
+                 secrets: Optional[Sequence['outputs.JobSpecSecret']] = None,
+                 spreads: Optional[Sequence['outputs.JobSpecSpread']] = None,
+                 type: Optional[_builtins.str] = None,
+                 ui: Optional['outputs.JobSpecUi'] = None,
+                 update: Optional['outputs.JobSpecUpdate'] = None,
+                 vault: Optional['outputs.JobSpecVault'] = None):
+        """
+        A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
+
+        :param _builtins.str id: The job's ID, unique in its namespace. Changing it replaces the job.
+        :param Sequence['JobSpecAffinityArgs'] affinities: What makes a node more or less preferred.
+        :param _builtins.bool all_at_once: Whether a plan must place all of its allocations or none.
+        :param Sequence['JobSpecConstraintArgs'] constraints: What a node must satisfy.
+        :param Sequence[_builtins.str] datacenters: The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+        :param Sequence['JobSpecGroupArgs'] groups: The groups of tasks. Each group is placed as a whole.
+        :param Mapping[str, _builtins.str] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param 'JobSpecMigrateArgs' migrate: How allocations leave a draining node.
+        :param 'JobSpecMultiregionArgs' multiregion: Deploys the job to several regions, in Nomad Enterprise.
+        :param _builtins.str name: The name that Nomad shows. Defaults to `id`.
+        :param _builtins.str namespace: The namespace that the job is in.
+        :param _builtins.str node_pool: The node pool that runs the job.
+        :param 'JobSpecParameterizedArgs' parameterized: Makes the job a template that runs each time it is dispatched.
+        :param 'JobSpecPeriodicArgs' periodic: Launches the job on a schedule.
+        :param _builtins.int priority: Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+        :param _builtins.str region: The region that the job runs in.
+        :param 'JobSpecRescheduleArgs' reschedule: How a failed allocation is tried again on another node.
+        :param Sequence['JobSpecSecretArgs'] secrets: Secrets that every task within fetches.
+        :param Sequence['JobSpecSpreadArgs'] spreads: How allocations are spread over the values of a node attribute.
+        :param Union[_builtins.str, 'JobSpecType'] type: The scheduler. Defaults to `service`. Changing it replaces the job.
+        :param 'JobSpecUiArgs' ui: What Nomad's UI shows about the job.
+        :param 'JobSpecUpdateArgs' update: How a new version is rolled out. A group's settings override the job's.
+        :param 'JobSpecVaultArgs' vault: The Vault settings of the tasks within that have none of their own.
+        """
+        pulumi.set(__self__, "id", id)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if all_at_once is not None:
+            pulumi.set(__self__, "all_at_once", all_at_once)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if datacenters is not None:
+            pulumi.set(__self__, "datacenters", datacenters)
+        if groups is not None:
+            pulumi.set(__self__, "groups", groups)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if multiregion is not None:
+            pulumi.set(__self__, "multiregion", multiregion)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if node_pool is not None:
+            pulumi.set(__self__, "node_pool", node_pool)
+        if parameterized is not None:
+            pulumi.set(__self__, "parameterized", parameterized)
+        if periodic is not None:
+            pulumi.set(__self__, "periodic", periodic)
+        if priority is not None:
+            pulumi.set(__self__, "priority", priority)
+        if region is not None:
+            pulumi.set(__self__, "region", region)
+        if reschedule is not None:
+            pulumi.set(__self__, "reschedule", reschedule)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if spreads is not None:
+            pulumi.set(__self__, "spreads", spreads)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+        if ui is not None:
+            pulumi.set(__self__, "ui", ui)
+        if update is not None:
+            pulumi.set(__self__, "update", update)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The job's ID, unique in its namespace. Changing it replaces the job.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> Optional[Sequence['outputs.JobSpecAffinity']]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @_builtins.property
+    @pulumi.getter(name="allAtOnce")
+    def all_at_once(self) -> Optional[_builtins.bool]:
+        """
+        Whether a plan must place all of its allocations or none.
+        """
+        return pulumi.get(self, "all_at_once")
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> Optional[Sequence['outputs.JobSpecConstraint']]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenters(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The datacenters that may run the job, with `*` as a wildcard. Defaults to all.
+        """
+        return pulumi.get(self, "datacenters")
+
+    @_builtins.property
+    @pulumi.getter
+    def groups(self) -> Optional[Sequence['outputs.JobSpecGroup']]:
+        """
+        The groups of tasks. Each group is placed as a whole.
+        """
+        return pulumi.get(self, "groups")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> Optional['outputs.JobSpecMigrate']:
+        """
+        How allocations leave a draining node.
+        """
+        return pulumi.get(self, "migrate")
+
+    @_builtins.property
+    @pulumi.getter
+    def multiregion(self) -> Optional['outputs.JobSpecMultiregion']:
+        """
+        Deploys the job to several regions, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "multiregion")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The name that Nomad shows. Defaults to `id`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> Optional[_builtins.str]:
+        """
+        The namespace that the job is in.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> Optional[_builtins.str]:
+        """
+        The node pool that runs the job.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @_builtins.property
+    @pulumi.getter
+    def parameterized(self) -> Optional['outputs.JobSpecParameterized']:
+        """
+        Makes the job a template that runs each time it is dispatched.
+        """
+        return pulumi.get(self, "parameterized")
+
+    @_builtins.property
+    @pulumi.getter
+    def periodic(self) -> Optional['outputs.JobSpecPeriodic']:
+        """
+        Launches the job on a schedule.
+        """
+        return pulumi.get(self, "periodic")
+
+    @_builtins.property
+    @pulumi.getter
+    def priority(self) -> Optional[_builtins.int]:
+        """
+        Who goes first, and may preempt, when room is short: 1 to 100. Defaults to 50.
+        """
+        return pulumi.get(self, "priority")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> Optional[_builtins.str]:
+        """
+        The region that the job runs in.
+        """
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def reschedule(self) -> Optional['outputs.JobSpecReschedule']:
+        """
+        How a failed allocation is tried again on another node.
+        """
+        return pulumi.get(self, "reschedule")
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> Optional[Sequence['outputs.JobSpecSecret']]:
+        """
+        Secrets that every task within fetches.
+        """
+        return pulumi.get(self, "secrets")
+
+    @_builtins.property
+    @pulumi.getter
+    def spreads(self) -> Optional[Sequence['outputs.JobSpecSpread']]:
+        """
+        How allocations are spread over the values of a node attribute.
+        """
+        return pulumi.get(self, "spreads")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The scheduler. Defaults to `service`. Changing it replaces the job.
+        """
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def ui(self) -> Optional['outputs.JobSpecUi']:
+        """
+        What Nomad's UI shows about the job.
+        """
+        return pulumi.get(self, "ui")
+
+    @_builtins.property
+    @pulumi.getter
+    def update(self) -> Optional['outputs.JobSpecUpdate']:
+        """
+        How a new version is rolled out. A group's settings override the job's.
+        """
+        return pulumi.get(self, "update")
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> Optional['outputs.JobSpecVault']:
+        """
+        The Vault settings of the tasks within that have none of their own.
+        """
+        return pulumi.get(self, "vault")
+
+
+@pulumi.output_type
+class JobSpecAction(dict):
+    """
+    The `action` block of a job.
+    """
+    def __init__(__self__, *,
+                 command: _builtins.str,
+                 name: _builtins.str,
+                 args: Optional[Sequence[_builtins.str]] = None):
+        """
+        The `action` block of a job.
+
+        :param _builtins.str command: The `command` setting of the `action` block.
+        :param _builtins.str name: The label of the `action` block.
+        :param Sequence[_builtins.str] args: The arguments of the command.
+        """
+        pulumi.set(__self__, "command", command)
+        pulumi.set(__self__, "name", name)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> _builtins.str:
+        """
+        The `command` setting of the `action` block.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The label of the `action` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+
+@pulumi.output_type
+class JobSpecAffinity(dict):
+    """
+    A preference for or against some nodes.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "setContains":
+            suggest = "set_contains"
+        elif key == "setContainsAll":
+            suggest = "set_contains_all"
+        elif key == "setContainsAny":
+            suggest = "set_contains_any"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecAffinity. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecAffinity.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecAffinity.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 attribute: Optional[_builtins.str] = None,
+                 operator: Optional[_builtins.str] = None,
+                 regexp: Optional[_builtins.str] = None,
+                 semver: Optional[_builtins.str] = None,
+                 set_contains: Optional[_builtins.str] = None,
+                 set_contains_all: Optional[_builtins.str] = None,
+                 set_contains_any: Optional[_builtins.str] = None,
+                 value: Optional[_builtins.str] = None,
+                 version: Optional[_builtins.str] = None,
+                 weight: Optional[_builtins.int] = None):
+        """
+        A preference for or against some nodes.
+
+        :param _builtins.str attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param Union[_builtins.str, 'JobSpecOperator'] operator: How `attribute` is compared with `value`. Defaults to `=`.
+        :param _builtins.str regexp: Short for the `operator` of this name with this `value`.
+        :param _builtins.str semver: Short for the `operator` of this name with this `value`.
+        :param _builtins.str set_contains: Short for the `operator` of this name with this `value`.
+        :param _builtins.str set_contains_all: Short for the `operator` of this name with this `value`.
+        :param _builtins.str set_contains_any: Short for the `operator` of this name with this `value`.
+        :param _builtins.str value: What `attribute` is compared with.
+        :param _builtins.str version: Short for the `operator` of this name with this `value`.
+        :param _builtins.int weight: The strength of the preference, from -100 to 100.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if regexp is not None:
+            pulumi.set(__self__, "regexp", regexp)
+        if semver is not None:
+            pulumi.set(__self__, "semver", semver)
+        if set_contains is not None:
+            pulumi.set(__self__, "set_contains", set_contains)
+        if set_contains_all is not None:
+            pulumi.set(__self__, "set_contains_all", set_contains_all)
+        if set_contains_any is not None:
+            pulumi.set(__self__, "set_contains_any", set_contains_any)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+        if version is not None:
+            pulumi.set(__self__, "version", version)
+        if weight is not None:
+            pulumi.set(__self__, "weight", weight)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> Optional[_builtins.str]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> Optional[_builtins.str]:
+        """
+        How `attribute` is compared with `value`. Defaults to `=`.
+        """
+        return pulumi.get(self, "operator")
+
+    @_builtins.property
+    @pulumi.getter
+    def regexp(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "regexp")
+
+    @_builtins.property
+    @pulumi.getter
+    def semver(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "semver")
+
+    @_builtins.property
+    @pulumi.getter(name="setContains")
+    def set_contains(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains")
+
+    @_builtins.property
+    @pulumi.getter(name="setContainsAll")
+    def set_contains_all(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains_all")
+
+    @_builtins.property
+    @pulumi.getter(name="setContainsAny")
+    def set_contains_any(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains_any")
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> Optional[_builtins.str]:
+        """
+        What `attribute` is compared with.
+        """
+        return pulumi.get(self, "value")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "version")
+
+    @_builtins.property
+    @pulumi.getter
+    def weight(self) -> Optional[_builtins.int]:
+        """
+        The strength of the preference, from -100 to 100.
+        """
+        return pulumi.get(self, "weight")
+
+
+@pulumi.output_type
+class JobSpecArtifact(dict):
+    """
+    Something that Nomad downloads for a task.
+    """
+    def __init__(__self__, *,
+                 chown: Optional[_builtins.bool] = None,
+                 destination: Optional[_builtins.str] = None,
+                 headers: Optional[Mapping[str, _builtins.str]] = None,
+                 insecure: Optional[_builtins.bool] = None,
+                 mode: Optional[_builtins.str] = None,
+                 options: Optional[Mapping[str, _builtins.str]] = None,
+                 source: Optional[_builtins.str] = None):
+        """
+        Something that Nomad downloads for a task.
+
+        :param _builtins.bool chown: The `chown` setting of the `artifact` block.
+        :param _builtins.str destination: Where it is put, within the task's folder. Defaults to `local/`.
+        :param Mapping[str, _builtins.str] headers: The headers of the request.
+        :param _builtins.bool insecure: The `insecure` setting of the `artifact` block.
+        :param Union[_builtins.str, 'JobSpecArtifactMode'] mode: The `mode` setting of the `artifact` block.
+        :param Mapping[str, _builtins.str] options: Options of the download, such as `checksum`.
+        :param _builtins.str source: The URL to fetch. Archives are unpacked.
+        """
+        if chown is not None:
+            pulumi.set(__self__, "chown", chown)
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if headers is not None:
+            pulumi.set(__self__, "headers", headers)
+        if insecure is not None:
+            pulumi.set(__self__, "insecure", insecure)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+
+    @_builtins.property
+    @pulumi.getter
+    def chown(self) -> Optional[_builtins.bool]:
+        """
+        The `chown` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "chown")
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> Optional[_builtins.str]:
+        """
+        Where it is put, within the task's folder. Defaults to `local/`.
+        """
+        return pulumi.get(self, "destination")
+
+    @_builtins.property
+    @pulumi.getter
+    def headers(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The headers of the request.
+        """
+        return pulumi.get(self, "headers")
+
+    @_builtins.property
+    @pulumi.getter
+    def insecure(self) -> Optional[_builtins.bool]:
+        """
+        The `insecure` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "insecure")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        The `mode` setting of the `artifact` block.
+        """
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Options of the download, such as `checksum`.
+        """
+        return pulumi.get(self, "options")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> Optional[_builtins.str]:
+        """
+        The URL to fetch. Archives are unpacked.
+        """
+        return pulumi.get(self, "source")
+
+
+@pulumi.output_type
+class JobSpecChangeScript(dict):
+    """
+    The `change_script` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "failOnError":
+            suggest = "fail_on_error"
+        elif key == "runOnFirstRender":
+            suggest = "run_on_first_render"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecChangeScript. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecChangeScript.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecChangeScript.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 command: _builtins.str,
+                 fail_on_error: _builtins.bool,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 run_on_first_render: Optional[_builtins.bool] = None,
+                 timeout: Optional[_builtins.str] = None):
+        """
+        The `change_script` block of a job.
+
+        :param _builtins.str command: The `command` setting of the `change_script` block.
+        :param _builtins.bool fail_on_error: The `fail_on_error` setting of the `change_script` block.
+        :param Sequence[_builtins.str] args: The arguments of the command.
+        :param _builtins.bool run_on_first_render: The `run_on_first_render` setting of the `change_script` block.
+        :param _builtins.str timeout: The `timeout` setting of the `change_script` block, a duration such as `30s`.
+        """
+        pulumi.set(__self__, "command", command)
+        pulumi.set(__self__, "fail_on_error", fail_on_error)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if run_on_first_render is not None:
+            pulumi.set(__self__, "run_on_first_render", run_on_first_render)
+        if timeout is not None:
+            pulumi.set(__self__, "timeout", timeout)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> _builtins.str:
+        """
+        The `command` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter(name="failOnError")
+    def fail_on_error(self) -> _builtins.bool:
+        """
+        The `fail_on_error` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "fail_on_error")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter(name="runOnFirstRender")
+    def run_on_first_render(self) -> Optional[_builtins.bool]:
+        """
+        The `run_on_first_render` setting of the `change_script` block.
+        """
+        return pulumi.get(self, "run_on_first_render")
+
+    @_builtins.property
+    @pulumi.getter
+    def timeout(self) -> Optional[_builtins.str]:
+        """
+        The `timeout` setting of the `change_script` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "timeout")
+
+
+@pulumi.output_type
+class JobSpecCheck(dict):
+    """
+    A health check of a service.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "addressMode":
+            suggest = "address_mode"
+        elif key == "checkRestart":
+            suggest = "check_restart"
+        elif key == "failuresBeforeCritical":
+            suggest = "failures_before_critical"
+        elif key == "failuresBeforeWarning":
+            suggest = "failures_before_warning"
+        elif key == "grpcService":
+            suggest = "grpc_service"
+        elif key == "grpcUseTls":
+            suggest = "grpc_use_tls"
+        elif key == "initialStatus":
+            suggest = "initial_status"
+        elif key == "onUpdate":
+            suggest = "on_update"
+        elif key == "successBeforePassing":
+            suggest = "success_before_passing"
+        elif key == "tlsServerName":
+            suggest = "tls_server_name"
+        elif key == "tlsSkipVerify":
+            suggest = "tls_skip_verify"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecCheck. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecCheck.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecCheck.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 address_mode: Optional[_builtins.str] = None,
+                 advertise: Optional[_builtins.str] = None,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 body: Optional[_builtins.str] = None,
+                 check_restart: Optional['outputs.JobSpecCheckRestart'] = None,
+                 command: Optional[_builtins.str] = None,
+                 expose: Optional[_builtins.bool] = None,
+                 failures_before_critical: Optional[_builtins.int] = None,
+                 failures_before_warning: Optional[_builtins.int] = None,
+                 grpc_service: Optional[_builtins.str] = None,
+                 grpc_use_tls: Optional[_builtins.bool] = None,
+                 header: Optional[Mapping[str, Sequence[_builtins.str]]] = None,
+                 initial_status: Optional[_builtins.str] = None,
+                 interval: Optional[_builtins.str] = None,
+                 method: Optional[_builtins.str] = None,
+                 name: Optional[_builtins.str] = None,
+                 notes: Optional[_builtins.str] = None,
+                 on_update: Optional[_builtins.str] = None,
+                 path: Optional[_builtins.str] = None,
+                 port: Optional[_builtins.str] = None,
+                 protocol: Optional[_builtins.str] = None,
+                 success_before_passing: Optional[_builtins.int] = None,
+                 task: Optional[_builtins.str] = None,
+                 timeout: Optional[_builtins.str] = None,
+                 tls_server_name: Optional[_builtins.str] = None,
+                 tls_skip_verify: Optional[_builtins.bool] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        A health check of a service.
+
+        :param Union[_builtins.str, 'JobSpecAddressMode'] address_mode: Which address to use.
+        :param _builtins.str advertise: The `advertise` setting of the `check` block.
+        :param Sequence[_builtins.str] args: The arguments of the command.
+        :param _builtins.str body: The `body` setting of the `check` block.
+        :param 'JobSpecCheckRestartArgs' check_restart: Restarts the task when a check keeps failing.
+        :param _builtins.str command: The program of a script check.
+        :param _builtins.bool expose: The `expose` setting of the `check` block.
+        :param _builtins.int failures_before_critical: The `failures_before_critical` setting of the `check` block.
+        :param _builtins.int failures_before_warning: The `failures_before_warning` setting of the `check` block.
+        :param _builtins.str grpc_service: The `grpc_service` setting of the `check` block.
+        :param _builtins.bool grpc_use_tls: The `grpc_use_tls` setting of the `check` block.
+        :param Mapping[str, Sequence[_builtins.str]] header: The headers of an HTTP check.
+        :param Union[_builtins.str, 'JobSpecCheckStatus'] initial_status: The `initial_status` setting of the `check` block.
+        :param _builtins.str interval: The time between checks.
+        :param _builtins.str method: The method of an HTTP check. Defaults to `GET`.
+        :param _builtins.str name: The check's name.
+        :param _builtins.str notes: The `notes` setting of the `check` block.
+        :param Union[_builtins.str, 'JobSpecOnUpdate'] on_update: The `on_update` setting of the `check` block.
+        :param _builtins.str path: The path that an HTTP check requests.
+        :param _builtins.str port: The label of a port, or in some address modes its number.
+        :param _builtins.str protocol: The `protocol` setting of the `check` block.
+        :param _builtins.int success_before_passing: The `success_before_passing` setting of the `check` block.
+        :param _builtins.str task: The `task` setting of the `check` block.
+        :param _builtins.str timeout: How long a check may take.
+        :param _builtins.str tls_server_name: The `tls_server_name` setting of the `check` block.
+        :param _builtins.bool tls_skip_verify: The `tls_skip_verify` setting of the `check` block.
+        :param Union[_builtins.str, 'JobSpecCheckType'] type: How the service is checked.
+        """
+        if address_mode is not None:
+            pulumi.set(__self__, "address_mode", address_mode)
+        if advertise is not None:
+            pulumi.set(__self__, "advertise", advertise)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if body is not None:
+            pulumi.set(__self__, "body", body)
+        if check_restart is not None:
+            pulumi.set(__self__, "check_restart", check_restart)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if expose is not None:
+            pulumi.set(__self__, "expose", expose)
+        if failures_before_critical is not None:
+            pulumi.set(__self__, "failures_before_critical", failures_before_critical)
+        if failures_before_warning is not None:
+            pulumi.set(__self__, "failures_before_warning", failures_before_warning)
+        if grpc_service is not None:
+            pulumi.set(__self__, "grpc_service", grpc_service)
+        if grpc_use_tls is not None:
+            pulumi.set(__self__, "grpc_use_tls", grpc_use_tls)
+        if header is not None:
+            pulumi.set(__self__, "header", header)
+        if initial_status is not None:
+            pulumi.set(__self__, "initial_status", initial_status)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if method is not None:
+            pulumi.set(__self__, "method", method)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if notes is not None:
+            pulumi.set(__self__, "notes", notes)
+        if on_update is not None:
+            pulumi.set(__self__, "on_update", on_update)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+        if success_before_passing is not None:
+            pulumi.set(__self__, "success_before_passing", success_before_passing)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+        if timeout is not None:
+            pulumi.set(__self__, "timeout", timeout)
+        if tls_server_name is not None:
+            pulumi.set(__self__, "tls_server_name", tls_server_name)
+        if tls_skip_verify is not None:
+            pulumi.set(__self__, "tls_skip_verify", tls_skip_verify)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="addressMode")
+    def address_mode(self) -> Optional[_builtins.str]:
+        """
+        Which address to use.
+        """
+        return pulumi.get(self, "address_mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def advertise(self) -> Optional[_builtins.str]:
+        """
+        The `advertise` setting of the `check` block.
+        """
+        return pulumi.get(self, "advertise")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of the command.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter
+    def body(self) -> Optional[_builtins.str]:
+        """
+        The `body` setting of the `check` block.
+        """
+        return pulumi.get(self, "body")
+
+    @_builtins.property
+    @pulumi.getter(name="checkRestart")
+    def check_restart(self) -> Optional['outputs.JobSpecCheckRestart']:
+        """
+        Restarts the task when a check keeps failing.
+        """
+        return pulumi.get(self, "check_restart")
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> Optional[_builtins.str]:
+        """
+        The program of a script check.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter
+    def expose(self) -> Optional[_builtins.bool]:
+        """
+        The `expose` setting of the `check` block.
+        """
+        return pulumi.get(self, "expose")
+
+    @_builtins.property
+    @pulumi.getter(name="failuresBeforeCritical")
+    def failures_before_critical(self) -> Optional[_builtins.int]:
+        """
+        The `failures_before_critical` setting of the `check` block.
+        """
+        return pulumi.get(self, "failures_before_critical")
+
+    @_builtins.property
+    @pulumi.getter(name="failuresBeforeWarning")
+    def failures_before_warning(self) -> Optional[_builtins.int]:
+        """
+        The `failures_before_warning` setting of the `check` block.
+        """
+        return pulumi.get(self, "failures_before_warning")
+
+    @_builtins.property
+    @pulumi.getter(name="grpcService")
+    def grpc_service(self) -> Optional[_builtins.str]:
+        """
+        The `grpc_service` setting of the `check` block.
+        """
+        return pulumi.get(self, "grpc_service")
+
+    @_builtins.property
+    @pulumi.getter(name="grpcUseTls")
+    def grpc_use_tls(self) -> Optional[_builtins.bool]:
+        """
+        The `grpc_use_tls` setting of the `check` block.
+        """
+        return pulumi.get(self, "grpc_use_tls")
+
+    @_builtins.property
+    @pulumi.getter
+    def header(self) -> Optional[Mapping[str, Sequence[_builtins.str]]]:
+        """
+        The headers of an HTTP check.
+        """
+        return pulumi.get(self, "header")
+
+    @_builtins.property
+    @pulumi.getter(name="initialStatus")
+    def initial_status(self) -> Optional[_builtins.str]:
+        """
+        The `initial_status` setting of the `check` block.
+        """
+        return pulumi.get(self, "initial_status")
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> Optional[_builtins.str]:
+        """
+        The time between checks.
+        """
+        return pulumi.get(self, "interval")
+
+    @_builtins.property
+    @pulumi.getter
+    def method(self) -> Optional[_builtins.str]:
+        """
+        The method of an HTTP check. Defaults to `GET`.
+        """
+        return pulumi.get(self, "method")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The check's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def notes(self) -> Optional[_builtins.str]:
+        """
+        The `notes` setting of the `check` block.
+        """
+        return pulumi.get(self, "notes")
+
+    @_builtins.property
+    @pulumi.getter(name="onUpdate")
+    def on_update(self) -> Optional[_builtins.str]:
+        """
+        The `on_update` setting of the `check` block.
+        """
+        return pulumi.get(self, "on_update")
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> Optional[_builtins.str]:
+        """
+        The path that an HTTP check requests.
+        """
+        return pulumi.get(self, "path")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.str]:
+        """
+        The label of a port, or in some address modes its number.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> Optional[_builtins.str]:
+        """
+        The `protocol` setting of the `check` block.
+        """
+        return pulumi.get(self, "protocol")
+
+    @_builtins.property
+    @pulumi.getter(name="successBeforePassing")
+    def success_before_passing(self) -> Optional[_builtins.int]:
+        """
+        The `success_before_passing` setting of the `check` block.
+        """
+        return pulumi.get(self, "success_before_passing")
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> Optional[_builtins.str]:
+        """
+        The `task` setting of the `check` block.
+        """
+        return pulumi.get(self, "task")
+
+    @_builtins.property
+    @pulumi.getter
+    def timeout(self) -> Optional[_builtins.str]:
+        """
+        How long a check may take.
+        """
+        return pulumi.get(self, "timeout")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsServerName")
+    def tls_server_name(self) -> Optional[_builtins.str]:
+        """
+        The `tls_server_name` setting of the `check` block.
+        """
+        return pulumi.get(self, "tls_server_name")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsSkipVerify")
+    def tls_skip_verify(self) -> Optional[_builtins.bool]:
+        """
+        The `tls_skip_verify` setting of the `check` block.
+        """
+        return pulumi.get(self, "tls_skip_verify")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        How the service is checked.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobSpecCheckRestart(dict):
+    """
+    Restarts the task when a check keeps failing.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "ignoreWarnings":
+            suggest = "ignore_warnings"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecCheckRestart. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecCheckRestart.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecCheckRestart.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 grace: Optional[_builtins.str] = None,
+                 ignore_warnings: Optional[_builtins.bool] = None,
+                 limit: Optional[_builtins.int] = None):
+        """
+        Restarts the task when a check keeps failing.
+
+        :param _builtins.str grace: How long after a start failures do not count.
+        :param _builtins.bool ignore_warnings: The `ignore_warnings` setting of the `check_restart` block.
+        :param _builtins.int limit: How many failures in a row restart the task.
+        """
+        if grace is not None:
+            pulumi.set(__self__, "grace", grace)
+        if ignore_warnings is not None:
+            pulumi.set(__self__, "ignore_warnings", ignore_warnings)
+        if limit is not None:
+            pulumi.set(__self__, "limit", limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def grace(self) -> Optional[_builtins.str]:
+        """
+        How long after a start failures do not count.
+        """
+        return pulumi.get(self, "grace")
+
+    @_builtins.property
+    @pulumi.getter(name="ignoreWarnings")
+    def ignore_warnings(self) -> Optional[_builtins.bool]:
+        """
+        The `ignore_warnings` setting of the `check_restart` block.
+        """
+        return pulumi.get(self, "ignore_warnings")
+
+    @_builtins.property
+    @pulumi.getter
+    def limit(self) -> Optional[_builtins.int]:
+        """
+        How many failures in a row restart the task.
+        """
+        return pulumi.get(self, "limit")
+
+
+@pulumi.output_type
+class JobSpecCni(dict):
+    """
+    The `cni` block of a job.
+    """
+    def __init__(__self__, *,
+                 args: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        The `cni` block of a job.
+
+        :param Mapping[str, _builtins.str] args: The `args` setting of the `cni` block.
+        """
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `args` setting of the `cni` block.
+        """
+        return pulumi.get(self, "args")
+
+
+@pulumi.output_type
+class JobSpecConnect(dict):
+    """
+    Joins the service to Consul's service mesh.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "sidecarService":
+            suggest = "sidecar_service"
+        elif key == "sidecarTask":
+            suggest = "sidecar_task"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConnect. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConnect.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConnect.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 gateway: Optional['outputs.JobSpecConsulGateway'] = None,
+                 native: Optional[_builtins.bool] = None,
+                 sidecar_service: Optional['outputs.JobSpecSidecarService'] = None,
+                 sidecar_task: Optional['outputs.JobSpecSidecarTask'] = None):
+        """
+        Joins the service to Consul's service mesh.
+
+        :param 'JobSpecConsulGatewayArgs' gateway: The `gateway` setting of the `connect` block.
+        :param _builtins.bool native: The `native` setting of the `connect` block.
+        :param 'JobSpecSidecarServiceArgs' sidecar_service: The `sidecar_service` setting of the `connect` block.
+        :param 'JobSpecSidecarTaskArgs' sidecar_task: The `sidecar_task` setting of the `connect` block.
+        """
+        if gateway is not None:
+            pulumi.set(__self__, "gateway", gateway)
+        if native is not None:
+            pulumi.set(__self__, "native", native)
+        if sidecar_service is not None:
+            pulumi.set(__self__, "sidecar_service", sidecar_service)
+        if sidecar_task is not None:
+            pulumi.set(__self__, "sidecar_task", sidecar_task)
+
+    @_builtins.property
+    @pulumi.getter
+    def gateway(self) -> Optional['outputs.JobSpecConsulGateway']:
+        """
+        The `gateway` setting of the `connect` block.
+        """
+        return pulumi.get(self, "gateway")
+
+    @_builtins.property
+    @pulumi.getter
+    def native(self) -> Optional[_builtins.bool]:
+        """
+        The `native` setting of the `connect` block.
+        """
+        return pulumi.get(self, "native")
+
+    @_builtins.property
+    @pulumi.getter(name="sidecarService")
+    def sidecar_service(self) -> Optional['outputs.JobSpecSidecarService']:
+        """
+        The `sidecar_service` setting of the `connect` block.
+        """
+        return pulumi.get(self, "sidecar_service")
+
+    @_builtins.property
+    @pulumi.getter(name="sidecarTask")
+    def sidecar_task(self) -> Optional['outputs.JobSpecSidecarTask']:
+        """
+        The `sidecar_task` setting of the `connect` block.
+        """
+        return pulumi.get(self, "sidecar_task")
+
+
+@pulumi.output_type
+class JobSpecConstraint(dict):
+    """
+    A condition that a node must satisfy.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "distinctHosts":
+            suggest = "distinct_hosts"
+        elif key == "distinctProperty":
+            suggest = "distinct_property"
+        elif key == "setContains":
+            suggest = "set_contains"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConstraint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConstraint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConstraint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 attribute: Optional[_builtins.str] = None,
+                 distinct_hosts: Optional[_builtins.bool] = None,
+                 distinct_property: Optional[_builtins.str] = None,
+                 operator: Optional[_builtins.str] = None,
+                 regexp: Optional[_builtins.str] = None,
+                 semver: Optional[_builtins.str] = None,
+                 set_contains: Optional[_builtins.str] = None,
+                 value: Optional[_builtins.str] = None,
+                 version: Optional[_builtins.str] = None):
+        """
+        A condition that a node must satisfy.
+
+        :param _builtins.str attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param _builtins.bool distinct_hosts: Whether each allocation needs a node of its own.
+        :param _builtins.str distinct_property: The attribute whose value at most `value` allocations may share.
+        :param Union[_builtins.str, 'JobSpecOperator'] operator: How `attribute` is compared with `value`. Defaults to `=`.
+        :param _builtins.str regexp: Short for the `operator` of this name with this `value`.
+        :param _builtins.str semver: Short for the `operator` of this name with this `value`.
+        :param _builtins.str set_contains: Short for the `operator` of this name with this `value`.
+        :param _builtins.str value: What `attribute` is compared with.
+        :param _builtins.str version: Short for the `operator` of this name with this `value`.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if distinct_hosts is not None:
+            pulumi.set(__self__, "distinct_hosts", distinct_hosts)
+        if distinct_property is not None:
+            pulumi.set(__self__, "distinct_property", distinct_property)
+        if operator is not None:
+            pulumi.set(__self__, "operator", operator)
+        if regexp is not None:
+            pulumi.set(__self__, "regexp", regexp)
+        if semver is not None:
+            pulumi.set(__self__, "semver", semver)
+        if set_contains is not None:
+            pulumi.set(__self__, "set_contains", set_contains)
+        if value is not None:
+            pulumi.set(__self__, "value", value)
+        if version is not None:
+            pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> Optional[_builtins.str]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter(name="distinctHosts")
+    def distinct_hosts(self) -> Optional[_builtins.bool]:
+        """
+        Whether each allocation needs a node of its own.
+        """
+        return pulumi.get(self, "distinct_hosts")
+
+    @_builtins.property
+    @pulumi.getter(name="distinctProperty")
+    def distinct_property(self) -> Optional[_builtins.str]:
+        """
+        The attribute whose value at most `value` allocations may share.
+        """
+        return pulumi.get(self, "distinct_property")
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> Optional[_builtins.str]:
+        """
+        How `attribute` is compared with `value`. Defaults to `=`.
+        """
+        return pulumi.get(self, "operator")
+
+    @_builtins.property
+    @pulumi.getter
+    def regexp(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "regexp")
+
+    @_builtins.property
+    @pulumi.getter
+    def semver(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "semver")
+
+    @_builtins.property
+    @pulumi.getter(name="setContains")
+    def set_contains(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "set_contains")
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> Optional[_builtins.str]:
+        """
+        What `attribute` is compared with.
+        """
+        return pulumi.get(self, "value")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> Optional[_builtins.str]:
+        """
+        Short for the `operator` of this name with this `value`.
+        """
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class JobSpecConsul(dict):
+    """
+    Where in Consul services are registered and templates read.
+    """
+    def __init__(__self__, *,
+                 cluster: Optional[_builtins.str] = None,
+                 namespace: Optional[_builtins.str] = None,
+                 partition: Optional[_builtins.str] = None):
+        """
+        Where in Consul services are registered and templates read.
+
+        :param _builtins.str cluster: The `cluster` setting of the `consul` block.
+        :param _builtins.str namespace: The `namespace` setting of the `consul` block.
+        :param _builtins.str partition: The `partition` setting of the `consul` block.
+        """
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if partition is not None:
+            pulumi.set(__self__, "partition", partition)
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> Optional[_builtins.str]:
+        """
+        The `cluster` setting of the `consul` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> Optional[_builtins.str]:
+        """
+        The `namespace` setting of the `consul` block.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def partition(self) -> Optional[_builtins.str]:
+        """
+        The `partition` setting of the `consul` block.
+        """
+        return pulumi.get(self, "partition")
+
+
+@pulumi.output_type
+class JobSpecConsulExposeConfig(dict):
+    """
+    The `expose` block of a job.
+    """
+    def __init__(__self__, *,
+                 paths: Optional[Sequence['outputs.JobSpecConsulExposePath']] = None):
+        """
+        The `expose` block of a job.
+
+        :param Sequence['JobSpecConsulExposePathArgs'] paths: The `path` blocks of the `expose` block.
+        """
+        if paths is not None:
+            pulumi.set(__self__, "paths", paths)
+
+    @_builtins.property
+    @pulumi.getter
+    def paths(self) -> Optional[Sequence['outputs.JobSpecConsulExposePath']]:
+        """
+        The `path` blocks of the `expose` block.
+        """
+        return pulumi.get(self, "paths")
+
+
+@pulumi.output_type
+class JobSpecConsulExposePath(dict):
+    """
+    The `path` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "listenerPort":
+            suggest = "listener_port"
+        elif key == "localPathPort":
+            suggest = "local_path_port"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulExposePath. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulExposePath.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulExposePath.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 listener_port: Optional[_builtins.str] = None,
+                 local_path_port: Optional[_builtins.int] = None,
+                 path: Optional[_builtins.str] = None,
+                 protocol: Optional[_builtins.str] = None):
+        """
+        The `path` block of a job.
+
+        :param _builtins.str listener_port: The `listener_port` setting of the `path` block.
+        :param _builtins.int local_path_port: The `local_path_port` setting of the `path` block.
+        :param _builtins.str path: The `path` setting of the `path` block.
+        :param _builtins.str protocol: The `protocol` setting of the `path` block.
+        """
+        if listener_port is not None:
+            pulumi.set(__self__, "listener_port", listener_port)
+        if local_path_port is not None:
+            pulumi.set(__self__, "local_path_port", local_path_port)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+
+    @_builtins.property
+    @pulumi.getter(name="listenerPort")
+    def listener_port(self) -> Optional[_builtins.str]:
+        """
+        The `listener_port` setting of the `path` block.
+        """
+        return pulumi.get(self, "listener_port")
+
+    @_builtins.property
+    @pulumi.getter(name="localPathPort")
+    def local_path_port(self) -> Optional[_builtins.int]:
+        """
+        The `local_path_port` setting of the `path` block.
+        """
+        return pulumi.get(self, "local_path_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> Optional[_builtins.str]:
+        """
+        The `path` setting of the `path` block.
+        """
+        return pulumi.get(self, "path")
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> Optional[_builtins.str]:
+        """
+        The `protocol` setting of the `path` block.
+        """
+        return pulumi.get(self, "protocol")
+
+
+@pulumi.output_type
+class JobSpecConsulGateway(dict):
+    """
+    The `gateway` block of a job.
+    """
+    def __init__(__self__, *,
+                 ingress: Optional['outputs.JobSpecConsulIngressConfigEntry'] = None,
+                 mesh: Optional['outputs.JobSpecConsulMeshConfigEntry'] = None,
+                 proxy: Optional['outputs.JobSpecConsulGatewayProxy'] = None,
+                 terminating: Optional['outputs.JobSpecConsulTerminatingConfigEntry'] = None):
+        """
+        The `gateway` block of a job.
+
+        :param 'JobSpecConsulIngressConfigEntryArgs' ingress: The `ingress` setting of the `gateway` block.
+        :param 'JobSpecConsulMeshConfigEntryArgs' mesh: The `mesh` setting of the `gateway` block.
+        :param 'JobSpecConsulGatewayProxyArgs' proxy: The `proxy` setting of the `gateway` block.
+        :param 'JobSpecConsulTerminatingConfigEntryArgs' terminating: The `terminating` setting of the `gateway` block.
+        """
+        if ingress is not None:
+            pulumi.set(__self__, "ingress", ingress)
+        if mesh is not None:
+            pulumi.set(__self__, "mesh", mesh)
+        if proxy is not None:
+            pulumi.set(__self__, "proxy", proxy)
+        if terminating is not None:
+            pulumi.set(__self__, "terminating", terminating)
+
+    @_builtins.property
+    @pulumi.getter
+    def ingress(self) -> Optional['outputs.JobSpecConsulIngressConfigEntry']:
+        """
+        The `ingress` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "ingress")
+
+    @_builtins.property
+    @pulumi.getter
+    def mesh(self) -> Optional['outputs.JobSpecConsulMeshConfigEntry']:
+        """
+        The `mesh` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "mesh")
+
+    @_builtins.property
+    @pulumi.getter
+    def proxy(self) -> Optional['outputs.JobSpecConsulGatewayProxy']:
+        """
+        The `proxy` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "proxy")
+
+    @_builtins.property
+    @pulumi.getter
+    def terminating(self) -> Optional['outputs.JobSpecConsulTerminatingConfigEntry']:
+        """
+        The `terminating` setting of the `gateway` block.
+        """
+        return pulumi.get(self, "terminating")
+
+
+@pulumi.output_type
+class JobSpecConsulGatewayBindAddress(dict):
+    """
+    The `envoy_gateway_bind_addresses` block of a job.
+    """
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 address: Optional[_builtins.str] = None,
+                 port: Optional[_builtins.int] = None):
+        """
+        The `envoy_gateway_bind_addresses` block of a job.
+
+        :param _builtins.str name: The label of the `envoy_gateway_bind_addresses` block.
+        :param _builtins.str address: The `address` setting of the `envoy_gateway_bind_addresses` block.
+        :param _builtins.int port: The `port` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The label of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> Optional[_builtins.str]:
+        """
+        The `address` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.int]:
+        """
+        The `port` setting of the `envoy_gateway_bind_addresses` block.
+        """
+        return pulumi.get(self, "port")
+
+
+@pulumi.output_type
+class JobSpecConsulGatewayProxy(dict):
+    """
+    The `proxy` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "connectTimeout":
+            suggest = "connect_timeout"
+        elif key == "envoyDnsDiscoveryType":
+            suggest = "envoy_dns_discovery_type"
+        elif key == "envoyGatewayBindAddresses":
+            suggest = "envoy_gateway_bind_addresses"
+        elif key == "envoyGatewayBindTaggedAddresses":
+            suggest = "envoy_gateway_bind_tagged_addresses"
+        elif key == "envoyGatewayNoDefaultBind":
+            suggest = "envoy_gateway_no_default_bind"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulGatewayProxy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulGatewayProxy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulGatewayProxy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 config: Optional[Mapping[str, Any]] = None,
+                 connect_timeout: Optional[_builtins.str] = None,
+                 envoy_dns_discovery_type: Optional[_builtins.str] = None,
+                 envoy_gateway_bind_addresses: Optional[Sequence['outputs.JobSpecConsulGatewayBindAddress']] = None,
+                 envoy_gateway_bind_tagged_addresses: Optional[_builtins.bool] = None,
+                 envoy_gateway_no_default_bind: Optional[_builtins.bool] = None):
+        """
+        The `proxy` block of a job.
+
+        :param Mapping[str, Any] config: The `config` setting of the `proxy` block.
+        :param _builtins.str connect_timeout: The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+        :param _builtins.str envoy_dns_discovery_type: The `envoy_dns_discovery_type` setting of the `proxy` block.
+        :param Sequence['JobSpecConsulGatewayBindAddressArgs'] envoy_gateway_bind_addresses: The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+        :param _builtins.bool envoy_gateway_bind_tagged_addresses: The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+        :param _builtins.bool envoy_gateway_no_default_bind: The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if connect_timeout is not None:
+            pulumi.set(__self__, "connect_timeout", connect_timeout)
+        if envoy_dns_discovery_type is not None:
+            pulumi.set(__self__, "envoy_dns_discovery_type", envoy_dns_discovery_type)
+        if envoy_gateway_bind_addresses is not None:
+            pulumi.set(__self__, "envoy_gateway_bind_addresses", envoy_gateway_bind_addresses)
+        if envoy_gateway_bind_tagged_addresses is not None:
+            pulumi.set(__self__, "envoy_gateway_bind_tagged_addresses", envoy_gateway_bind_tagged_addresses)
+        if envoy_gateway_no_default_bind is not None:
+            pulumi.set(__self__, "envoy_gateway_no_default_bind", envoy_gateway_no_default_bind)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The `config` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter(name="connectTimeout")
+    def connect_timeout(self) -> Optional[_builtins.str]:
+        """
+        The `connect_timeout` setting of the `proxy` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "connect_timeout")
+
+    @_builtins.property
+    @pulumi.getter(name="envoyDnsDiscoveryType")
+    def envoy_dns_discovery_type(self) -> Optional[_builtins.str]:
+        """
+        The `envoy_dns_discovery_type` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_dns_discovery_type")
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayBindAddresses")
+    def envoy_gateway_bind_addresses(self) -> Optional[Sequence['outputs.JobSpecConsulGatewayBindAddress']]:
+        """
+        The `envoy_gateway_bind_addresses` blocks of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_bind_addresses")
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayBindTaggedAddresses")
+    def envoy_gateway_bind_tagged_addresses(self) -> Optional[_builtins.bool]:
+        """
+        The `envoy_gateway_bind_tagged_addresses` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_bind_tagged_addresses")
+
+    @_builtins.property
+    @pulumi.getter(name="envoyGatewayNoDefaultBind")
+    def envoy_gateway_no_default_bind(self) -> Optional[_builtins.bool]:
+        """
+        The `envoy_gateway_no_default_bind` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "envoy_gateway_no_default_bind")
+
+
+@pulumi.output_type
+class JobSpecConsulGatewayTLSConfig(dict):
+    """
+    The `tls` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "cipherSuites":
+            suggest = "cipher_suites"
+        elif key == "tlsMaxVersion":
+            suggest = "tls_max_version"
+        elif key == "tlsMinVersion":
+            suggest = "tls_min_version"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulGatewayTLSConfig. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulGatewayTLSConfig.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulGatewayTLSConfig.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cipher_suites: Optional[Sequence[_builtins.str]] = None,
+                 enabled: Optional[_builtins.bool] = None,
+                 sds: Optional['outputs.JobSpecConsulGatewayTLSSDSConfig'] = None,
+                 tls_max_version: Optional[_builtins.str] = None,
+                 tls_min_version: Optional[_builtins.str] = None):
+        """
+        The `tls` block of a job.
+
+        :param Sequence[_builtins.str] cipher_suites: The `cipher_suites` setting of the `tls` block.
+        :param _builtins.bool enabled: The `enabled` setting of the `tls` block.
+        :param 'JobSpecConsulGatewayTLSSDSConfigArgs' sds: The `sds` setting of the `tls` block.
+        :param _builtins.str tls_max_version: The `tls_max_version` setting of the `tls` block.
+        :param _builtins.str tls_min_version: The `tls_min_version` setting of the `tls` block.
+        """
+        if cipher_suites is not None:
+            pulumi.set(__self__, "cipher_suites", cipher_suites)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if sds is not None:
+            pulumi.set(__self__, "sds", sds)
+        if tls_max_version is not None:
+            pulumi.set(__self__, "tls_max_version", tls_max_version)
+        if tls_min_version is not None:
+            pulumi.set(__self__, "tls_min_version", tls_min_version)
+
+    @_builtins.property
+    @pulumi.getter(name="cipherSuites")
+    def cipher_suites(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `cipher_suites` setting of the `tls` block.
+        """
+        return pulumi.get(self, "cipher_suites")
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        The `enabled` setting of the `tls` block.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def sds(self) -> Optional['outputs.JobSpecConsulGatewayTLSSDSConfig']:
+        """
+        The `sds` setting of the `tls` block.
+        """
+        return pulumi.get(self, "sds")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsMaxVersion")
+    def tls_max_version(self) -> Optional[_builtins.str]:
+        """
+        The `tls_max_version` setting of the `tls` block.
+        """
+        return pulumi.get(self, "tls_max_version")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsMinVersion")
+    def tls_min_version(self) -> Optional[_builtins.str]:
+        """
+        The `tls_min_version` setting of the `tls` block.
+        """
+        return pulumi.get(self, "tls_min_version")
+
+
+@pulumi.output_type
+class JobSpecConsulGatewayTLSSDSConfig(dict):
+    """
+    The `sds` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "certResource":
+            suggest = "cert_resource"
+        elif key == "clusterName":
+            suggest = "cluster_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulGatewayTLSSDSConfig. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulGatewayTLSSDSConfig.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulGatewayTLSSDSConfig.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cert_resource: Optional[_builtins.str] = None,
+                 cluster_name: Optional[_builtins.str] = None):
+        """
+        The `sds` block of a job.
+
+        :param _builtins.str cert_resource: The `cert_resource` setting of the `sds` block.
+        :param _builtins.str cluster_name: The `cluster_name` setting of the `sds` block.
+        """
+        if cert_resource is not None:
+            pulumi.set(__self__, "cert_resource", cert_resource)
+        if cluster_name is not None:
+            pulumi.set(__self__, "cluster_name", cluster_name)
+
+    @_builtins.property
+    @pulumi.getter(name="certResource")
+    def cert_resource(self) -> Optional[_builtins.str]:
+        """
+        The `cert_resource` setting of the `sds` block.
+        """
+        return pulumi.get(self, "cert_resource")
+
+    @_builtins.property
+    @pulumi.getter(name="clusterName")
+    def cluster_name(self) -> Optional[_builtins.str]:
+        """
+        The `cluster_name` setting of the `sds` block.
+        """
+        return pulumi.get(self, "cluster_name")
+
+
+@pulumi.output_type
+class JobSpecConsulHTTPHeaderModifiers(dict):
+    """
+    The `request_headers` block of a job.
+    """
+    def __init__(__self__, *,
+                 add: Optional[Mapping[str, _builtins.str]] = None,
+                 remove: Optional[Sequence[_builtins.str]] = None,
+                 set: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        The `request_headers` block of a job.
+
+        :param Mapping[str, _builtins.str] add: The `add` setting of the `request_headers` block.
+        :param Sequence[_builtins.str] remove: The `remove` setting of the `request_headers` block.
+        :param Mapping[str, _builtins.str] set: The `set` setting of the `request_headers` block.
+        """
+        if add is not None:
+            pulumi.set(__self__, "add", add)
+        if remove is not None:
+            pulumi.set(__self__, "remove", remove)
+        if set is not None:
+            pulumi.set(__self__, "set", set)
+
+    @_builtins.property
+    @pulumi.getter
+    def add(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `add` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "add")
+
+    @_builtins.property
+    @pulumi.getter
+    def remove(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `remove` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "remove")
+
+    @_builtins.property
+    @pulumi.getter
+    def set(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `set` setting of the `request_headers` block.
+        """
+        return pulumi.get(self, "set")
+
+
+@pulumi.output_type
+class JobSpecConsulIngressConfigEntry(dict):
+    """
+    The `ingress` block of a job.
+    """
+    def __init__(__self__, *,
+                 listeners: Optional[Sequence['outputs.JobSpecConsulIngressListener']] = None,
+                 tls: Optional['outputs.JobSpecConsulGatewayTLSConfig'] = None):
+        """
+        The `ingress` block of a job.
+
+        :param Sequence['JobSpecConsulIngressListenerArgs'] listeners: The `listener` blocks of the `ingress` block.
+        :param 'JobSpecConsulGatewayTLSConfigArgs' tls: The `tls` setting of the `ingress` block.
+        """
+        if listeners is not None:
+            pulumi.set(__self__, "listeners", listeners)
+        if tls is not None:
+            pulumi.set(__self__, "tls", tls)
+
+    @_builtins.property
+    @pulumi.getter
+    def listeners(self) -> Optional[Sequence['outputs.JobSpecConsulIngressListener']]:
+        """
+        The `listener` blocks of the `ingress` block.
+        """
+        return pulumi.get(self, "listeners")
+
+    @_builtins.property
+    @pulumi.getter
+    def tls(self) -> Optional['outputs.JobSpecConsulGatewayTLSConfig']:
+        """
+        The `tls` setting of the `ingress` block.
+        """
+        return pulumi.get(self, "tls")
+
+
+@pulumi.output_type
+class JobSpecConsulIngressListener(dict):
+    """
+    The `listener` block of a job.
+    """
+    def __init__(__self__, *,
+                 port: Optional[_builtins.int] = None,
+                 protocol: Optional[_builtins.str] = None,
+                 services: Optional[Sequence['outputs.JobSpecConsulIngressService']] = None):
+        """
+        The `listener` block of a job.
+
+        :param _builtins.int port: The `port` setting of the `listener` block.
+        :param _builtins.str protocol: The `protocol` setting of the `listener` block.
+        :param Sequence['JobSpecConsulIngressServiceArgs'] services: The `service` blocks of the `listener` block.
+        """
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if protocol is not None:
+            pulumi.set(__self__, "protocol", protocol)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.int]:
+        """
+        The `port` setting of the `listener` block.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def protocol(self) -> Optional[_builtins.str]:
+        """
+        The `protocol` setting of the `listener` block.
+        """
+        return pulumi.get(self, "protocol")
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence['outputs.JobSpecConsulIngressService']]:
+        """
+        The `service` blocks of the `listener` block.
+        """
+        return pulumi.get(self, "services")
+
+
+@pulumi.output_type
+class JobSpecConsulIngressService(dict):
+    """
+    The `service` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "maxConcurrentRequests":
+            suggest = "max_concurrent_requests"
+        elif key == "maxConnections":
+            suggest = "max_connections"
+        elif key == "maxPendingRequests":
+            suggest = "max_pending_requests"
+        elif key == "requestHeaders":
+            suggest = "request_headers"
+        elif key == "responseHeaders":
+            suggest = "response_headers"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulIngressService. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulIngressService.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulIngressService.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 hosts: Optional[Sequence[_builtins.str]] = None,
+                 max_concurrent_requests: Optional[_builtins.int] = None,
+                 max_connections: Optional[_builtins.int] = None,
+                 max_pending_requests: Optional[_builtins.int] = None,
+                 name: Optional[_builtins.str] = None,
+                 request_headers: Optional['outputs.JobSpecConsulHTTPHeaderModifiers'] = None,
+                 response_headers: Optional['outputs.JobSpecConsulHTTPHeaderModifiers'] = None,
+                 tls: Optional['outputs.JobSpecConsulGatewayTLSConfig'] = None):
+        """
+        The `service` block of a job.
+
+        :param Sequence[_builtins.str] hosts: The `hosts` setting of the `service` block.
+        :param _builtins.int max_concurrent_requests: The `max_concurrent_requests` setting of the `service` block.
+        :param _builtins.int max_connections: The `max_connections` setting of the `service` block.
+        :param _builtins.int max_pending_requests: The `max_pending_requests` setting of the `service` block.
+        :param _builtins.str name: The `name` setting of the `service` block.
+        :param 'JobSpecConsulHTTPHeaderModifiersArgs' request_headers: The `request_headers` setting of the `service` block.
+        :param 'JobSpecConsulHTTPHeaderModifiersArgs' response_headers: The `response_headers` setting of the `service` block.
+        :param 'JobSpecConsulGatewayTLSConfigArgs' tls: The `tls` setting of the `service` block.
+        """
+        if hosts is not None:
+            pulumi.set(__self__, "hosts", hosts)
+        if max_concurrent_requests is not None:
+            pulumi.set(__self__, "max_concurrent_requests", max_concurrent_requests)
+        if max_connections is not None:
+            pulumi.set(__self__, "max_connections", max_connections)
+        if max_pending_requests is not None:
+            pulumi.set(__self__, "max_pending_requests", max_pending_requests)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if request_headers is not None:
+            pulumi.set(__self__, "request_headers", request_headers)
+        if response_headers is not None:
+            pulumi.set(__self__, "response_headers", response_headers)
+        if tls is not None:
+            pulumi.set(__self__, "tls", tls)
+
+    @_builtins.property
+    @pulumi.getter
+    def hosts(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `hosts` setting of the `service` block.
+        """
+        return pulumi.get(self, "hosts")
+
+    @_builtins.property
+    @pulumi.getter(name="maxConcurrentRequests")
+    def max_concurrent_requests(self) -> Optional[_builtins.int]:
+        """
+        The `max_concurrent_requests` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_concurrent_requests")
+
+    @_builtins.property
+    @pulumi.getter(name="maxConnections")
+    def max_connections(self) -> Optional[_builtins.int]:
+        """
+        The `max_connections` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_connections")
+
+    @_builtins.property
+    @pulumi.getter(name="maxPendingRequests")
+    def max_pending_requests(self) -> Optional[_builtins.int]:
+        """
+        The `max_pending_requests` setting of the `service` block.
+        """
+        return pulumi.get(self, "max_pending_requests")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The `name` setting of the `service` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="requestHeaders")
+    def request_headers(self) -> Optional['outputs.JobSpecConsulHTTPHeaderModifiers']:
+        """
+        The `request_headers` setting of the `service` block.
+        """
+        return pulumi.get(self, "request_headers")
+
+    @_builtins.property
+    @pulumi.getter(name="responseHeaders")
+    def response_headers(self) -> Optional['outputs.JobSpecConsulHTTPHeaderModifiers']:
+        """
+        The `response_headers` setting of the `service` block.
+        """
+        return pulumi.get(self, "response_headers")
+
+    @_builtins.property
+    @pulumi.getter
+    def tls(self) -> Optional['outputs.JobSpecConsulGatewayTLSConfig']:
+        """
+        The `tls` setting of the `service` block.
+        """
+        return pulumi.get(self, "tls")
+
+
+@pulumi.output_type
+class JobSpecConsulLinkedService(dict):
+    """
+    The `service` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "caFile":
+            suggest = "ca_file"
+        elif key == "certFile":
+            suggest = "cert_file"
+        elif key == "keyFile":
+            suggest = "key_file"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulLinkedService. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulLinkedService.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulLinkedService.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 ca_file: Optional[_builtins.str] = None,
+                 cert_file: Optional[_builtins.str] = None,
+                 key_file: Optional[_builtins.str] = None,
+                 name: Optional[_builtins.str] = None,
+                 sni: Optional[_builtins.str] = None):
+        """
+        The `service` block of a job.
+
+        :param _builtins.str ca_file: The `ca_file` setting of the `service` block.
+        :param _builtins.str cert_file: The `cert_file` setting of the `service` block.
+        :param _builtins.str key_file: The `key_file` setting of the `service` block.
+        :param _builtins.str name: The `name` setting of the `service` block.
+        :param _builtins.str sni: The `sni` setting of the `service` block.
+        """
+        if ca_file is not None:
+            pulumi.set(__self__, "ca_file", ca_file)
+        if cert_file is not None:
+            pulumi.set(__self__, "cert_file", cert_file)
+        if key_file is not None:
+            pulumi.set(__self__, "key_file", key_file)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if sni is not None:
+            pulumi.set(__self__, "sni", sni)
+
+    @_builtins.property
+    @pulumi.getter(name="caFile")
+    def ca_file(self) -> Optional[_builtins.str]:
+        """
+        The `ca_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "ca_file")
+
+    @_builtins.property
+    @pulumi.getter(name="certFile")
+    def cert_file(self) -> Optional[_builtins.str]:
+        """
+        The `cert_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "cert_file")
+
+    @_builtins.property
+    @pulumi.getter(name="keyFile")
+    def key_file(self) -> Optional[_builtins.str]:
+        """
+        The `key_file` setting of the `service` block.
+        """
+        return pulumi.get(self, "key_file")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The `name` setting of the `service` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def sni(self) -> Optional[_builtins.str]:
+        """
+        The `sni` setting of the `service` block.
+        """
+        return pulumi.get(self, "sni")
+
+
+@pulumi.output_type
+class JobSpecConsulMeshConfigEntry(dict):
+    """
+    The `mesh` block of a job.
+    """
+    def __init__(__self__):
+        """
+        The `mesh` block of a job.
+        """
+        pass
+
+
+@pulumi.output_type
+class JobSpecConsulMeshGateway(dict):
+    """
+    The `mesh_gateway` block of a job.
+    """
+    def __init__(__self__, *,
+                 mode: Optional[_builtins.str] = None):
+        """
+        The `mesh_gateway` block of a job.
+
+        :param Union[_builtins.str, 'JobSpecMeshGatewayMode'] mode: The `mode` setting of the `mesh_gateway` block.
+        """
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        The `mode` setting of the `mesh_gateway` block.
+        """
+        return pulumi.get(self, "mode")
+
+
+@pulumi.output_type
+class JobSpecConsulProxy(dict):
+    """
+    The `proxy` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "localServiceAddress":
+            suggest = "local_service_address"
+        elif key == "localServicePort":
+            suggest = "local_service_port"
+        elif key == "transparentProxy":
+            suggest = "transparent_proxy"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulProxy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulProxy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulProxy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 config: Optional[Mapping[str, Any]] = None,
+                 expose: Optional['outputs.JobSpecConsulExposeConfig'] = None,
+                 local_service_address: Optional[_builtins.str] = None,
+                 local_service_port: Optional[_builtins.int] = None,
+                 transparent_proxy: Optional['outputs.JobSpecConsulTransparentProxy'] = None,
+                 upstreams: Optional[Sequence['outputs.JobSpecConsulUpstream']] = None):
+        """
+        The `proxy` block of a job.
+
+        :param Mapping[str, Any] config: The `config` setting of the `proxy` block.
+        :param 'JobSpecConsulExposeConfigArgs' expose: The `expose` setting of the `proxy` block.
+        :param _builtins.str local_service_address: The `local_service_address` setting of the `proxy` block.
+        :param _builtins.int local_service_port: The `local_service_port` setting of the `proxy` block.
+        :param 'JobSpecConsulTransparentProxyArgs' transparent_proxy: The `transparent_proxy` setting of the `proxy` block.
+        :param Sequence['JobSpecConsulUpstreamArgs'] upstreams: The `upstreams` blocks of the `proxy` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if expose is not None:
+            pulumi.set(__self__, "expose", expose)
+        if local_service_address is not None:
+            pulumi.set(__self__, "local_service_address", local_service_address)
+        if local_service_port is not None:
+            pulumi.set(__self__, "local_service_port", local_service_port)
+        if transparent_proxy is not None:
+            pulumi.set(__self__, "transparent_proxy", transparent_proxy)
+        if upstreams is not None:
+            pulumi.set(__self__, "upstreams", upstreams)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The `config` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    def expose(self) -> Optional['outputs.JobSpecConsulExposeConfig']:
+        """
+        The `expose` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "expose")
+
+    @_builtins.property
+    @pulumi.getter(name="localServiceAddress")
+    def local_service_address(self) -> Optional[_builtins.str]:
+        """
+        The `local_service_address` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "local_service_address")
+
+    @_builtins.property
+    @pulumi.getter(name="localServicePort")
+    def local_service_port(self) -> Optional[_builtins.int]:
+        """
+        The `local_service_port` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "local_service_port")
+
+    @_builtins.property
+    @pulumi.getter(name="transparentProxy")
+    def transparent_proxy(self) -> Optional['outputs.JobSpecConsulTransparentProxy']:
+        """
+        The `transparent_proxy` setting of the `proxy` block.
+        """
+        return pulumi.get(self, "transparent_proxy")
+
+    @_builtins.property
+    @pulumi.getter
+    def upstreams(self) -> Optional[Sequence['outputs.JobSpecConsulUpstream']]:
+        """
+        The `upstreams` blocks of the `proxy` block.
+        """
+        return pulumi.get(self, "upstreams")
+
+
+@pulumi.output_type
+class JobSpecConsulTerminatingConfigEntry(dict):
+    """
+    The `terminating` block of a job.
+    """
+    def __init__(__self__, *,
+                 services: Optional[Sequence['outputs.JobSpecConsulLinkedService']] = None):
+        """
+        The `terminating` block of a job.
+
+        :param Sequence['JobSpecConsulLinkedServiceArgs'] services: The `service` blocks of the `terminating` block.
+        """
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence['outputs.JobSpecConsulLinkedService']]:
+        """
+        The `service` blocks of the `terminating` block.
+        """
+        return pulumi.get(self, "services")
+
+
+@pulumi.output_type
+class JobSpecConsulTransparentProxy(dict):
+    """
+    The `transparent_proxy` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "excludeInboundPorts":
+            suggest = "exclude_inbound_ports"
+        elif key == "excludeOutboundCidrs":
+            suggest = "exclude_outbound_cidrs"
+        elif key == "excludeOutboundPorts":
+            suggest = "exclude_outbound_ports"
+        elif key == "excludeUids":
+            suggest = "exclude_uids"
+        elif key == "noDns":
+            suggest = "no_dns"
+        elif key == "outboundPort":
+            suggest = "outbound_port"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulTransparentProxy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulTransparentProxy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulTransparentProxy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 exclude_inbound_ports: Optional[Sequence[_builtins.str]] = None,
+                 exclude_outbound_cidrs: Optional[Sequence[_builtins.str]] = None,
+                 exclude_outbound_ports: Optional[Sequence[_builtins.int]] = None,
+                 exclude_uids: Optional[Sequence[_builtins.str]] = None,
+                 no_dns: Optional[_builtins.bool] = None,
+                 outbound_port: Optional[_builtins.int] = None,
+                 uid: Optional[_builtins.str] = None):
+        """
+        The `transparent_proxy` block of a job.
+
+        :param Sequence[_builtins.str] exclude_inbound_ports: The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+        :param Sequence[_builtins.str] exclude_outbound_cidrs: The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+        :param Sequence[_builtins.int] exclude_outbound_ports: The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+        :param Sequence[_builtins.str] exclude_uids: The `exclude_uids` setting of the `transparent_proxy` block.
+        :param _builtins.bool no_dns: The `no_dns` setting of the `transparent_proxy` block.
+        :param _builtins.int outbound_port: The `outbound_port` setting of the `transparent_proxy` block.
+        :param _builtins.str uid: The `uid` setting of the `transparent_proxy` block.
+        """
+        if exclude_inbound_ports is not None:
+            pulumi.set(__self__, "exclude_inbound_ports", exclude_inbound_ports)
+        if exclude_outbound_cidrs is not None:
+            pulumi.set(__self__, "exclude_outbound_cidrs", exclude_outbound_cidrs)
+        if exclude_outbound_ports is not None:
+            pulumi.set(__self__, "exclude_outbound_ports", exclude_outbound_ports)
+        if exclude_uids is not None:
+            pulumi.set(__self__, "exclude_uids", exclude_uids)
+        if no_dns is not None:
+            pulumi.set(__self__, "no_dns", no_dns)
+        if outbound_port is not None:
+            pulumi.set(__self__, "outbound_port", outbound_port)
+        if uid is not None:
+            pulumi.set(__self__, "uid", uid)
+
+    @_builtins.property
+    @pulumi.getter(name="excludeInboundPorts")
+    def exclude_inbound_ports(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `exclude_inbound_ports` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_inbound_ports")
+
+    @_builtins.property
+    @pulumi.getter(name="excludeOutboundCidrs")
+    def exclude_outbound_cidrs(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `exclude_outbound_cidrs` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_outbound_cidrs")
+
+    @_builtins.property
+    @pulumi.getter(name="excludeOutboundPorts")
+    def exclude_outbound_ports(self) -> Optional[Sequence[_builtins.int]]:
+        """
+        The `exclude_outbound_ports` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_outbound_ports")
+
+    @_builtins.property
+    @pulumi.getter(name="excludeUids")
+    def exclude_uids(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `exclude_uids` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "exclude_uids")
+
+    @_builtins.property
+    @pulumi.getter(name="noDns")
+    def no_dns(self) -> Optional[_builtins.bool]:
+        """
+        The `no_dns` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "no_dns")
+
+    @_builtins.property
+    @pulumi.getter(name="outboundPort")
+    def outbound_port(self) -> Optional[_builtins.int]:
+        """
+        The `outbound_port` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "outbound_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def uid(self) -> Optional[_builtins.str]:
+        """
+        The `uid` setting of the `transparent_proxy` block.
+        """
+        return pulumi.get(self, "uid")
+
+
+@pulumi.output_type
+class JobSpecConsulUpstream(dict):
+    """
+    The `upstreams` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "destinationName":
+            suggest = "destination_name"
+        elif key == "destinationNamespace":
+            suggest = "destination_namespace"
+        elif key == "destinationPartition":
+            suggest = "destination_partition"
+        elif key == "destinationPeer":
+            suggest = "destination_peer"
+        elif key == "destinationType":
+            suggest = "destination_type"
+        elif key == "localBindAddress":
+            suggest = "local_bind_address"
+        elif key == "localBindPort":
+            suggest = "local_bind_port"
+        elif key == "localBindSocketMode":
+            suggest = "local_bind_socket_mode"
+        elif key == "localBindSocketPath":
+            suggest = "local_bind_socket_path"
+        elif key == "meshGateway":
+            suggest = "mesh_gateway"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecConsulUpstream. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecConsulUpstream.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecConsulUpstream.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 config: Optional[Mapping[str, Any]] = None,
+                 datacenter: Optional[_builtins.str] = None,
+                 destination_name: Optional[_builtins.str] = None,
+                 destination_namespace: Optional[_builtins.str] = None,
+                 destination_partition: Optional[_builtins.str] = None,
+                 destination_peer: Optional[_builtins.str] = None,
+                 destination_type: Optional[_builtins.str] = None,
+                 local_bind_address: Optional[_builtins.str] = None,
+                 local_bind_port: Optional[_builtins.int] = None,
+                 local_bind_socket_mode: Optional[_builtins.str] = None,
+                 local_bind_socket_path: Optional[_builtins.str] = None,
+                 mesh_gateway: Optional['outputs.JobSpecConsulMeshGateway'] = None):
+        """
+        The `upstreams` block of a job.
+
+        :param Mapping[str, Any] config: The `config` setting of the `upstreams` block.
+        :param _builtins.str datacenter: The `datacenter` setting of the `upstreams` block.
+        :param _builtins.str destination_name: The `destination_name` setting of the `upstreams` block.
+        :param _builtins.str destination_namespace: The `destination_namespace` setting of the `upstreams` block.
+        :param _builtins.str destination_partition: The `destination_partition` setting of the `upstreams` block.
+        :param _builtins.str destination_peer: The `destination_peer` setting of the `upstreams` block.
+        :param _builtins.str destination_type: The `destination_type` setting of the `upstreams` block.
+        :param _builtins.str local_bind_address: The `local_bind_address` setting of the `upstreams` block.
+        :param _builtins.int local_bind_port: The `local_bind_port` setting of the `upstreams` block.
+        :param _builtins.str local_bind_socket_mode: The `local_bind_socket_mode` setting of the `upstreams` block.
+        :param _builtins.str local_bind_socket_path: The `local_bind_socket_path` setting of the `upstreams` block.
+        :param 'JobSpecConsulMeshGatewayArgs' mesh_gateway: The `mesh_gateway` setting of the `upstreams` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if datacenter is not None:
+            pulumi.set(__self__, "datacenter", datacenter)
+        if destination_name is not None:
+            pulumi.set(__self__, "destination_name", destination_name)
+        if destination_namespace is not None:
+            pulumi.set(__self__, "destination_namespace", destination_namespace)
+        if destination_partition is not None:
+            pulumi.set(__self__, "destination_partition", destination_partition)
+        if destination_peer is not None:
+            pulumi.set(__self__, "destination_peer", destination_peer)
+        if destination_type is not None:
+            pulumi.set(__self__, "destination_type", destination_type)
+        if local_bind_address is not None:
+            pulumi.set(__self__, "local_bind_address", local_bind_address)
+        if local_bind_port is not None:
+            pulumi.set(__self__, "local_bind_port", local_bind_port)
+        if local_bind_socket_mode is not None:
+            pulumi.set(__self__, "local_bind_socket_mode", local_bind_socket_mode)
+        if local_bind_socket_path is not None:
+            pulumi.set(__self__, "local_bind_socket_path", local_bind_socket_path)
+        if mesh_gateway is not None:
+            pulumi.set(__self__, "mesh_gateway", mesh_gateway)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The `config` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenter(self) -> Optional[_builtins.str]:
+        """
+        The `datacenter` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "datacenter")
+
+    @_builtins.property
+    @pulumi.getter(name="destinationName")
+    def destination_name(self) -> Optional[_builtins.str]:
+        """
+        The `destination_name` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_name")
+
+    @_builtins.property
+    @pulumi.getter(name="destinationNamespace")
+    def destination_namespace(self) -> Optional[_builtins.str]:
+        """
+        The `destination_namespace` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_namespace")
+
+    @_builtins.property
+    @pulumi.getter(name="destinationPartition")
+    def destination_partition(self) -> Optional[_builtins.str]:
+        """
+        The `destination_partition` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_partition")
+
+    @_builtins.property
+    @pulumi.getter(name="destinationPeer")
+    def destination_peer(self) -> Optional[_builtins.str]:
+        """
+        The `destination_peer` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_peer")
+
+    @_builtins.property
+    @pulumi.getter(name="destinationType")
+    def destination_type(self) -> Optional[_builtins.str]:
+        """
+        The `destination_type` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "destination_type")
+
+    @_builtins.property
+    @pulumi.getter(name="localBindAddress")
+    def local_bind_address(self) -> Optional[_builtins.str]:
+        """
+        The `local_bind_address` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_address")
+
+    @_builtins.property
+    @pulumi.getter(name="localBindPort")
+    def local_bind_port(self) -> Optional[_builtins.int]:
+        """
+        The `local_bind_port` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_port")
+
+    @_builtins.property
+    @pulumi.getter(name="localBindSocketMode")
+    def local_bind_socket_mode(self) -> Optional[_builtins.str]:
+        """
+        The `local_bind_socket_mode` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_socket_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="localBindSocketPath")
+    def local_bind_socket_path(self) -> Optional[_builtins.str]:
+        """
+        The `local_bind_socket_path` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "local_bind_socket_path")
+
+    @_builtins.property
+    @pulumi.getter(name="meshGateway")
+    def mesh_gateway(self) -> Optional['outputs.JobSpecConsulMeshGateway']:
+        """
+        The `mesh_gateway` setting of the `upstreams` block.
+        """
+        return pulumi.get(self, "mesh_gateway")
+
+
+@pulumi.output_type
+class JobSpecCsiPlugin(dict):
+    """
+    Makes the task a CSI plugin.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "healthTimeout":
+            suggest = "health_timeout"
+        elif key == "mountDir":
+            suggest = "mount_dir"
+        elif key == "stagePublishBaseDir":
+            suggest = "stage_publish_base_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecCsiPlugin. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecCsiPlugin.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecCsiPlugin.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 health_timeout: Optional[_builtins.str] = None,
+                 id: Optional[_builtins.str] = None,
+                 mount_dir: Optional[_builtins.str] = None,
+                 stage_publish_base_dir: Optional[_builtins.str] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        Makes the task a CSI plugin.
+
+        :param _builtins.str health_timeout: The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+        :param _builtins.str id: The `id` setting of the `csi_plugin` block.
+        :param _builtins.str mount_dir: The `mount_dir` setting of the `csi_plugin` block.
+        :param _builtins.str stage_publish_base_dir: The `stage_publish_base_dir` setting of the `csi_plugin` block.
+        :param Union[_builtins.str, 'JobSpecCsiPluginType'] type: The `type` setting of the `csi_plugin` block.
+        """
+        if health_timeout is not None:
+            pulumi.set(__self__, "health_timeout", health_timeout)
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+        if mount_dir is not None:
+            pulumi.set(__self__, "mount_dir", mount_dir)
+        if stage_publish_base_dir is not None:
+            pulumi.set(__self__, "stage_publish_base_dir", stage_publish_base_dir)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="healthTimeout")
+    def health_timeout(self) -> Optional[_builtins.str]:
+        """
+        The `health_timeout` setting of the `csi_plugin` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "health_timeout")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> Optional[_builtins.str]:
+        """
+        The `id` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="mountDir")
+    def mount_dir(self) -> Optional[_builtins.str]:
+        """
+        The `mount_dir` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "mount_dir")
+
+    @_builtins.property
+    @pulumi.getter(name="stagePublishBaseDir")
+    def stage_publish_base_dir(self) -> Optional[_builtins.str]:
+        """
+        The `stage_publish_base_dir` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "stage_publish_base_dir")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The `type` setting of the `csi_plugin` block.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobSpecDevice(dict):
+    """
+    The `device` block of a job.
+    """
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 affinities: Optional[Sequence['outputs.JobSpecAffinity']] = None,
+                 constraints: Optional[Sequence['outputs.JobSpecConstraint']] = None,
+                 count: Optional[_builtins.int] = None):
+        """
+        The `device` block of a job.
+
+        :param _builtins.str name: The device, as `type`, `vendor/type` or `vendor/type/model`.
+        :param Sequence['JobSpecAffinityArgs'] affinities: The `affinity` blocks of the `device` block.
+        :param Sequence['JobSpecConstraintArgs'] constraints: The `constraint` blocks of the `device` block.
+        :param _builtins.int count: How many the task needs. Defaults to 1.
+        """
+        pulumi.set(__self__, "name", name)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The device, as `type`, `vendor/type` or `vendor/type/model`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> Optional[Sequence['outputs.JobSpecAffinity']]:
+        """
+        The `affinity` blocks of the `device` block.
+        """
+        return pulumi.get(self, "affinities")
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> Optional[Sequence['outputs.JobSpecConstraint']]:
+        """
+        The `constraint` blocks of the `device` block.
+        """
+        return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many the task needs. Defaults to 1.
+        """
+        return pulumi.get(self, "count")
+
+
+@pulumi.output_type
+class JobSpecDisconnect(dict):
+    """
+    What happens to allocations whose node loses contact.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "lostAfter":
+            suggest = "lost_after"
+        elif key == "stopOnClientAfter":
+            suggest = "stop_on_client_after"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDisconnect. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDisconnect.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDisconnect.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 lost_after: Optional[_builtins.str] = None,
+                 reconcile: Optional[_builtins.str] = None,
+                 replace: Optional[_builtins.bool] = None,
+                 stop_on_client_after: Optional[_builtins.str] = None):
+        """
+        What happens to allocations whose node loses contact.
+
+        :param _builtins.str lost_after: How long a silent node's allocations count as unknown before they are lost.
+        :param Union[_builtins.str, 'JobSpecReconcile'] reconcile: Which allocation stays when the node returns.
+        :param _builtins.bool replace: Whether allocations on a silent node are replaced.
+        :param _builtins.str stop_on_client_after: How long a node that is cut off keeps the allocations running.
+        """
+        if lost_after is not None:
+            pulumi.set(__self__, "lost_after", lost_after)
+        if reconcile is not None:
+            pulumi.set(__self__, "reconcile", reconcile)
+        if replace is not None:
+            pulumi.set(__self__, "replace", replace)
+        if stop_on_client_after is not None:
+            pulumi.set(__self__, "stop_on_client_after", stop_on_client_after)
+
+    @_builtins.property
+    @pulumi.getter(name="lostAfter")
+    def lost_after(self) -> Optional[_builtins.str]:
+        """
+        How long a silent node's allocations count as unknown before they are lost.
+        """
+        return pulumi.get(self, "lost_after")
+
+    @_builtins.property
+    @pulumi.getter
+    def reconcile(self) -> Optional[_builtins.str]:
+        """
+        Which allocation stays when the node returns.
+        """
+        return pulumi.get(self, "reconcile")
+
+    @_builtins.property
+    @pulumi.getter
+    def replace(self) -> Optional[_builtins.bool]:
+        """
+        Whether allocations on a silent node are replaced.
+        """
+        return pulumi.get(self, "replace")
+
+    @_builtins.property
+    @pulumi.getter(name="stopOnClientAfter")
+    def stop_on_client_after(self) -> Optional[_builtins.str]:
+        """
+        How long a node that is cut off keeps the allocations running.
+        """
+        return pulumi.get(self, "stop_on_client_after")
+
+
+@pulumi.output_type
+class JobSpecDispatchPayload(dict):
+    """
+    Where the payload of a dispatch is written.
+    """
+    def __init__(__self__, *,
+                 file: Optional[_builtins.str] = None):
+        """
+        Where the payload of a dispatch is written.
+
+        :param _builtins.str file: The `file` setting of the `dispatch_payload` block.
+        """
+        if file is not None:
+            pulumi.set(__self__, "file", file)
+
+    @_builtins.property
+    @pulumi.getter
+    def file(self) -> Optional[_builtins.str]:
+        """
+        The `file` setting of the `dispatch_payload` block.
+        """
+        return pulumi.get(self, "file")
+
+
+@pulumi.output_type
+class JobSpecDns(dict):
+    """
+    The resolver settings of the tasks.
+    """
+    def __init__(__self__, *,
+                 options: Optional[Sequence[_builtins.str]] = None,
+                 searches: Optional[Sequence[_builtins.str]] = None,
+                 servers: Optional[Sequence[_builtins.str]] = None):
+        """
+        The resolver settings of the tasks.
+
+        :param Sequence[_builtins.str] options: The `options` setting of the `dns` block.
+        :param Sequence[_builtins.str] searches: The `searches` setting of the `dns` block.
+        :param Sequence[_builtins.str] servers: The `servers` setting of the `dns` block.
+        """
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if searches is not None:
+            pulumi.set(__self__, "searches", searches)
+        if servers is not None:
+            pulumi.set(__self__, "servers", servers)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `options` setting of the `dns` block.
+        """
+        return pulumi.get(self, "options")
+
+    @_builtins.property
+    @pulumi.getter
+    def searches(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `searches` setting of the `dns` block.
+        """
+        return pulumi.get(self, "searches")
+
+    @_builtins.property
+    @pulumi.getter
+    def servers(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `servers` setting of the `dns` block.
+        """
+        return pulumi.get(self, "servers")
+
+
+@pulumi.output_type
+class JobSpecEphemeralDisk(dict):
+    """
+    The disk that an allocation's tasks share.
+    """
+    def __init__(__self__, *,
+                 migrate: Optional[_builtins.bool] = None,
+                 size: Optional[_builtins.int] = None,
+                 sticky: Optional[_builtins.bool] = None):
+        """
+        The disk that an allocation's tasks share.
+
+        :param _builtins.bool migrate: Whether the data is copied when an allocation moves.
+        :param _builtins.int size: The size in MiB. Defaults to 300.
+        :param _builtins.bool sticky: Whether an update prefers the same node, and keeps the data there.
+        """
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if size is not None:
+            pulumi.set(__self__, "size", size)
+        if sticky is not None:
+            pulumi.set(__self__, "sticky", sticky)
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> Optional[_builtins.bool]:
+        """
+        Whether the data is copied when an allocation moves.
+        """
+        return pulumi.get(self, "migrate")
+
+    @_builtins.property
+    @pulumi.getter
+    def size(self) -> Optional[_builtins.int]:
+        """
+        The size in MiB. Defaults to 300.
+        """
+        return pulumi.get(self, "size")
+
+    @_builtins.property
+    @pulumi.getter
+    def sticky(self) -> Optional[_builtins.bool]:
+        """
+        Whether an update prefers the same node, and keeps the data there.
+        """
+        return pulumi.get(self, "sticky")
+
+
+@pulumi.output_type
+class JobSpecGroup(dict):
+    """
+    Tasks that run together on one node.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "ephemeralDisk":
+            suggest = "ephemeral_disk"
+        elif key == "maxClientDisconnect":
+            suggest = "max_client_disconnect"
+        elif key == "maxRunDuration":
+            suggest = "max_run_duration"
+        elif key == "preventRescheduleOnLost":
+            suggest = "prevent_reschedule_on_lost"
+        elif key == "shutdownDelay":
+            suggest = "shutdown_delay"
+        elif key == "stopAfterClientDisconnect":
+            suggest = "stop_after_client_disconnect"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecGroup. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecGroup.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecGroup.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 affinities: Optional[Sequence['outputs.JobSpecAffinity']] = None,
+                 constraints: Optional[Sequence['outputs.JobSpecConstraint']] = None,
+                 consul: Optional['outputs.JobSpecConsul'] = None,
+                 count: Optional[_builtins.int] = None,
+                 disconnect: Optional['outputs.JobSpecDisconnect'] = None,
+                 ephemeral_disk: Optional['outputs.JobSpecEphemeralDisk'] = None,
+                 max_client_disconnect: Optional[_builtins.str] = None,
+                 max_run_duration: Optional[_builtins.str] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 migrate: Optional['outputs.JobSpecMigrate'] = None,
+                 networks: Optional[Sequence['outputs.JobSpecNetwork']] = None,
+                 prevent_reschedule_on_lost: Optional[_builtins.bool] = None,
+                 reschedule: Optional['outputs.JobSpecReschedule'] = None,
+                 restart: Optional['outputs.JobSpecRestart'] = None,
+                 scaling: Optional['outputs.JobSpecScaling'] = None,
+                 secrets: Optional[Sequence['outputs.JobSpecSecret']] = None,
+                 services: Optional[Sequence['outputs.JobSpecService']] = None,
+                 shutdown_delay: Optional[_builtins.str] = None,
+                 spreads: Optional[Sequence['outputs.JobSpecSpread']] = None,
+                 stop_after_client_disconnect: Optional[_builtins.str] = None,
+                 tasks: Optional[Sequence['outputs.JobSpecTask']] = None,
+                 update: Optional['outputs.JobSpecUpdate'] = None,
+                 vault: Optional['outputs.JobSpecVault'] = None,
+                 volumes: Optional[Sequence['outputs.JobSpecVolume']] = None):
+        """
+        Tasks that run together on one node.
+
+        :param _builtins.str name: The group's name, unique in the job.
+        :param Sequence['JobSpecAffinityArgs'] affinities: What makes a node more or less preferred.
+        :param Sequence['JobSpecConstraintArgs'] constraints: What a node must satisfy.
+        :param 'JobSpecConsulArgs' consul: Where in Consul services are registered and templates read.
+        :param _builtins.int count: How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+        :param 'JobSpecDisconnectArgs' disconnect: What happens to allocations whose node loses contact.
+        :param 'JobSpecEphemeralDiskArgs' ephemeral_disk: The disk that an allocation's tasks share.
+        :param _builtins.str max_client_disconnect: The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        :param _builtins.str max_run_duration: The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+        :param Mapping[str, _builtins.str] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param 'JobSpecMigrateArgs' migrate: How allocations leave a draining node.
+        :param Sequence['JobSpecNetworkArgs'] networks: The network and ports that the tasks share. Nomad takes one.
+        :param _builtins.bool prevent_reschedule_on_lost: The `prevent_reschedule_on_lost` setting of the `group` block.
+        :param 'JobSpecRescheduleArgs' reschedule: How a failed allocation is tried again on another node.
+        :param 'JobSpecRestartArgs' restart: How a failed task is restarted on its node.
+        :param 'JobSpecScalingArgs' scaling: The limits of the group's count, and the policy of the autoscaler.
+        :param Sequence['JobSpecSecretArgs'] secrets: Secrets that every task within fetches.
+        :param Sequence['JobSpecServiceArgs'] services: The services to register.
+        :param _builtins.str shutdown_delay: How long to wait between deregistering services and stopping tasks.
+        :param Sequence['JobSpecSpreadArgs'] spreads: How allocations are spread over the values of a node attribute.
+        :param _builtins.str stop_after_client_disconnect: The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        :param Sequence['JobSpecTaskArgs'] tasks: The tasks of each allocation.
+        :param 'JobSpecUpdateArgs' update: How a new version is rolled out. A group's settings override the job's.
+        :param 'JobSpecVaultArgs' vault: The Vault settings of the tasks within that have none of their own.
+        :param Sequence['JobSpecVolumeArgs'] volumes: The volumes that the group's tasks may mount.
+        """
+        pulumi.set(__self__, "name", name)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if consul is not None:
+            pulumi.set(__self__, "consul", consul)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if disconnect is not None:
+            pulumi.set(__self__, "disconnect", disconnect)
+        if ephemeral_disk is not None:
+            pulumi.set(__self__, "ephemeral_disk", ephemeral_disk)
+        if max_client_disconnect is not None:
+            pulumi.set(__self__, "max_client_disconnect", max_client_disconnect)
+        if max_run_duration is not None:
+            pulumi.set(__self__, "max_run_duration", max_run_duration)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if migrate is not None:
+            pulumi.set(__self__, "migrate", migrate)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+        if prevent_reschedule_on_lost is not None:
+            pulumi.set(__self__, "prevent_reschedule_on_lost", prevent_reschedule_on_lost)
+        if reschedule is not None:
+            pulumi.set(__self__, "reschedule", reschedule)
+        if restart is not None:
+            pulumi.set(__self__, "restart", restart)
+        if scaling is not None:
+            pulumi.set(__self__, "scaling", scaling)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if spreads is not None:
+            pulumi.set(__self__, "spreads", spreads)
+        if stop_after_client_disconnect is not None:
+            pulumi.set(__self__, "stop_after_client_disconnect", stop_after_client_disconnect)
+        if tasks is not None:
+            pulumi.set(__self__, "tasks", tasks)
+        if update is not None:
+            pulumi.set(__self__, "update", update)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The group's name, unique in the job.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> Optional[Sequence['outputs.JobSpecAffinity']]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> Optional[Sequence['outputs.JobSpecConstraint']]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter
+    def consul(self) -> Optional['outputs.JobSpecConsul']:
+        """
+        Where in Consul services are registered and templates read.
+        """
+        return pulumi.get(self, "consul")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many allocations run. Defaults to 1, or to the minimum of `scaling`.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def disconnect(self) -> Optional['outputs.JobSpecDisconnect']:
+        """
+        What happens to allocations whose node loses contact.
+        """
+        return pulumi.get(self, "disconnect")
+
+    @_builtins.property
+    @pulumi.getter(name="ephemeralDisk")
+    def ephemeral_disk(self) -> Optional['outputs.JobSpecEphemeralDisk']:
+        """
+        The disk that an allocation's tasks share.
+        """
+        return pulumi.get(self, "ephemeral_disk")
+
+    @_builtins.property
+    @pulumi.getter(name="maxClientDisconnect")
+    @_utilities.deprecated("""Use `disconnect.lost_after`.""")
+    def max_client_disconnect(self) -> Optional[_builtins.str]:
+        """
+        The `max_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max_client_disconnect")
+
+    @_builtins.property
+    @pulumi.getter(name="maxRunDuration")
+    def max_run_duration(self) -> Optional[_builtins.str]:
+        """
+        The `max_run_duration` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max_run_duration")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def migrate(self) -> Optional['outputs.JobSpecMigrate']:
+        """
+        How allocations leave a draining node.
+        """
+        return pulumi.get(self, "migrate")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Optional[Sequence['outputs.JobSpecNetwork']]:
+        """
+        The network and ports that the tasks share. Nomad takes one.
+        """
+        return pulumi.get(self, "networks")
+
+    @_builtins.property
+    @pulumi.getter(name="preventRescheduleOnLost")
+    @_utilities.deprecated("""Use `disconnect.replace`.""")
+    def prevent_reschedule_on_lost(self) -> Optional[_builtins.bool]:
+        """
+        The `prevent_reschedule_on_lost` setting of the `group` block.
+        """
+        return pulumi.get(self, "prevent_reschedule_on_lost")
+
+    @_builtins.property
+    @pulumi.getter
+    def reschedule(self) -> Optional['outputs.JobSpecReschedule']:
+        """
+        How a failed allocation is tried again on another node.
+        """
+        return pulumi.get(self, "reschedule")
+
+    @_builtins.property
+    @pulumi.getter
+    def restart(self) -> Optional['outputs.JobSpecRestart']:
+        """
+        How a failed task is restarted on its node.
+        """
+        return pulumi.get(self, "restart")
+
+    @_builtins.property
+    @pulumi.getter
+    def scaling(self) -> Optional['outputs.JobSpecScaling']:
+        """
+        The limits of the group's count, and the policy of the autoscaler.
+        """
+        return pulumi.get(self, "scaling")
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> Optional[Sequence['outputs.JobSpecSecret']]:
+        """
+        Secrets that every task within fetches.
+        """
+        return pulumi.get(self, "secrets")
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence['outputs.JobSpecService']]:
+        """
+        The services to register.
+        """
+        return pulumi.get(self, "services")
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> Optional[_builtins.str]:
+        """
+        How long to wait between deregistering services and stopping tasks.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @_builtins.property
+    @pulumi.getter
+    def spreads(self) -> Optional[Sequence['outputs.JobSpecSpread']]:
+        """
+        How allocations are spread over the values of a node attribute.
+        """
+        return pulumi.get(self, "spreads")
+
+    @_builtins.property
+    @pulumi.getter(name="stopAfterClientDisconnect")
+    @_utilities.deprecated("""Use `disconnect.stop_on_client_after`.""")
+    def stop_after_client_disconnect(self) -> Optional[_builtins.str]:
+        """
+        The `stop_after_client_disconnect` setting of the `group` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "stop_after_client_disconnect")
+
+    @_builtins.property
+    @pulumi.getter
+    def tasks(self) -> Optional[Sequence['outputs.JobSpecTask']]:
+        """
+        The tasks of each allocation.
+        """
+        return pulumi.get(self, "tasks")
+
+    @_builtins.property
+    @pulumi.getter
+    def update(self) -> Optional['outputs.JobSpecUpdate']:
+        """
+        How a new version is rolled out. A group's settings override the job's.
+        """
+        return pulumi.get(self, "update")
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> Optional['outputs.JobSpecVault']:
+        """
+        The Vault settings of the tasks within that have none of their own.
+        """
+        return pulumi.get(self, "vault")
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> Optional[Sequence['outputs.JobSpecVolume']]:
+        """
+        The volumes that the group's tasks may mount.
+        """
+        return pulumi.get(self, "volumes")
+
+
+@pulumi.output_type
+class JobSpecIdentity(dict):
+    """
+    A signed token that proves which workload a task is.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "changeMode":
+            suggest = "change_mode"
+        elif key == "changeSignal":
+            suggest = "change_signal"
+        elif key == "extraClaims":
+            suggest = "extra_claims"
+        elif key == "serviceName":
+            suggest = "service_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecIdentity. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecIdentity.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecIdentity.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 aud: Optional[Sequence[_builtins.str]] = None,
+                 change_mode: Optional[_builtins.str] = None,
+                 change_signal: Optional[_builtins.str] = None,
+                 env: Optional[_builtins.bool] = None,
+                 extra_claims: Optional[Sequence[_builtins.str]] = None,
+                 file: Optional[_builtins.bool] = None,
+                 filepath: Optional[_builtins.str] = None,
+                 name: Optional[_builtins.str] = None,
+                 service_name: Optional[_builtins.str] = None,
+                 ttl: Optional[_builtins.str] = None):
+        """
+        A signed token that proves which workload a task is.
+
+        :param Sequence[_builtins.str] aud: The token's audiences.
+        :param Union[_builtins.str, 'JobSpecChangeMode'] change_mode: The `change_mode` setting of the `identity` block.
+        :param _builtins.str change_signal: The signal to send when `change_mode` is `signal`.
+        :param _builtins.bool env: Whether the token is put in the task's environment.
+        :param Sequence[_builtins.str] extra_claims: The `extra_claims` setting of the `identity` block.
+        :param _builtins.bool file: Whether the token is written to the task's secrets folder.
+        :param _builtins.str filepath: The `filepath` setting of the `identity` block.
+        :param _builtins.str name: The `name` setting of the `identity` block.
+        :param _builtins.str service_name: The `service_name` setting of the `identity` block.
+        :param _builtins.str ttl: How long each token is valid.
+        """
+        if aud is not None:
+            pulumi.set(__self__, "aud", aud)
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if extra_claims is not None:
+            pulumi.set(__self__, "extra_claims", extra_claims)
+        if file is not None:
+            pulumi.set(__self__, "file", file)
+        if filepath is not None:
+            pulumi.set(__self__, "filepath", filepath)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if service_name is not None:
+            pulumi.set(__self__, "service_name", service_name)
+        if ttl is not None:
+            pulumi.set(__self__, "ttl", ttl)
+
+    @_builtins.property
+    @pulumi.getter
+    def aud(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The token's audiences.
+        """
+        return pulumi.get(self, "aud")
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> Optional[_builtins.str]:
+        """
+        The `change_mode` setting of the `identity` block.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> Optional[_builtins.str]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[_builtins.bool]:
+        """
+        Whether the token is put in the task's environment.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter(name="extraClaims")
+    def extra_claims(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `extra_claims` setting of the `identity` block.
+        """
+        return pulumi.get(self, "extra_claims")
+
+    @_builtins.property
+    @pulumi.getter
+    def file(self) -> Optional[_builtins.bool]:
+        """
+        Whether the token is written to the task's secrets folder.
+        """
+        return pulumi.get(self, "file")
+
+    @_builtins.property
+    @pulumi.getter
+    def filepath(self) -> Optional[_builtins.str]:
+        """
+        The `filepath` setting of the `identity` block.
+        """
+        return pulumi.get(self, "filepath")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The `name` setting of the `identity` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="serviceName")
+    def service_name(self) -> Optional[_builtins.str]:
+        """
+        The `service_name` setting of the `identity` block.
+        """
+        return pulumi.get(self, "service_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def ttl(self) -> Optional[_builtins.str]:
+        """
+        How long each token is valid.
+        """
+        return pulumi.get(self, "ttl")
+
+
+@pulumi.output_type
+class JobSpecLifecycle(dict):
+    """
+    Runs the task before, beside or after the main tasks.
+    """
+    def __init__(__self__, *,
+                 hook: _builtins.str,
+                 sidecar: Optional[_builtins.bool] = None):
+        """
+        Runs the task before, beside or after the main tasks.
+
+        :param Union[_builtins.str, 'JobSpecHook'] hook: When the task starts.
+        :param _builtins.bool sidecar: Whether the task keeps running beside the main tasks.
+        """
+        pulumi.set(__self__, "hook", hook)
+        if sidecar is not None:
+            pulumi.set(__self__, "sidecar", sidecar)
+
+    @_builtins.property
+    @pulumi.getter
+    def hook(self) -> _builtins.str:
+        """
+        When the task starts.
+        """
+        return pulumi.get(self, "hook")
+
+    @_builtins.property
+    @pulumi.getter
+    def sidecar(self) -> Optional[_builtins.bool]:
+        """
+        Whether the task keeps running beside the main tasks.
+        """
+        return pulumi.get(self, "sidecar")
+
+
+@pulumi.output_type
+class JobSpecLogs(dict):
+    """
+    How the task's output is rotated.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "maxFileSize":
+            suggest = "max_file_size"
+        elif key == "maxFiles":
+            suggest = "max_files"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecLogs. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecLogs.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecLogs.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 disabled: Optional[_builtins.bool] = None,
+                 enabled: Optional[_builtins.bool] = None,
+                 max_file_size: Optional[_builtins.int] = None,
+                 max_files: Optional[_builtins.int] = None):
+        """
+        How the task's output is rotated.
+
+        :param _builtins.bool disabled: Whether the output is dropped.
+        :param _builtins.bool enabled: The `enabled` setting of the `logs` block.
+        :param _builtins.int max_file_size: The size of each file in MiB. Defaults to 10.
+        :param _builtins.int max_files: How many files of each stream are kept. Defaults to 10.
+        """
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max_file_size is not None:
+            pulumi.set(__self__, "max_file_size", max_file_size)
+        if max_files is not None:
+            pulumi.set(__self__, "max_files", max_files)
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        """
+        Whether the output is dropped.
+        """
+        return pulumi.get(self, "disabled")
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `disabled`.""")
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        The `enabled` setting of the `logs` block.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter(name="maxFileSize")
+    def max_file_size(self) -> Optional[_builtins.int]:
+        """
+        The size of each file in MiB. Defaults to 10.
+        """
+        return pulumi.get(self, "max_file_size")
+
+    @_builtins.property
+    @pulumi.getter(name="maxFiles")
+    def max_files(self) -> Optional[_builtins.int]:
+        """
+        How many files of each stream are kept. Defaults to 10.
+        """
+        return pulumi.get(self, "max_files")
+
+
+@pulumi.output_type
+class JobSpecMigrate(dict):
+    """
+    How allocations leave a draining node.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "healthCheck":
+            suggest = "health_check"
+        elif key == "healthyDeadline":
+            suggest = "healthy_deadline"
+        elif key == "maxParallel":
+            suggest = "max_parallel"
+        elif key == "minHealthyTime":
+            suggest = "min_healthy_time"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecMigrate. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecMigrate.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecMigrate.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 health_check: Optional[_builtins.str] = None,
+                 healthy_deadline: Optional[_builtins.str] = None,
+                 max_parallel: Optional[_builtins.int] = None,
+                 min_healthy_time: Optional[_builtins.str] = None):
+        """
+        How allocations leave a draining node.
+
+        :param Union[_builtins.str, 'JobSpecHealthCheck'] health_check: What makes an allocation healthy. Defaults to `checks`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy. Defaults to `5m`.
+        :param _builtins.int max_parallel: How many allocations of a group change at a time. Defaults to 1.
+        :param _builtins.str min_healthy_time: How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> Optional[_builtins.str]:
+        """
+        What makes an allocation healthy. Defaults to `checks`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation has to become healthy. Defaults to `5m`.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> Optional[_builtins.int]:
+        """
+        How many allocations of a group change at a time. Defaults to 1.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+
+@pulumi.output_type
+class JobSpecMountOptions(dict):
+    """
+    The `mount_options` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "fsType":
+            suggest = "fs_type"
+        elif key == "mountFlags":
+            suggest = "mount_flags"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecMountOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecMountOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecMountOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 fs_type: Optional[_builtins.str] = None,
+                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+        """
+        The `mount_options` block of a job.
+
+        :param _builtins.str fs_type: The `fs_type` setting of the `mount_options` block.
+        :param Sequence[_builtins.str] mount_flags: The `mount_flags` setting of the `mount_options` block.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> Optional[_builtins.str]:
+        """
+        The `fs_type` setting of the `mount_options` block.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `mount_flags` setting of the `mount_options` block.
+        """
+        return pulumi.get(self, "mount_flags")
+
+
+@pulumi.output_type
+class JobSpecMultiregion(dict):
+    """
+    Deploys the job to several regions, in Nomad Enterprise.
+    """
+    def __init__(__self__, *,
+                 regions: Optional[Sequence['outputs.JobSpecMultiregionRegion']] = None,
+                 strategy: Optional['outputs.JobSpecMultiregionStrategy'] = None):
+        """
+        Deploys the job to several regions, in Nomad Enterprise.
+
+        :param Sequence['JobSpecMultiregionRegionArgs'] regions: The `region` blocks of the `multiregion` block.
+        :param 'JobSpecMultiregionStrategyArgs' strategy: The `strategy` setting of the `multiregion` block.
+        """
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+        if strategy is not None:
+            pulumi.set(__self__, "strategy", strategy)
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> Optional[Sequence['outputs.JobSpecMultiregionRegion']]:
+        """
+        The `region` blocks of the `multiregion` block.
+        """
+        return pulumi.get(self, "regions")
+
+    @_builtins.property
+    @pulumi.getter
+    def strategy(self) -> Optional['outputs.JobSpecMultiregionStrategy']:
+        """
+        The `strategy` setting of the `multiregion` block.
+        """
+        return pulumi.get(self, "strategy")
+
+
+@pulumi.output_type
+class JobSpecMultiregionRegion(dict):
+    """
+    The `region` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "nodePool":
+            suggest = "node_pool"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecMultiregionRegion. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecMultiregionRegion.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecMultiregionRegion.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 count: Optional[_builtins.int] = None,
+                 datacenters: Optional[Sequence[_builtins.str]] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 node_pool: Optional[_builtins.str] = None):
+        """
+        The `region` block of a job.
+
+        :param _builtins.str name: The label of the `region` block.
+        :param _builtins.int count: The `count` setting of the `region` block.
+        :param Sequence[_builtins.str] datacenters: The `datacenters` setting of the `region` block.
+        :param Mapping[str, _builtins.str] meta: The `meta` setting of the `region` block.
+        :param _builtins.str node_pool: The `node_pool` setting of the `region` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if datacenters is not None:
+            pulumi.set(__self__, "datacenters", datacenters)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if node_pool is not None:
+            pulumi.set(__self__, "node_pool", node_pool)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The label of the `region` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        The `count` setting of the `region` block.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenters(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `datacenters` setting of the `region` block.
+        """
+        return pulumi.get(self, "datacenters")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `meta` setting of the `region` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> Optional[_builtins.str]:
+        """
+        The `node_pool` setting of the `region` block.
+        """
+        return pulumi.get(self, "node_pool")
+
+
+@pulumi.output_type
+class JobSpecMultiregionStrategy(dict):
+    """
+    The `strategy` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "maxParallel":
+            suggest = "max_parallel"
+        elif key == "onFailure":
+            suggest = "on_failure"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecMultiregionStrategy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecMultiregionStrategy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecMultiregionStrategy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 max_parallel: Optional[_builtins.int] = None,
+                 on_failure: Optional[_builtins.str] = None):
+        """
+        The `strategy` block of a job.
+
+        :param _builtins.int max_parallel: The `max_parallel` setting of the `strategy` block.
+        :param Union[_builtins.str, 'JobSpecOnFailure'] on_failure: The `on_failure` setting of the `strategy` block.
+        """
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> Optional[_builtins.int]:
+        """
+        The `max_parallel` setting of the `strategy` block.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        """
+        The `on_failure` setting of the `strategy` block.
+        """
+        return pulumi.get(self, "on_failure")
+
+
+@pulumi.output_type
+class JobSpecNetwork(dict):
+    """
+    The network of a group.
+    """
+    def __init__(__self__, *,
+                 cidr: Optional[_builtins.str] = None,
+                 cni: Optional['outputs.JobSpecCni'] = None,
+                 device: Optional[_builtins.str] = None,
+                 dns: Optional['outputs.JobSpecDns'] = None,
+                 hostname: Optional[_builtins.str] = None,
+                 ip: Optional[_builtins.str] = None,
+                 mbits: Optional[_builtins.int] = None,
+                 mode: Optional[_builtins.str] = None,
+                 ports: Optional[Sequence['outputs.JobSpecPort']] = None):
+        """
+        The network of a group.
+
+        :param _builtins.str cidr: The `cidr` setting of the `network` block.
+        :param 'JobSpecCniArgs' cni: The `cni` setting of the `network` block.
+        :param _builtins.str device: The `device` setting of the `network` block.
+        :param 'JobSpecDnsArgs' dns: The resolver settings of the tasks.
+        :param _builtins.str hostname: The host name within a bridge network.
+        :param _builtins.str ip: The `ip` setting of the `network` block.
+        :param _builtins.int mbits: The `mbits` setting of the `network` block.
+        :param Union[_builtins.str, 'JobSpecNetworkMode'] mode: The kind of network. Defaults to `host`.
+        :param Sequence['JobSpecPortArgs'] ports: The ports to allocate.
+        """
+        if cidr is not None:
+            pulumi.set(__self__, "cidr", cidr)
+        if cni is not None:
+            pulumi.set(__self__, "cni", cni)
+        if device is not None:
+            pulumi.set(__self__, "device", device)
+        if dns is not None:
+            pulumi.set(__self__, "dns", dns)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if ip is not None:
+            pulumi.set(__self__, "ip", ip)
+        if mbits is not None:
+            pulumi.set(__self__, "mbits", mbits)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> Optional[_builtins.str]:
+        """
+        The `cidr` setting of the `network` block.
+        """
+        return pulumi.get(self, "cidr")
+
+    @_builtins.property
+    @pulumi.getter
+    def cni(self) -> Optional['outputs.JobSpecCni']:
+        """
+        The `cni` setting of the `network` block.
+        """
+        return pulumi.get(self, "cni")
+
+    @_builtins.property
+    @pulumi.getter
+    def device(self) -> Optional[_builtins.str]:
+        """
+        The `device` setting of the `network` block.
+        """
+        return pulumi.get(self, "device")
+
+    @_builtins.property
+    @pulumi.getter
+    def dns(self) -> Optional['outputs.JobSpecDns']:
+        """
+        The resolver settings of the tasks.
+        """
+        return pulumi.get(self, "dns")
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> Optional[_builtins.str]:
+        """
+        The host name within a bridge network.
+        """
+        return pulumi.get(self, "hostname")
+
+    @_builtins.property
+    @pulumi.getter
+    def ip(self) -> Optional[_builtins.str]:
+        """
+        The `ip` setting of the `network` block.
+        """
+        return pulumi.get(self, "ip")
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def mbits(self) -> Optional[_builtins.int]:
+        """
+        The `mbits` setting of the `network` block.
+        """
+        return pulumi.get(self, "mbits")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        The kind of network. Defaults to `host`.
+        """
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> Optional[Sequence['outputs.JobSpecPort']]:
+        """
+        The ports to allocate.
+        """
+        return pulumi.get(self, "ports")
+
+
+@pulumi.output_type
+class JobSpecNuma(dict):
+    """
+    The `numa` block of a job.
+    """
+    def __init__(__self__, *,
+                 affinity: Optional[_builtins.str] = None,
+                 devices: Optional[Sequence[_builtins.str]] = None):
+        """
+        The `numa` block of a job.
+
+        :param Union[_builtins.str, 'JobSpecNumaAffinity'] affinity: The `affinity` setting of the `numa` block.
+        :param Sequence[_builtins.str] devices: The `devices` setting of the `numa` block.
+        """
+        if affinity is not None:
+            pulumi.set(__self__, "affinity", affinity)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+
+    @_builtins.property
+    @pulumi.getter
+    def affinity(self) -> Optional[_builtins.str]:
+        """
+        The `affinity` setting of the `numa` block.
+        """
+        return pulumi.get(self, "affinity")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `devices` setting of the `numa` block.
+        """
+        return pulumi.get(self, "devices")
+
+
+@pulumi.output_type
+class JobSpecParameterized(dict):
+    """
+    Makes the job a template that runs each time it is dispatched.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "metaOptional":
+            suggest = "meta_optional"
+        elif key == "metaRequired":
+            suggest = "meta_required"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecParameterized. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecParameterized.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecParameterized.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 meta_optional: Optional[Sequence[_builtins.str]] = None,
+                 meta_required: Optional[Sequence[_builtins.str]] = None,
+                 payload: Optional[_builtins.str] = None):
+        """
+        Makes the job a template that runs each time it is dispatched.
+
+        :param Sequence[_builtins.str] meta_optional: The metadata keys that a dispatch may give.
+        :param Sequence[_builtins.str] meta_required: The metadata keys that a dispatch must give.
+        :param Union[_builtins.str, 'JobSpecPayload'] payload: Whether a dispatch carries a payload. Defaults to `optional`.
+        """
+        if meta_optional is not None:
+            pulumi.set(__self__, "meta_optional", meta_optional)
+        if meta_required is not None:
+            pulumi.set(__self__, "meta_required", meta_required)
+        if payload is not None:
+            pulumi.set(__self__, "payload", payload)
+
+    @_builtins.property
+    @pulumi.getter(name="metaOptional")
+    def meta_optional(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The metadata keys that a dispatch may give.
+        """
+        return pulumi.get(self, "meta_optional")
+
+    @_builtins.property
+    @pulumi.getter(name="metaRequired")
+    def meta_required(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The metadata keys that a dispatch must give.
+        """
+        return pulumi.get(self, "meta_required")
+
+    @_builtins.property
+    @pulumi.getter
+    def payload(self) -> Optional[_builtins.str]:
+        """
+        Whether a dispatch carries a payload. Defaults to `optional`.
+        """
+        return pulumi.get(self, "payload")
+
+
+@pulumi.output_type
+class JobSpecPeriodic(dict):
+    """
+    Launches the job on a schedule.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "prohibitOverlap":
+            suggest = "prohibit_overlap"
+        elif key == "timeZone":
+            suggest = "time_zone"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecPeriodic. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecPeriodic.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecPeriodic.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cron: Optional[_builtins.str] = None,
+                 crons: Optional[Sequence[_builtins.str]] = None,
+                 enabled: Optional[_builtins.bool] = None,
+                 prohibit_overlap: Optional[_builtins.bool] = None,
+                 time_zone: Optional[_builtins.str] = None):
+        """
+        Launches the job on a schedule.
+
+        :param _builtins.str cron: When to launch, as a cron expression.
+        :param Sequence[_builtins.str] crons: When to launch, as cron expressions.
+        :param _builtins.bool enabled: Whether the schedule is in force. Defaults to true.
+        :param _builtins.bool prohibit_overlap: Whether to skip a launch while the one before still runs.
+        :param _builtins.str time_zone: The time zone of the schedule. Defaults to UTC.
+        """
+        if cron is not None:
+            pulumi.set(__self__, "cron", cron)
+        if crons is not None:
+            pulumi.set(__self__, "crons", crons)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if prohibit_overlap is not None:
+            pulumi.set(__self__, "prohibit_overlap", prohibit_overlap)
+        if time_zone is not None:
+            pulumi.set(__self__, "time_zone", time_zone)
+
+    @_builtins.property
+    @pulumi.getter
+    def cron(self) -> Optional[_builtins.str]:
+        """
+        When to launch, as a cron expression.
+        """
+        return pulumi.get(self, "cron")
+
+    @_builtins.property
+    @pulumi.getter
+    def crons(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        When to launch, as cron expressions.
+        """
+        return pulumi.get(self, "crons")
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        Whether the schedule is in force. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter(name="prohibitOverlap")
+    def prohibit_overlap(self) -> Optional[_builtins.bool]:
+        """
+        Whether to skip a launch while the one before still runs.
+        """
+        return pulumi.get(self, "prohibit_overlap")
+
+    @_builtins.property
+    @pulumi.getter(name="timeZone")
+    def time_zone(self) -> Optional[_builtins.str]:
+        """
+        The time zone of the schedule. Defaults to UTC.
+        """
+        return pulumi.get(self, "time_zone")
+
+
+@pulumi.output_type
+class JobSpecPort(dict):
+    """
+    A port of the host.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "hostNetwork":
+            suggest = "host_network"
+        elif key == "ignoreCollision":
+            suggest = "ignore_collision"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecPort. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecPort.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecPort.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 host_network: Optional[_builtins.str] = None,
+                 ignore_collision: Optional[_builtins.bool] = None,
+                 static: Optional[_builtins.int] = None,
+                 to: Optional[_builtins.int] = None):
+        """
+        A port of the host.
+
+        :param _builtins.str name: The label by which services and `NOMAD_PORT_<name>` refer to the port.
+        :param _builtins.str host_network: The host network to bind to.
+        :param _builtins.bool ignore_collision: The `ignore_collision` setting of the `port` block.
+        :param _builtins.int static: The host's port. Without it, Nomad picks a free one.
+        :param _builtins.int to: The port within the task's network that it maps to.
+        """
+        pulumi.set(__self__, "name", name)
+        if host_network is not None:
+            pulumi.set(__self__, "host_network", host_network)
+        if ignore_collision is not None:
+            pulumi.set(__self__, "ignore_collision", ignore_collision)
+        if static is not None:
+            pulumi.set(__self__, "static", static)
+        if to is not None:
+            pulumi.set(__self__, "to", to)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The label by which services and `NOMAD_PORT_<name>` refer to the port.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="hostNetwork")
+    def host_network(self) -> Optional[_builtins.str]:
+        """
+        The host network to bind to.
+        """
+        return pulumi.get(self, "host_network")
+
+    @_builtins.property
+    @pulumi.getter(name="ignoreCollision")
+    def ignore_collision(self) -> Optional[_builtins.bool]:
+        """
+        The `ignore_collision` setting of the `port` block.
+        """
+        return pulumi.get(self, "ignore_collision")
+
+    @_builtins.property
+    @pulumi.getter
+    def static(self) -> Optional[_builtins.int]:
+        """
+        The host's port. Without it, Nomad picks a free one.
+        """
+        return pulumi.get(self, "static")
+
+    @_builtins.property
+    @pulumi.getter
+    def to(self) -> Optional[_builtins.int]:
+        """
+        The port within the task's network that it maps to.
+        """
+        return pulumi.get(self, "to")
+
+
+@pulumi.output_type
+class JobSpecReschedule(dict):
+    """
+    How a failed allocation is tried again on another node.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "delayFunction":
+            suggest = "delay_function"
+        elif key == "maxDelay":
+            suggest = "max_delay"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecReschedule. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecReschedule.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecReschedule.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 attempts: Optional[_builtins.int] = None,
+                 delay: Optional[_builtins.str] = None,
+                 delay_function: Optional[_builtins.str] = None,
+                 interval: Optional[_builtins.str] = None,
+                 max_delay: Optional[_builtins.str] = None,
+                 unlimited: Optional[_builtins.bool] = None):
+        """
+        How a failed allocation is tried again on another node.
+
+        :param _builtins.int attempts: How many tries are allowed within `interval`.
+        :param _builtins.str delay: How long to wait before a try.
+        :param Union[_builtins.str, 'JobSpecDelayFunction'] delay_function: How the delay grows from one try to the next.
+        :param _builtins.str interval: The period over which tries are counted.
+        :param _builtins.str max_delay: The longest delay.
+        :param _builtins.bool unlimited: Whether to try for ever.
+        """
+        if attempts is not None:
+            pulumi.set(__self__, "attempts", attempts)
+        if delay is not None:
+            pulumi.set(__self__, "delay", delay)
+        if delay_function is not None:
+            pulumi.set(__self__, "delay_function", delay_function)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if max_delay is not None:
+            pulumi.set(__self__, "max_delay", max_delay)
+        if unlimited is not None:
+            pulumi.set(__self__, "unlimited", unlimited)
+
+    @_builtins.property
+    @pulumi.getter
+    def attempts(self) -> Optional[_builtins.int]:
+        """
+        How many tries are allowed within `interval`.
+        """
+        return pulumi.get(self, "attempts")
+
+    @_builtins.property
+    @pulumi.getter
+    def delay(self) -> Optional[_builtins.str]:
+        """
+        How long to wait before a try.
+        """
+        return pulumi.get(self, "delay")
+
+    @_builtins.property
+    @pulumi.getter(name="delayFunction")
+    def delay_function(self) -> Optional[_builtins.str]:
+        """
+        How the delay grows from one try to the next.
+        """
+        return pulumi.get(self, "delay_function")
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> Optional[_builtins.str]:
+        """
+        The period over which tries are counted.
+        """
+        return pulumi.get(self, "interval")
+
+    @_builtins.property
+    @pulumi.getter(name="maxDelay")
+    def max_delay(self) -> Optional[_builtins.str]:
+        """
+        The longest delay.
+        """
+        return pulumi.get(self, "max_delay")
+
+    @_builtins.property
+    @pulumi.getter
+    def unlimited(self) -> Optional[_builtins.bool]:
+        """
+        Whether to try for ever.
+        """
+        return pulumi.get(self, "unlimited")
+
+
+@pulumi.output_type
+class JobSpecResources(dict):
+    """
+    The CPU, memory and devices that the task reserves.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "memoryMax":
+            suggest = "memory_max"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecResources. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecResources.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecResources.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cores: Optional[_builtins.int] = None,
+                 cpu: Optional[_builtins.int] = None,
+                 devices: Optional[Sequence['outputs.JobSpecDevice']] = None,
+                 disk: Optional[_builtins.int] = None,
+                 iops: Optional[_builtins.int] = None,
+                 memory: Optional[_builtins.int] = None,
+                 memory_max: Optional[_builtins.int] = None,
+                 networks: Optional[Sequence['outputs.JobSpecNetwork']] = None,
+                 numa: Optional['outputs.JobSpecNuma'] = None,
+                 secrets: Optional[_builtins.int] = None):
+        """
+        The CPU, memory and devices that the task reserves.
+
+        :param _builtins.int cores: Whole cores for the task alone, instead of `cpu`.
+        :param _builtins.int cpu: CPU in MHz. Defaults to 100.
+        :param Sequence['JobSpecDeviceArgs'] devices: Devices that the task needs, such as GPUs.
+        :param _builtins.int disk: The `disk` setting of the `resources` block.
+        :param _builtins.int iops: The `iops` setting of the `resources` block.
+        :param _builtins.int memory: Memory in MiB. Defaults to 300.
+        :param _builtins.int memory_max: Memory in MiB that the task may burst to, where oversubscription is on.
+        :param Sequence['JobSpecNetworkArgs'] networks: The `network` blocks of the `resources` block.
+        :param 'JobSpecNumaArgs' numa: The `numa` setting of the `resources` block.
+        :param _builtins.int secrets: The size of the task's secrets folder in MiB.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if disk is not None:
+            pulumi.set(__self__, "disk", disk)
+        if iops is not None:
+            pulumi.set(__self__, "iops", iops)
+        if memory is not None:
+            pulumi.set(__self__, "memory", memory)
+        if memory_max is not None:
+            pulumi.set(__self__, "memory_max", memory_max)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+        if numa is not None:
+            pulumi.set(__self__, "numa", numa)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> Optional[_builtins.int]:
+        """
+        Whole cores for the task alone, instead of `cpu`.
+        """
+        return pulumi.get(self, "cores")
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> Optional[_builtins.int]:
+        """
+        CPU in MHz. Defaults to 100.
+        """
+        return pulumi.get(self, "cpu")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.JobSpecDevice']]:
+        """
+        Devices that the task needs, such as GPUs.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter
+    def disk(self) -> Optional[_builtins.int]:
+        """
+        The `disk` setting of the `resources` block.
+        """
+        return pulumi.get(self, "disk")
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def iops(self) -> Optional[_builtins.int]:
+        """
+        The `iops` setting of the `resources` block.
+        """
+        return pulumi.get(self, "iops")
+
+    @_builtins.property
+    @pulumi.getter
+    def memory(self) -> Optional[_builtins.int]:
+        """
+        Memory in MiB. Defaults to 300.
+        """
+        return pulumi.get(self, "memory")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMax")
+    def memory_max(self) -> Optional[_builtins.int]:
+        """
+        Memory in MiB that the task may burst to, where oversubscription is on.
+        """
+        return pulumi.get(self, "memory_max")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Optional[Sequence['outputs.JobSpecNetwork']]:
+        """
+        The `network` blocks of the `resources` block.
+        """
+        return pulumi.get(self, "networks")
+
+    @_builtins.property
+    @pulumi.getter
+    def numa(self) -> Optional['outputs.JobSpecNuma']:
+        """
+        The `numa` setting of the `resources` block.
+        """
+        return pulumi.get(self, "numa")
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> Optional[_builtins.int]:
+        """
+        The size of the task's secrets folder in MiB.
+        """
+        return pulumi.get(self, "secrets")
+
+
+@pulumi.output_type
+class JobSpecRestart(dict):
+    """
+    How a failed task is restarted on its node.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "renderTemplates":
+            suggest = "render_templates"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecRestart. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecRestart.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecRestart.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 attempts: Optional[_builtins.int] = None,
+                 delay: Optional[_builtins.str] = None,
+                 interval: Optional[_builtins.str] = None,
+                 mode: Optional[_builtins.str] = None,
+                 render_templates: Optional[_builtins.bool] = None):
+        """
+        How a failed task is restarted on its node.
+
+        :param _builtins.int attempts: How many tries are allowed within `interval`.
+        :param _builtins.str delay: How long to wait before a try.
+        :param _builtins.str interval: The period over which tries are counted.
+        :param Union[_builtins.str, 'JobSpecRestartMode'] mode: Whether a task that has no tries left waits for the next interval, or fails.
+        :param _builtins.bool render_templates: The `render_templates` setting of the `restart` block.
+        """
+        if attempts is not None:
+            pulumi.set(__self__, "attempts", attempts)
+        if delay is not None:
+            pulumi.set(__self__, "delay", delay)
+        if interval is not None:
+            pulumi.set(__self__, "interval", interval)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if render_templates is not None:
+            pulumi.set(__self__, "render_templates", render_templates)
+
+    @_builtins.property
+    @pulumi.getter
+    def attempts(self) -> Optional[_builtins.int]:
+        """
+        How many tries are allowed within `interval`.
+        """
+        return pulumi.get(self, "attempts")
+
+    @_builtins.property
+    @pulumi.getter
+    def delay(self) -> Optional[_builtins.str]:
+        """
+        How long to wait before a try.
+        """
+        return pulumi.get(self, "delay")
+
+    @_builtins.property
+    @pulumi.getter
+    def interval(self) -> Optional[_builtins.str]:
+        """
+        The period over which tries are counted.
+        """
+        return pulumi.get(self, "interval")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        Whether a task that has no tries left waits for the next interval, or fails.
+        """
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter(name="renderTemplates")
+    def render_templates(self) -> Optional[_builtins.bool]:
+        """
+        The `render_templates` setting of the `restart` block.
+        """
+        return pulumi.get(self, "render_templates")
+
+
+@pulumi.output_type
+class JobSpecScaling(dict):
+    """
+    The limits of the group's count, and the policy of the autoscaler.
+    """
+    def __init__(__self__, *,
+                 enabled: Optional[_builtins.bool] = None,
+                 max: Optional[_builtins.int] = None,
+                 min: Optional[_builtins.int] = None,
+                 policy: Optional[Mapping[str, Any]] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        The limits of the group's count, and the policy of the autoscaler.
+
+        :param _builtins.bool enabled: Whether the autoscaler acts on the policy. Defaults to true.
+        :param _builtins.int max: The most that the autoscaler may set.
+        :param _builtins.int min: The least that the autoscaler may set.
+        :param Mapping[str, Any] policy: The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        :param _builtins.str type: The `type` setting of the `scaling` block.
+        """
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max is not None:
+            pulumi.set(__self__, "max", max)
+        if min is not None:
+            pulumi.set(__self__, "min", min)
+        if policy is not None:
+            pulumi.set(__self__, "policy", policy)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        Whether the autoscaler acts on the policy. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> Optional[_builtins.int]:
+        """
+        The most that the autoscaler may set.
+        """
+        return pulumi.get(self, "max")
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> Optional[_builtins.int]:
+        """
+        The least that the autoscaler may set.
+        """
+        return pulumi.get(self, "min")
+
+    @_builtins.property
+    @pulumi.getter
+    def policy(self) -> Optional[Mapping[str, Any]]:
+        """
+        The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        return pulumi.get(self, "policy")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The `type` setting of the `scaling` block.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobSpecSchedule(dict):
+    """
+    The times of day at which the task runs, in Nomad Enterprise.
+    """
+    def __init__(__self__, *,
+                 cron: Optional['outputs.JobSpecScheduleCron'] = None):
+        """
+        The times of day at which the task runs, in Nomad Enterprise.
+
+        :param 'JobSpecScheduleCronArgs' cron: The `cron` setting of the `schedule` block.
+        """
+        if cron is not None:
+            pulumi.set(__self__, "cron", cron)
+
+    @_builtins.property
+    @pulumi.getter
+    def cron(self) -> Optional['outputs.JobSpecScheduleCron']:
+        """
+        The `cron` setting of the `schedule` block.
+        """
+        return pulumi.get(self, "cron")
+
+
+@pulumi.output_type
+class JobSpecScheduleCron(dict):
+    """
+    The `cron` block of a job.
+    """
+    def __init__(__self__, *,
+                 end: Optional[_builtins.str] = None,
+                 start: Optional[_builtins.str] = None,
+                 timezone: Optional[_builtins.str] = None):
+        """
+        The `cron` block of a job.
+
+        :param _builtins.str end: The `end` setting of the `cron` block.
+        :param _builtins.str start: The `start` setting of the `cron` block.
+        :param _builtins.str timezone: The `timezone` setting of the `cron` block.
+        """
+        if end is not None:
+            pulumi.set(__self__, "end", end)
+        if start is not None:
+            pulumi.set(__self__, "start", start)
+        if timezone is not None:
+            pulumi.set(__self__, "timezone", timezone)
+
+    @_builtins.property
+    @pulumi.getter
+    def end(self) -> Optional[_builtins.str]:
+        """
+        The `end` setting of the `cron` block.
+        """
+        return pulumi.get(self, "end")
+
+    @_builtins.property
+    @pulumi.getter
+    def start(self) -> Optional[_builtins.str]:
+        """
+        The `start` setting of the `cron` block.
+        """
+        return pulumi.get(self, "start")
+
+    @_builtins.property
+    @pulumi.getter
+    def timezone(self) -> Optional[_builtins.str]:
+        """
+        The `timezone` setting of the `cron` block.
+        """
+        return pulumi.get(self, "timezone")
+
+
+@pulumi.output_type
+class JobSpecSecret(dict):
+    """
+    The `secret` block of a job.
+    """
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 config: Optional[Mapping[str, Any]] = None,
+                 env: Optional[Mapping[str, _builtins.str]] = None,
+                 path: Optional[_builtins.str] = None,
+                 provider: Optional[_builtins.str] = None):
+        """
+        The `secret` block of a job.
+
+        :param _builtins.str name: The label of the `secret` block.
+        :param Mapping[str, Any] config: The `config` setting of the `secret` block.
+        :param Mapping[str, _builtins.str] env: The `env` setting of the `secret` block.
+        :param _builtins.str path: The `path` setting of the `secret` block.
+        :param _builtins.str provider: The `provider` setting of the `secret` block.
+        """
+        pulumi.set(__self__, "name", name)
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if path is not None:
+            pulumi.set(__self__, "path", path)
+        if provider is not None:
+            pulumi.set(__self__, "provider", provider)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The label of the `secret` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The `config` setting of the `secret` block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `env` setting of the `secret` block.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> Optional[_builtins.str]:
+        """
+        The `path` setting of the `secret` block.
+        """
+        return pulumi.get(self, "path")
+
+    @_builtins.property
+    @pulumi.getter
+    def provider(self) -> Optional[_builtins.str]:
+        """
+        The `provider` setting of the `secret` block.
+        """
+        return pulumi.get(self, "provider")
+
+
+@pulumi.output_type
+class JobSpecService(dict):
+    """
+    A service in Nomad's or Consul's catalog.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "addressMode":
+            suggest = "address_mode"
+        elif key == "canaryMeta":
+            suggest = "canary_meta"
+        elif key == "canaryTags":
+            suggest = "canary_tags"
+        elif key == "checkRestart":
+            suggest = "check_restart"
+        elif key == "enableTagOverride":
+            suggest = "enable_tag_override"
+        elif key == "onUpdate":
+            suggest = "on_update"
+        elif key == "taggedAddresses":
+            suggest = "tagged_addresses"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecService. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecService.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecService.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 address: Optional[_builtins.str] = None,
+                 address_mode: Optional[_builtins.str] = None,
+                 canary_meta: Optional[Mapping[str, _builtins.str]] = None,
+                 canary_tags: Optional[Sequence[_builtins.str]] = None,
+                 check_restart: Optional['outputs.JobSpecCheckRestart'] = None,
+                 checks: Optional[Sequence['outputs.JobSpecCheck']] = None,
+                 cluster: Optional[_builtins.str] = None,
+                 connect: Optional['outputs.JobSpecConnect'] = None,
+                 enable_tag_override: Optional[_builtins.bool] = None,
+                 identity: Optional['outputs.JobSpecIdentity'] = None,
+                 kind: Optional[_builtins.str] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 name: Optional[_builtins.str] = None,
+                 on_update: Optional[_builtins.str] = None,
+                 port: Optional[_builtins.str] = None,
+                 provider: Optional[_builtins.str] = None,
+                 tagged_addresses: Optional[Mapping[str, _builtins.str]] = None,
+                 tags: Optional[Sequence[_builtins.str]] = None,
+                 task: Optional[_builtins.str] = None,
+                 weights: Optional['outputs.JobSpecServiceWeights'] = None):
+        """
+        A service in Nomad's or Consul's catalog.
+
+        :param _builtins.str address: The `address` setting of the `service` block.
+        :param Union[_builtins.str, 'JobSpecAddressMode'] address_mode: Which address to use.
+        :param Mapping[str, _builtins.str] canary_meta: The `canary_meta` setting of the `service` block.
+        :param Sequence[_builtins.str] canary_tags: The tags of a canary, until it is promoted.
+        :param 'JobSpecCheckRestartArgs' check_restart: Restarts the task when a check keeps failing.
+        :param Sequence['JobSpecCheckArgs'] checks: The health checks of the service.
+        :param _builtins.str cluster: The `cluster` setting of the `service` block.
+        :param 'JobSpecConnectArgs' connect: Joins the service to Consul's service mesh.
+        :param _builtins.bool enable_tag_override: The `enable_tag_override` setting of the `service` block.
+        :param 'JobSpecIdentityArgs' identity: The `identity` setting of the `service` block.
+        :param _builtins.str kind: The `kind` setting of the `service` block.
+        :param Mapping[str, _builtins.str] meta: The service's metadata.
+        :param _builtins.str name: The name in the catalog.
+        :param Union[_builtins.str, 'JobSpecOnUpdate'] on_update: The `on_update` setting of the `service` block.
+        :param _builtins.str port: The label of a port, or in some address modes its number.
+        :param Union[_builtins.str, 'JobSpecServiceProvider'] provider: The catalog. Defaults to `consul`.
+        :param Mapping[str, _builtins.str] tagged_addresses: The `tagged_addresses` setting of the `service` block.
+        :param Sequence[_builtins.str] tags: The service's tags.
+        :param _builtins.str task: The `task` setting of the `service` block.
+        :param 'JobSpecServiceWeightsArgs' weights: The `weights` setting of the `service` block.
+        """
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if address_mode is not None:
+            pulumi.set(__self__, "address_mode", address_mode)
+        if canary_meta is not None:
+            pulumi.set(__self__, "canary_meta", canary_meta)
+        if canary_tags is not None:
+            pulumi.set(__self__, "canary_tags", canary_tags)
+        if check_restart is not None:
+            pulumi.set(__self__, "check_restart", check_restart)
+        if checks is not None:
+            pulumi.set(__self__, "checks", checks)
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if connect is not None:
+            pulumi.set(__self__, "connect", connect)
+        if enable_tag_override is not None:
+            pulumi.set(__self__, "enable_tag_override", enable_tag_override)
+        if identity is not None:
+            pulumi.set(__self__, "identity", identity)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if on_update is not None:
+            pulumi.set(__self__, "on_update", on_update)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if provider is not None:
+            pulumi.set(__self__, "provider", provider)
+        if tagged_addresses is not None:
+            pulumi.set(__self__, "tagged_addresses", tagged_addresses)
+        if tags is not None:
+            pulumi.set(__self__, "tags", tags)
+        if task is not None:
+            pulumi.set(__self__, "task", task)
+        if weights is not None:
+            pulumi.set(__self__, "weights", weights)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> Optional[_builtins.str]:
+        """
+        The `address` setting of the `service` block.
+        """
+        return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter(name="addressMode")
+    def address_mode(self) -> Optional[_builtins.str]:
+        """
+        Which address to use.
+        """
+        return pulumi.get(self, "address_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="canaryMeta")
+    def canary_meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `canary_meta` setting of the `service` block.
+        """
+        return pulumi.get(self, "canary_meta")
+
+    @_builtins.property
+    @pulumi.getter(name="canaryTags")
+    def canary_tags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The tags of a canary, until it is promoted.
+        """
+        return pulumi.get(self, "canary_tags")
+
+    @_builtins.property
+    @pulumi.getter(name="checkRestart")
+    def check_restart(self) -> Optional['outputs.JobSpecCheckRestart']:
+        """
+        Restarts the task when a check keeps failing.
+        """
+        return pulumi.get(self, "check_restart")
+
+    @_builtins.property
+    @pulumi.getter
+    def checks(self) -> Optional[Sequence['outputs.JobSpecCheck']]:
+        """
+        The health checks of the service.
+        """
+        return pulumi.get(self, "checks")
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> Optional[_builtins.str]:
+        """
+        The `cluster` setting of the `service` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @_builtins.property
+    @pulumi.getter
+    def connect(self) -> Optional['outputs.JobSpecConnect']:
+        """
+        Joins the service to Consul's service mesh.
+        """
+        return pulumi.get(self, "connect")
+
+    @_builtins.property
+    @pulumi.getter(name="enableTagOverride")
+    def enable_tag_override(self) -> Optional[_builtins.bool]:
+        """
+        The `enable_tag_override` setting of the `service` block.
+        """
+        return pulumi.get(self, "enable_tag_override")
+
+    @_builtins.property
+    @pulumi.getter
+    def identity(self) -> Optional['outputs.JobSpecIdentity']:
+        """
+        The `identity` setting of the `service` block.
+        """
+        return pulumi.get(self, "identity")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> Optional[_builtins.str]:
+        """
+        The `kind` setting of the `service` block.
+        """
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The service's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The name in the catalog.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="onUpdate")
+    def on_update(self) -> Optional[_builtins.str]:
+        """
+        The `on_update` setting of the `service` block.
+        """
+        return pulumi.get(self, "on_update")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.str]:
+        """
+        The label of a port, or in some address modes its number.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def provider(self) -> Optional[_builtins.str]:
+        """
+        The catalog. Defaults to `consul`.
+        """
+        return pulumi.get(self, "provider")
+
+    @_builtins.property
+    @pulumi.getter(name="taggedAddresses")
+    def tagged_addresses(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `tagged_addresses` setting of the `service` block.
+        """
+        return pulumi.get(self, "tagged_addresses")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The service's tags.
+        """
+        return pulumi.get(self, "tags")
+
+    @_builtins.property
+    @pulumi.getter
+    def task(self) -> Optional[_builtins.str]:
+        """
+        The `task` setting of the `service` block.
+        """
+        return pulumi.get(self, "task")
+
+    @_builtins.property
+    @pulumi.getter
+    def weights(self) -> Optional['outputs.JobSpecServiceWeights']:
+        """
+        The `weights` setting of the `service` block.
+        """
+        return pulumi.get(self, "weights")
+
+
+@pulumi.output_type
+class JobSpecServiceWeights(dict):
+    """
+    The `weights` block of a job.
+    """
+    def __init__(__self__, *,
+                 passing: Optional[_builtins.int] = None,
+                 warning: Optional[_builtins.int] = None):
+        """
+        The `weights` block of a job.
+
+        :param _builtins.int passing: The `passing` setting of the `weights` block.
+        :param _builtins.int warning: The `warning` setting of the `weights` block.
+        """
+        if passing is not None:
+            pulumi.set(__self__, "passing", passing)
+        if warning is not None:
+            pulumi.set(__self__, "warning", warning)
+
+    @_builtins.property
+    @pulumi.getter
+    def passing(self) -> Optional[_builtins.int]:
+        """
+        The `passing` setting of the `weights` block.
+        """
+        return pulumi.get(self, "passing")
+
+    @_builtins.property
+    @pulumi.getter
+    def warning(self) -> Optional[_builtins.int]:
+        """
+        The `warning` setting of the `weights` block.
+        """
+        return pulumi.get(self, "warning")
+
+
+@pulumi.output_type
+class JobSpecSidecarService(dict):
+    """
+    The `sidecar_service` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "disableDefaultTcpCheck":
+            suggest = "disable_default_tcp_check"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecSidecarService. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecSidecarService.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecSidecarService.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 disable_default_tcp_check: Optional[_builtins.bool] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 port: Optional[_builtins.str] = None,
+                 proxy: Optional['outputs.JobSpecConsulProxy'] = None,
+                 tags: Optional[Sequence[_builtins.str]] = None):
+        """
+        The `sidecar_service` block of a job.
+
+        :param _builtins.bool disable_default_tcp_check: The `disable_default_tcp_check` setting of the `sidecar_service` block.
+        :param Mapping[str, _builtins.str] meta: The `meta` setting of the `sidecar_service` block.
+        :param _builtins.str port: The `port` setting of the `sidecar_service` block.
+        :param 'JobSpecConsulProxyArgs' proxy: The `proxy` setting of the `sidecar_service` block.
+        :param Sequence[_builtins.str] tags: The `tags` setting of the `sidecar_service` block.
+        """
+        if disable_default_tcp_check is not None:
+            pulumi.set(__self__, "disable_default_tcp_check", disable_default_tcp_check)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if proxy is not None:
+            pulumi.set(__self__, "proxy", proxy)
+        if tags is not None:
+            pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter(name="disableDefaultTcpCheck")
+    def disable_default_tcp_check(self) -> Optional[_builtins.bool]:
+        """
+        The `disable_default_tcp_check` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "disable_default_tcp_check")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `meta` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.str]:
+        """
+        The `port` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def proxy(self) -> Optional['outputs.JobSpecConsulProxy']:
+        """
+        The `proxy` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "proxy")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `tags` setting of the `sidecar_service` block.
+        """
+        return pulumi.get(self, "tags")
+
+
+@pulumi.output_type
+class JobSpecSidecarTask(dict):
+    """
+    The `sidecar_task` block of a job.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "killSignal":
+            suggest = "kill_signal"
+        elif key == "killTimeout":
+            suggest = "kill_timeout"
+        elif key == "shutdownDelay":
+            suggest = "shutdown_delay"
+        elif key == "volumeMounts":
+            suggest = "volume_mounts"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecSidecarTask. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecSidecarTask.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecSidecarTask.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 config: Optional[Mapping[str, Any]] = None,
+                 driver: Optional[_builtins.str] = None,
+                 env: Optional[Mapping[str, _builtins.str]] = None,
+                 identities: Optional[Sequence['outputs.JobSpecIdentity']] = None,
+                 kill_signal: Optional[_builtins.str] = None,
+                 kill_timeout: Optional[_builtins.str] = None,
+                 logs: Optional['outputs.JobSpecLogs'] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 name: Optional[_builtins.str] = None,
+                 resources: Optional['outputs.JobSpecResources'] = None,
+                 shutdown_delay: Optional[_builtins.str] = None,
+                 user: Optional[_builtins.str] = None,
+                 volume_mounts: Optional[Sequence['outputs.JobSpecVolumeMount']] = None):
+        """
+        The `sidecar_task` block of a job.
+
+        :param Mapping[str, Any] config: The driver's settings, under the driver's own names. A nested object is a nested block.
+        :param _builtins.str driver: The `driver` setting of the `sidecar_task` block.
+        :param Mapping[str, _builtins.str] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param Sequence['JobSpecIdentityArgs'] identities: The `identity` blocks of the `sidecar_task` block.
+        :param _builtins.str kill_signal: The `kill_signal` setting of the `sidecar_task` block.
+        :param _builtins.str kill_timeout: The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+        :param 'JobSpecLogsArgs' logs: The `logs` setting of the `sidecar_task` block.
+        :param Mapping[str, _builtins.str] meta: The `meta` setting of the `sidecar_task` block.
+        :param _builtins.str name: The `name` setting of the `sidecar_task` block.
+        :param 'JobSpecResourcesArgs' resources: The `resources` setting of the `sidecar_task` block.
+        :param _builtins.str shutdown_delay: The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+        :param _builtins.str user: The `user` setting of the `sidecar_task` block.
+        :param Sequence['JobSpecVolumeMountArgs'] volume_mounts: The `volume_mount` blocks of the `sidecar_task` block.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if identities is not None:
+            pulumi.set(__self__, "identities", identities)
+        if kill_signal is not None:
+            pulumi.set(__self__, "kill_signal", kill_signal)
+        if kill_timeout is not None:
+            pulumi.set(__self__, "kill_timeout", kill_timeout)
+        if logs is not None:
+            pulumi.set(__self__, "logs", logs)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if resources is not None:
+            pulumi.set(__self__, "resources", resources)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The driver's settings, under the driver's own names. A nested object is a nested block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> Optional[_builtins.str]:
+        """
+        The `driver` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter
+    def identities(self) -> Optional[Sequence['outputs.JobSpecIdentity']]:
+        """
+        The `identity` blocks of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "identities")
+
+    @_builtins.property
+    @pulumi.getter(name="killSignal")
+    def kill_signal(self) -> Optional[_builtins.str]:
+        """
+        The `kill_signal` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "kill_signal")
+
+    @_builtins.property
+    @pulumi.getter(name="killTimeout")
+    def kill_timeout(self) -> Optional[_builtins.str]:
+        """
+        The `kill_timeout` setting of the `sidecar_task` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "kill_timeout")
+
+    @_builtins.property
+    @pulumi.getter
+    def logs(self) -> Optional['outputs.JobSpecLogs']:
+        """
+        The `logs` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "logs")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The `meta` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The `name` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> Optional['outputs.JobSpecResources']:
+        """
+        The `resources` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "resources")
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> Optional[_builtins.str]:
+        """
+        The `shutdown_delay` setting of the `sidecar_task` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> Optional[_builtins.str]:
+        """
+        The `user` setting of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "user")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> Optional[Sequence['outputs.JobSpecVolumeMount']]:
+        """
+        The `volume_mount` blocks of the `sidecar_task` block.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+
+@pulumi.output_type
+class JobSpecSpread(dict):
+    """
+    A wish to spread allocations over the values of an attribute.
+    """
+    def __init__(__self__, *,
+                 attribute: Optional[_builtins.str] = None,
+                 targets: Optional[Sequence['outputs.JobSpecSpreadTarget']] = None,
+                 weight: Optional[_builtins.int] = None):
+        """
+        A wish to spread allocations over the values of an attribute.
+
+        :param _builtins.str attribute: The property of a node, such as `${attr.kernel.name}`.
+        :param Sequence['JobSpecSpreadTargetArgs'] targets: The share of each value. Without any, the spread is even.
+        :param _builtins.int weight: The strength of this spread against others, from 0 to 100.
+        """
+        if attribute is not None:
+            pulumi.set(__self__, "attribute", attribute)
+        if targets is not None:
+            pulumi.set(__self__, "targets", targets)
+        if weight is not None:
+            pulumi.set(__self__, "weight", weight)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> Optional[_builtins.str]:
+        """
+        The property of a node, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter
+    def targets(self) -> Optional[Sequence['outputs.JobSpecSpreadTarget']]:
+        """
+        The share of each value. Without any, the spread is even.
+        """
+        return pulumi.get(self, "targets")
+
+    @_builtins.property
+    @pulumi.getter
+    def weight(self) -> Optional[_builtins.int]:
+        """
+        The strength of this spread against others, from 0 to 100.
+        """
+        return pulumi.get(self, "weight")
+
+
+@pulumi.output_type
+class JobSpecSpreadTarget(dict):
+    """
+    The `target` block of a job.
+    """
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 percent: Optional[_builtins.int] = None):
+        """
+        The `target` block of a job.
+
+        :param _builtins.str name: A value of the attribute.
+        :param _builtins.int percent: Its share of the allocations.
+        """
+        pulumi.set(__self__, "name", name)
+        if percent is not None:
+            pulumi.set(__self__, "percent", percent)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        A value of the attribute.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def percent(self) -> Optional[_builtins.int]:
+        """
+        Its share of the allocations.
+        """
+        return pulumi.get(self, "percent")
+
+
+@pulumi.output_type
+class JobSpecTask(dict):
+    """
+    One process or container.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "csiPlugin":
+            suggest = "csi_plugin"
+        elif key == "dispatchPayload":
+            suggest = "dispatch_payload"
+        elif key == "killSignal":
+            suggest = "kill_signal"
+        elif key == "killTimeout":
+            suggest = "kill_timeout"
+        elif key == "shutdownDelay":
+            suggest = "shutdown_delay"
+        elif key == "volumeMounts":
+            suggest = "volume_mounts"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecTask. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecTask.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecTask.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 actions: Optional[Sequence['outputs.JobSpecAction']] = None,
+                 affinities: Optional[Sequence['outputs.JobSpecAffinity']] = None,
+                 artifacts: Optional[Sequence['outputs.JobSpecArtifact']] = None,
+                 config: Optional[Mapping[str, Any]] = None,
+                 constraints: Optional[Sequence['outputs.JobSpecConstraint']] = None,
+                 consul: Optional['outputs.JobSpecConsul'] = None,
+                 csi_plugin: Optional['outputs.JobSpecCsiPlugin'] = None,
+                 dispatch_payload: Optional['outputs.JobSpecDispatchPayload'] = None,
+                 driver: Optional[_builtins.str] = None,
+                 env: Optional[Mapping[str, _builtins.str]] = None,
+                 identities: Optional[Sequence['outputs.JobSpecIdentity']] = None,
+                 kill_signal: Optional[_builtins.str] = None,
+                 kill_timeout: Optional[_builtins.str] = None,
+                 kind: Optional[_builtins.str] = None,
+                 leader: Optional[_builtins.bool] = None,
+                 lifecycle: Optional['outputs.JobSpecLifecycle'] = None,
+                 logs: Optional['outputs.JobSpecLogs'] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 resources: Optional['outputs.JobSpecResources'] = None,
+                 restart: Optional['outputs.JobSpecRestart'] = None,
+                 scalings: Optional[Sequence['outputs.JobSpecTaskScaling']] = None,
+                 schedule: Optional['outputs.JobSpecSchedule'] = None,
+                 secrets: Optional[Sequence['outputs.JobSpecSecret']] = None,
+                 services: Optional[Sequence['outputs.JobSpecService']] = None,
+                 shutdown_delay: Optional[_builtins.str] = None,
+                 templates: Optional[Sequence['outputs.JobSpecTemplate']] = None,
+                 user: Optional[_builtins.str] = None,
+                 vault: Optional['outputs.JobSpecVault'] = None,
+                 volume_mounts: Optional[Sequence['outputs.JobSpecVolumeMount']] = None):
+        """
+        One process or container.
+
+        :param _builtins.str name: The task's name, unique in the group.
+        :param Sequence['JobSpecActionArgs'] actions: Commands that an operator can run in the task.
+        :param Sequence['JobSpecAffinityArgs'] affinities: What makes a node more or less preferred.
+        :param Sequence['JobSpecArtifactArgs'] artifacts: What to download before the task starts.
+        :param Mapping[str, Any] config: The driver's settings, under the driver's own names. A nested object is a nested block.
+        :param Sequence['JobSpecConstraintArgs'] constraints: What a node must satisfy.
+        :param 'JobSpecConsulArgs' consul: Where in Consul services are registered and templates read.
+        :param 'JobSpecCsiPluginArgs' csi_plugin: Makes the task a CSI plugin.
+        :param 'JobSpecDispatchPayloadArgs' dispatch_payload: Where the payload of a dispatch is written.
+        :param _builtins.str driver: The driver that runs the task, such as `docker` or `exec`.
+        :param Mapping[str, _builtins.str] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param Sequence['JobSpecIdentityArgs'] identities: The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        :param _builtins.str kill_signal: The signal that asks the task to end.
+        :param _builtins.str kill_timeout: How long the task has to end before it is killed. Defaults to `5s`.
+        :param _builtins.str kind: The `kind` setting of the `task` block.
+        :param _builtins.bool leader: Whether the other tasks stop when this one ends.
+        :param 'JobSpecLifecycleArgs' lifecycle: Runs the task before, beside or after the main tasks.
+        :param 'JobSpecLogsArgs' logs: How the task's output is rotated.
+        :param Mapping[str, _builtins.str] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param 'JobSpecResourcesArgs' resources: The CPU, memory and devices that the task reserves.
+        :param 'JobSpecRestartArgs' restart: How a failed task is restarted on its node.
+        :param Sequence['JobSpecTaskScalingArgs'] scalings: Policies that size the task's CPU and memory, in Nomad Enterprise.
+        :param 'JobSpecScheduleArgs' schedule: The times of day at which the task runs, in Nomad Enterprise.
+        :param Sequence['JobSpecSecretArgs'] secrets: Secrets to fetch before the task starts.
+        :param Sequence['JobSpecServiceArgs'] services: The services to register.
+        :param _builtins.str shutdown_delay: How long to wait between deregistering services and stopping tasks.
+        :param Sequence['JobSpecTemplateArgs'] templates: Files to render for the task.
+        :param _builtins.str user: The user that the task runs as.
+        :param 'JobSpecVaultArgs' vault: Gives the task a Vault token.
+        :param Sequence['JobSpecVolumeMountArgs'] volume_mounts: Where the group's volumes appear in the task.
+        """
+        pulumi.set(__self__, "name", name)
+        if actions is not None:
+            pulumi.set(__self__, "actions", actions)
+        if affinities is not None:
+            pulumi.set(__self__, "affinities", affinities)
+        if artifacts is not None:
+            pulumi.set(__self__, "artifacts", artifacts)
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if constraints is not None:
+            pulumi.set(__self__, "constraints", constraints)
+        if consul is not None:
+            pulumi.set(__self__, "consul", consul)
+        if csi_plugin is not None:
+            pulumi.set(__self__, "csi_plugin", csi_plugin)
+        if dispatch_payload is not None:
+            pulumi.set(__self__, "dispatch_payload", dispatch_payload)
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if identities is not None:
+            pulumi.set(__self__, "identities", identities)
+        if kill_signal is not None:
+            pulumi.set(__self__, "kill_signal", kill_signal)
+        if kill_timeout is not None:
+            pulumi.set(__self__, "kill_timeout", kill_timeout)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+        if leader is not None:
+            pulumi.set(__self__, "leader", leader)
+        if lifecycle is not None:
+            pulumi.set(__self__, "lifecycle", lifecycle)
+        if logs is not None:
+            pulumi.set(__self__, "logs", logs)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if resources is not None:
+            pulumi.set(__self__, "resources", resources)
+        if restart is not None:
+            pulumi.set(__self__, "restart", restart)
+        if scalings is not None:
+            pulumi.set(__self__, "scalings", scalings)
+        if schedule is not None:
+            pulumi.set(__self__, "schedule", schedule)
+        if secrets is not None:
+            pulumi.set(__self__, "secrets", secrets)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+        if shutdown_delay is not None:
+            pulumi.set(__self__, "shutdown_delay", shutdown_delay)
+        if templates is not None:
+            pulumi.set(__self__, "templates", templates)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+        if vault is not None:
+            pulumi.set(__self__, "vault", vault)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The task's name, unique in the group.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def actions(self) -> Optional[Sequence['outputs.JobSpecAction']]:
+        """
+        Commands that an operator can run in the task.
+        """
+        return pulumi.get(self, "actions")
+
+    @_builtins.property
+    @pulumi.getter
+    def affinities(self) -> Optional[Sequence['outputs.JobSpecAffinity']]:
+        """
+        What makes a node more or less preferred.
+        """
+        return pulumi.get(self, "affinities")
+
+    @_builtins.property
+    @pulumi.getter
+    def artifacts(self) -> Optional[Sequence['outputs.JobSpecArtifact']]:
+        """
+        What to download before the task starts.
+        """
+        return pulumi.get(self, "artifacts")
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, Any]]:
+        """
+        The driver's settings, under the driver's own names. A nested object is a nested block.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    def constraints(self) -> Optional[Sequence['outputs.JobSpecConstraint']]:
+        """
+        What a node must satisfy.
+        """
+        return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter
+    def consul(self) -> Optional['outputs.JobSpecConsul']:
+        """
+        Where in Consul services are registered and templates read.
+        """
+        return pulumi.get(self, "consul")
+
+    @_builtins.property
+    @pulumi.getter(name="csiPlugin")
+    def csi_plugin(self) -> Optional['outputs.JobSpecCsiPlugin']:
+        """
+        Makes the task a CSI plugin.
+        """
+        return pulumi.get(self, "csi_plugin")
+
+    @_builtins.property
+    @pulumi.getter(name="dispatchPayload")
+    def dispatch_payload(self) -> Optional['outputs.JobSpecDispatchPayload']:
+        """
+        Where the payload of a dispatch is written.
+        """
+        return pulumi.get(self, "dispatch_payload")
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> Optional[_builtins.str]:
+        """
+        The driver that runs the task, such as `docker` or `exec`.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter
+    def identities(self) -> Optional[Sequence['outputs.JobSpecIdentity']]:
+        """
+        The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        """
+        return pulumi.get(self, "identities")
+
+    @_builtins.property
+    @pulumi.getter(name="killSignal")
+    def kill_signal(self) -> Optional[_builtins.str]:
+        """
+        The signal that asks the task to end.
+        """
+        return pulumi.get(self, "kill_signal")
+
+    @_builtins.property
+    @pulumi.getter(name="killTimeout")
+    def kill_timeout(self) -> Optional[_builtins.str]:
+        """
+        How long the task has to end before it is killed. Defaults to `5s`.
+        """
+        return pulumi.get(self, "kill_timeout")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> Optional[_builtins.str]:
+        """
+        The `kind` setting of the `task` block.
+        """
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def leader(self) -> Optional[_builtins.bool]:
+        """
+        Whether the other tasks stop when this one ends.
+        """
+        return pulumi.get(self, "leader")
+
+    @_builtins.property
+    @pulumi.getter
+    def lifecycle(self) -> Optional['outputs.JobSpecLifecycle']:
+        """
+        Runs the task before, beside or after the main tasks.
+        """
+        return pulumi.get(self, "lifecycle")
+
+    @_builtins.property
+    @pulumi.getter
+    def logs(self) -> Optional['outputs.JobSpecLogs']:
+        """
+        How the task's output is rotated.
+        """
+        return pulumi.get(self, "logs")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Metadata, which tasks see as `NOMAD_META_<key>`.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> Optional['outputs.JobSpecResources']:
+        """
+        The CPU, memory and devices that the task reserves.
+        """
+        return pulumi.get(self, "resources")
+
+    @_builtins.property
+    @pulumi.getter
+    def restart(self) -> Optional['outputs.JobSpecRestart']:
+        """
+        How a failed task is restarted on its node.
+        """
+        return pulumi.get(self, "restart")
+
+    @_builtins.property
+    @pulumi.getter
+    def scalings(self) -> Optional[Sequence['outputs.JobSpecTaskScaling']]:
+        """
+        Policies that size the task's CPU and memory, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "scalings")
+
+    @_builtins.property
+    @pulumi.getter
+    def schedule(self) -> Optional['outputs.JobSpecSchedule']:
+        """
+        The times of day at which the task runs, in Nomad Enterprise.
+        """
+        return pulumi.get(self, "schedule")
+
+    @_builtins.property
+    @pulumi.getter
+    def secrets(self) -> Optional[Sequence['outputs.JobSpecSecret']]:
+        """
+        Secrets to fetch before the task starts.
+        """
+        return pulumi.get(self, "secrets")
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence['outputs.JobSpecService']]:
+        """
+        The services to register.
+        """
+        return pulumi.get(self, "services")
+
+    @_builtins.property
+    @pulumi.getter(name="shutdownDelay")
+    def shutdown_delay(self) -> Optional[_builtins.str]:
+        """
+        How long to wait between deregistering services and stopping tasks.
+        """
+        return pulumi.get(self, "shutdown_delay")
+
+    @_builtins.property
+    @pulumi.getter
+    def templates(self) -> Optional[Sequence['outputs.JobSpecTemplate']]:
+        """
+        Files to render for the task.
+        """
+        return pulumi.get(self, "templates")
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> Optional[_builtins.str]:
+        """
+        The user that the task runs as.
+        """
+        return pulumi.get(self, "user")
+
+    @_builtins.property
+    @pulumi.getter
+    def vault(self) -> Optional['outputs.JobSpecVault']:
+        """
+        Gives the task a Vault token.
+        """
+        return pulumi.get(self, "vault")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> Optional[Sequence['outputs.JobSpecVolumeMount']]:
+        """
+        Where the group's volumes appear in the task.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+
+@pulumi.output_type
+class JobSpecTaskScaling(dict):
+    """
+    A policy that sizes one resource of a task.
+    """
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 enabled: Optional[_builtins.bool] = None,
+                 max: Optional[_builtins.int] = None,
+                 min: Optional[_builtins.int] = None,
+                 policy: Optional[Mapping[str, Any]] = None):
+        """
+        A policy that sizes one resource of a task.
+
+        :param Union[_builtins.str, 'JobSpecScalingResource'] name: The resource to size.
+        :param _builtins.bool enabled: Whether the autoscaler acts on the policy. Defaults to true.
+        :param _builtins.int max: The most that the autoscaler may set.
+        :param _builtins.int min: The least that the autoscaler may set.
+        :param Mapping[str, Any] policy: The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        pulumi.set(__self__, "name", name)
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if max is not None:
+            pulumi.set(__self__, "max", max)
+        if min is not None:
+            pulumi.set(__self__, "min", min)
+        if policy is not None:
+            pulumi.set(__self__, "policy", policy)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The resource to size.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> Optional[_builtins.bool]:
+        """
+        Whether the autoscaler acts on the policy. Defaults to true.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> Optional[_builtins.int]:
+        """
+        The most that the autoscaler may set.
+        """
+        return pulumi.get(self, "max")
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> Optional[_builtins.int]:
+        """
+        The least that the autoscaler may set.
+        """
+        return pulumi.get(self, "min")
+
+    @_builtins.property
+    @pulumi.getter
+    def policy(self) -> Optional[Mapping[str, Any]]:
+        """
+        The autoscaler's policy, under its own names. Each object is a block, and a label is a key: `check: {load: {...}}`.
+        """
+        return pulumi.get(self, "policy")
+
+
+@pulumi.output_type
+class JobSpecTemplate(dict):
+    """
+    A file that Nomad renders for a task.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "changeMode":
+            suggest = "change_mode"
+        elif key == "changeScript":
+            suggest = "change_script"
+        elif key == "changeSignal":
+            suggest = "change_signal"
+        elif key == "errorOnMissingKey":
+            suggest = "error_on_missing_key"
+        elif key == "leftDelimiter":
+            suggest = "left_delimiter"
+        elif key == "rightDelimiter":
+            suggest = "right_delimiter"
+        elif key == "vaultGrace":
+            suggest = "vault_grace"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecTemplate. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecTemplate.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecTemplate.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 change_mode: Optional[_builtins.str] = None,
+                 change_script: Optional['outputs.JobSpecChangeScript'] = None,
+                 change_signal: Optional[_builtins.str] = None,
+                 data: Optional[_builtins.str] = None,
+                 destination: Optional[_builtins.str] = None,
+                 env: Optional[_builtins.bool] = None,
+                 error_on_missing_key: Optional[_builtins.bool] = None,
+                 gid: Optional[_builtins.int] = None,
+                 left_delimiter: Optional[_builtins.str] = None,
+                 once: Optional[_builtins.bool] = None,
+                 perms: Optional[_builtins.str] = None,
+                 right_delimiter: Optional[_builtins.str] = None,
+                 source: Optional[_builtins.str] = None,
+                 splay: Optional[_builtins.str] = None,
+                 uid: Optional[_builtins.int] = None,
+                 vault_grace: Optional[_builtins.str] = None,
+                 wait: Optional['outputs.JobSpecWait'] = None):
+        """
+        A file that Nomad renders for a task.
+
+        :param Union[_builtins.str, 'JobSpecChangeMode'] change_mode: What happens to the task when the file changes. Defaults to `restart`.
+        :param 'JobSpecChangeScriptArgs' change_script: The `change_script` setting of the `template` block.
+        :param _builtins.str change_signal: The signal to send when `change_mode` is `signal`.
+        :param _builtins.str data: The template's text.
+        :param _builtins.str destination: Where the file is written, within the task's folder.
+        :param _builtins.bool env: Whether the file's `KEY=value` lines become environment variables.
+        :param _builtins.bool error_on_missing_key: The `error_on_missing_key` setting of the `template` block.
+        :param _builtins.int gid: The `gid` setting of the `template` block.
+        :param _builtins.str left_delimiter: The `left_delimiter` setting of the `template` block.
+        :param _builtins.bool once: The `once` setting of the `template` block.
+        :param _builtins.str perms: The file's mode, in octal. Defaults to `0644`.
+        :param _builtins.str right_delimiter: The `right_delimiter` setting of the `template` block.
+        :param _builtins.str source: The path on the node of the template, instead of `data`.
+        :param _builtins.str splay: The `splay` setting of the `template` block, a duration such as `30s`.
+        :param _builtins.int uid: The `uid` setting of the `template` block.
+        :param _builtins.str vault_grace: The `vault_grace` setting of the `template` block, a duration such as `30s`.
+        :param 'JobSpecWaitArgs' wait: The `wait` setting of the `template` block.
+        """
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_script is not None:
+            pulumi.set(__self__, "change_script", change_script)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if data is not None:
+            pulumi.set(__self__, "data", data)
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if error_on_missing_key is not None:
+            pulumi.set(__self__, "error_on_missing_key", error_on_missing_key)
+        if gid is not None:
+            pulumi.set(__self__, "gid", gid)
+        if left_delimiter is not None:
+            pulumi.set(__self__, "left_delimiter", left_delimiter)
+        if once is not None:
+            pulumi.set(__self__, "once", once)
+        if perms is not None:
+            pulumi.set(__self__, "perms", perms)
+        if right_delimiter is not None:
+            pulumi.set(__self__, "right_delimiter", right_delimiter)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if splay is not None:
+            pulumi.set(__self__, "splay", splay)
+        if uid is not None:
+            pulumi.set(__self__, "uid", uid)
+        if vault_grace is not None:
+            pulumi.set(__self__, "vault_grace", vault_grace)
+        if wait is not None:
+            pulumi.set(__self__, "wait", wait)
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> Optional[_builtins.str]:
+        """
+        What happens to the task when the file changes. Defaults to `restart`.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="changeScript")
+    def change_script(self) -> Optional['outputs.JobSpecChangeScript']:
+        """
+        The `change_script` setting of the `template` block.
+        """
+        return pulumi.get(self, "change_script")
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> Optional[_builtins.str]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @_builtins.property
+    @pulumi.getter
+    def data(self) -> Optional[_builtins.str]:
+        """
+        The template's text.
+        """
+        return pulumi.get(self, "data")
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> Optional[_builtins.str]:
+        """
+        Where the file is written, within the task's folder.
+        """
+        return pulumi.get(self, "destination")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[_builtins.bool]:
+        """
+        Whether the file's `KEY=value` lines become environment variables.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter(name="errorOnMissingKey")
+    def error_on_missing_key(self) -> Optional[_builtins.bool]:
+        """
+        The `error_on_missing_key` setting of the `template` block.
+        """
+        return pulumi.get(self, "error_on_missing_key")
+
+    @_builtins.property
+    @pulumi.getter
+    def gid(self) -> Optional[_builtins.int]:
+        """
+        The `gid` setting of the `template` block.
+        """
+        return pulumi.get(self, "gid")
+
+    @_builtins.property
+    @pulumi.getter(name="leftDelimiter")
+    def left_delimiter(self) -> Optional[_builtins.str]:
+        """
+        The `left_delimiter` setting of the `template` block.
+        """
+        return pulumi.get(self, "left_delimiter")
+
+    @_builtins.property
+    @pulumi.getter
+    def once(self) -> Optional[_builtins.bool]:
+        """
+        The `once` setting of the `template` block.
+        """
+        return pulumi.get(self, "once")
+
+    @_builtins.property
+    @pulumi.getter
+    def perms(self) -> Optional[_builtins.str]:
+        """
+        The file's mode, in octal. Defaults to `0644`.
+        """
+        return pulumi.get(self, "perms")
+
+    @_builtins.property
+    @pulumi.getter(name="rightDelimiter")
+    def right_delimiter(self) -> Optional[_builtins.str]:
+        """
+        The `right_delimiter` setting of the `template` block.
+        """
+        return pulumi.get(self, "right_delimiter")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> Optional[_builtins.str]:
+        """
+        The path on the node of the template, instead of `data`.
+        """
+        return pulumi.get(self, "source")
+
+    @_builtins.property
+    @pulumi.getter
+    def splay(self) -> Optional[_builtins.str]:
+        """
+        The `splay` setting of the `template` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "splay")
+
+    @_builtins.property
+    @pulumi.getter
+    def uid(self) -> Optional[_builtins.int]:
+        """
+        The `uid` setting of the `template` block.
+        """
+        return pulumi.get(self, "uid")
+
+    @_builtins.property
+    @pulumi.getter(name="vaultGrace")
+    @_utilities.deprecated("""Nomad ignores it.""")
+    def vault_grace(self) -> Optional[_builtins.str]:
+        """
+        The `vault_grace` setting of the `template` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "vault_grace")
+
+    @_builtins.property
+    @pulumi.getter
+    def wait(self) -> Optional['outputs.JobSpecWait']:
+        """
+        The `wait` setting of the `template` block.
+        """
+        return pulumi.get(self, "wait")
+
+
+@pulumi.output_type
+class JobSpecUi(dict):
+    """
+    What Nomad's UI shows about the job.
+    """
+    def __init__(__self__, *,
+                 description: Optional[_builtins.str] = None,
+                 links: Optional[Sequence['outputs.JobSpecUiLink']] = None):
+        """
+        What Nomad's UI shows about the job.
+
+        :param _builtins.str description: The `description` setting of the `ui` block.
+        :param Sequence['JobSpecUiLinkArgs'] links: The `link` blocks of the `ui` block.
+        """
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+        if links is not None:
+            pulumi.set(__self__, "links", links)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> Optional[_builtins.str]:
+        """
+        The `description` setting of the `ui` block.
+        """
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter
+    def links(self) -> Optional[Sequence['outputs.JobSpecUiLink']]:
+        """
+        The `link` blocks of the `ui` block.
+        """
+        return pulumi.get(self, "links")
+
+
+@pulumi.output_type
+class JobSpecUiLink(dict):
+    """
+    The `link` block of a job.
+    """
+    def __init__(__self__, *,
+                 label: Optional[_builtins.str] = None,
+                 url: Optional[_builtins.str] = None):
+        """
+        The `link` block of a job.
+
+        :param _builtins.str label: The `label` setting of the `link` block.
+        :param _builtins.str url: The `url` setting of the `link` block.
+        """
+        if label is not None:
+            pulumi.set(__self__, "label", label)
+        if url is not None:
+            pulumi.set(__self__, "url", url)
+
+    @_builtins.property
+    @pulumi.getter
+    def label(self) -> Optional[_builtins.str]:
+        """
+        The `label` setting of the `link` block.
+        """
+        return pulumi.get(self, "label")
+
+    @_builtins.property
+    @pulumi.getter
+    def url(self) -> Optional[_builtins.str]:
+        """
+        The `url` setting of the `link` block.
+        """
+        return pulumi.get(self, "url")
+
+
+@pulumi.output_type
+class JobSpecUpdate(dict):
+    """
+    How a new version is rolled out. A group's settings override the job's.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "autoPromote":
+            suggest = "auto_promote"
+        elif key == "autoRevert":
+            suggest = "auto_revert"
+        elif key == "healthCheck":
+            suggest = "health_check"
+        elif key == "healthyDeadline":
+            suggest = "healthy_deadline"
+        elif key == "maxParallel":
+            suggest = "max_parallel"
+        elif key == "minHealthyTime":
+            suggest = "min_healthy_time"
+        elif key == "progressDeadline":
+            suggest = "progress_deadline"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecUpdate. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecUpdate.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecUpdate.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 auto_promote: Optional[_builtins.bool] = None,
+                 auto_revert: Optional[_builtins.bool] = None,
+                 canary: Optional[_builtins.int] = None,
+                 health_check: Optional[_builtins.str] = None,
+                 healthy_deadline: Optional[_builtins.str] = None,
+                 max_parallel: Optional[_builtins.int] = None,
+                 min_healthy_time: Optional[_builtins.str] = None,
+                 progress_deadline: Optional[_builtins.str] = None,
+                 stagger: Optional[_builtins.str] = None):
+        """
+        How a new version is rolled out. A group's settings override the job's.
+
+        :param _builtins.bool auto_promote: Whether Nomad promotes canaries once all are healthy.
+        :param _builtins.bool auto_revert: Whether a failed deployment goes back to the last stable version.
+        :param _builtins.int canary: How many allocations of the new version run beside the old before it is promoted.
+        :param Union[_builtins.str, 'JobSpecHealthCheck'] health_check: What makes an allocation healthy. Defaults to `checks`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy. Defaults to `5m`.
+        :param _builtins.int max_parallel: How many allocations of a group change at a time. Defaults to 1.
+        :param _builtins.str min_healthy_time: How long an allocation must stay healthy to count. Defaults to `10s`.
+        :param _builtins.str progress_deadline: How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+        :param _builtins.str stagger: The pause between batches of a system job's update.
+        """
+        if auto_promote is not None:
+            pulumi.set(__self__, "auto_promote", auto_promote)
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if progress_deadline is not None:
+            pulumi.set(__self__, "progress_deadline", progress_deadline)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoPromote")
+    def auto_promote(self) -> Optional[_builtins.bool]:
+        """
+        Whether Nomad promotes canaries once all are healthy.
+        """
+        return pulumi.get(self, "auto_promote")
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> Optional[_builtins.bool]:
+        """
+        Whether a failed deployment goes back to the last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> Optional[_builtins.int]:
+        """
+        How many allocations of the new version run beside the old before it is promoted.
+        """
+        return pulumi.get(self, "canary")
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> Optional[_builtins.str]:
+        """
+        What makes an allocation healthy. Defaults to `checks`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation has to become healthy. Defaults to `5m`.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> Optional[_builtins.int]:
+        """
+        How many allocations of a group change at a time. Defaults to 1.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation must stay healthy to count. Defaults to `10s`.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @_builtins.property
+    @pulumi.getter(name="progressDeadline")
+    def progress_deadline(self) -> Optional[_builtins.str]:
+        """
+        How long the deployment may go without a newly healthy allocation. Defaults to `10m`.
+        """
+        return pulumi.get(self, "progress_deadline")
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> Optional[_builtins.str]:
+        """
+        The pause between batches of a system job's update.
+        """
+        return pulumi.get(self, "stagger")
+
+
+@pulumi.output_type
+class JobSpecVault(dict):
+    """
+    Gives the task a Vault token.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allowTokenExpiration":
+            suggest = "allow_token_expiration"
+        elif key == "changeMode":
+            suggest = "change_mode"
+        elif key == "changeSignal":
+            suggest = "change_signal"
+        elif key == "disableFile":
+            suggest = "disable_file"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecVault. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecVault.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecVault.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 allow_token_expiration: Optional[_builtins.bool] = None,
+                 change_mode: Optional[_builtins.str] = None,
+                 change_signal: Optional[_builtins.str] = None,
+                 cluster: Optional[_builtins.str] = None,
+                 disable_file: Optional[_builtins.bool] = None,
+                 env: Optional[_builtins.bool] = None,
+                 namespace: Optional[_builtins.str] = None,
+                 policies: Optional[Sequence[_builtins.str]] = None,
+                 role: Optional[_builtins.str] = None):
+        """
+        Gives the task a Vault token.
+
+        :param _builtins.bool allow_token_expiration: The `allow_token_expiration` setting of the `vault` block.
+        :param Union[_builtins.str, 'JobSpecChangeMode'] change_mode: The `change_mode` setting of the `vault` block.
+        :param _builtins.str change_signal: The signal to send when `change_mode` is `signal`.
+        :param _builtins.str cluster: The `cluster` setting of the `vault` block.
+        :param _builtins.bool disable_file: The `disable_file` setting of the `vault` block.
+        :param _builtins.bool env: The `env` setting of the `vault` block.
+        :param _builtins.str namespace: The `namespace` setting of the `vault` block.
+        :param Sequence[_builtins.str] policies: The `policies` setting of the `vault` block.
+        :param _builtins.str role: The Vault role to log in with.
+        """
+        if allow_token_expiration is not None:
+            pulumi.set(__self__, "allow_token_expiration", allow_token_expiration)
+        if change_mode is not None:
+            pulumi.set(__self__, "change_mode", change_mode)
+        if change_signal is not None:
+            pulumi.set(__self__, "change_signal", change_signal)
+        if cluster is not None:
+            pulumi.set(__self__, "cluster", cluster)
+        if disable_file is not None:
+            pulumi.set(__self__, "disable_file", disable_file)
+        if env is not None:
+            pulumi.set(__self__, "env", env)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if policies is not None:
+            pulumi.set(__self__, "policies", policies)
+        if role is not None:
+            pulumi.set(__self__, "role", role)
+
+    @_builtins.property
+    @pulumi.getter(name="allowTokenExpiration")
+    def allow_token_expiration(self) -> Optional[_builtins.bool]:
+        """
+        The `allow_token_expiration` setting of the `vault` block.
+        """
+        return pulumi.get(self, "allow_token_expiration")
+
+    @_builtins.property
+    @pulumi.getter(name="changeMode")
+    def change_mode(self) -> Optional[_builtins.str]:
+        """
+        The `change_mode` setting of the `vault` block.
+        """
+        return pulumi.get(self, "change_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="changeSignal")
+    def change_signal(self) -> Optional[_builtins.str]:
+        """
+        The signal to send when `change_mode` is `signal`.
+        """
+        return pulumi.get(self, "change_signal")
+
+    @_builtins.property
+    @pulumi.getter
+    def cluster(self) -> Optional[_builtins.str]:
+        """
+        The `cluster` setting of the `vault` block.
+        """
+        return pulumi.get(self, "cluster")
+
+    @_builtins.property
+    @pulumi.getter(name="disableFile")
+    def disable_file(self) -> Optional[_builtins.bool]:
+        """
+        The `disable_file` setting of the `vault` block.
+        """
+        return pulumi.get(self, "disable_file")
+
+    @_builtins.property
+    @pulumi.getter
+    def env(self) -> Optional[_builtins.bool]:
+        """
+        The `env` setting of the `vault` block.
+        """
+        return pulumi.get(self, "env")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> Optional[_builtins.str]:
+        """
+        The `namespace` setting of the `vault` block.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def policies(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The `policies` setting of the `vault` block.
+        """
+        return pulumi.get(self, "policies")
+
+    @_builtins.property
+    @pulumi.getter
+    def role(self) -> Optional[_builtins.str]:
+        """
+        The Vault role to log in with.
+        """
+        return pulumi.get(self, "role")
+
+
+@pulumi.output_type
+class JobSpecVolume(dict):
+    """
+    A volume that a group needs.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+        elif key == "mountOptions":
+            suggest = "mount_options"
+        elif key == "perAlloc":
+            suggest = "per_alloc"
+        elif key == "readOnly":
+            suggest = "read_only"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecVolume. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecVolume.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecVolume.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 access_mode: Optional[_builtins.str] = None,
+                 attachment_mode: Optional[_builtins.str] = None,
+                 mount_options: Optional['outputs.JobSpecMountOptions'] = None,
+                 per_alloc: Optional[_builtins.bool] = None,
+                 read_only: Optional[_builtins.bool] = None,
+                 source: Optional[_builtins.str] = None,
+                 sticky: Optional[_builtins.bool] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        A volume that a group needs.
+
+        :param _builtins.str name: The name by which `volume_mounts` refer to the volume.
+        :param Union[_builtins.str, 'JobSpecAccessMode'] access_mode: The `access_mode` setting of the `volume` block.
+        :param Union[_builtins.str, 'JobSpecAttachmentMode'] attachment_mode: The `attachment_mode` setting of the `volume` block.
+        :param 'JobSpecMountOptionsArgs' mount_options: The `mount_options` setting of the `volume` block.
+        :param _builtins.bool per_alloc: Whether each allocation has a volume of its own, named `source[index]`.
+        :param _builtins.bool read_only: Whether writing is refused.
+        :param _builtins.str source: The name of the host volume, or the ID of the CSI volume.
+        :param _builtins.bool sticky: The `sticky` setting of the `volume` block.
+        :param Union[_builtins.str, 'JobSpecVolumeType'] type: The kind of volume.
+        """
+        pulumi.set(__self__, "name", name)
+        if access_mode is not None:
+            pulumi.set(__self__, "access_mode", access_mode)
+        if attachment_mode is not None:
+            pulumi.set(__self__, "attachment_mode", attachment_mode)
+        if mount_options is not None:
+            pulumi.set(__self__, "mount_options", mount_options)
+        if per_alloc is not None:
+            pulumi.set(__self__, "per_alloc", per_alloc)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if sticky is not None:
+            pulumi.set(__self__, "sticky", sticky)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The name by which `volume_mounts` refer to the volume.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> Optional[_builtins.str]:
+        """
+        The `access_mode` setting of the `volume` block.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> Optional[_builtins.str]:
+        """
+        The `attachment_mode` setting of the `volume` block.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="mountOptions")
+    def mount_options(self) -> Optional['outputs.JobSpecMountOptions']:
+        """
+        The `mount_options` setting of the `volume` block.
+        """
+        return pulumi.get(self, "mount_options")
+
+    @_builtins.property
+    @pulumi.getter(name="perAlloc")
+    def per_alloc(self) -> Optional[_builtins.bool]:
+        """
+        Whether each allocation has a volume of its own, named `source[index]`.
+        """
+        return pulumi.get(self, "per_alloc")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> Optional[_builtins.bool]:
+        """
+        Whether writing is refused.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> Optional[_builtins.str]:
+        """
+        The name of the host volume, or the ID of the CSI volume.
+        """
+        return pulumi.get(self, "source")
+
+    @_builtins.property
+    @pulumi.getter
+    def sticky(self) -> Optional[_builtins.bool]:
+        """
+        The `sticky` setting of the `volume` block.
+        """
+        return pulumi.get(self, "sticky")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The kind of volume.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobSpecVolumeMount(dict):
+    """
+    A volume's place in a task.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "propagationMode":
+            suggest = "propagation_mode"
+        elif key == "readOnly":
+            suggest = "read_only"
+        elif key == "selinuxLabel":
+            suggest = "selinux_label"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecVolumeMount. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecVolumeMount.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecVolumeMount.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 destination: Optional[_builtins.str] = None,
+                 propagation_mode: Optional[_builtins.str] = None,
+                 read_only: Optional[_builtins.bool] = None,
+                 selinux_label: Optional[_builtins.str] = None,
+                 volume: Optional[_builtins.str] = None):
+        """
+        A volume's place in a task.
+
+        :param _builtins.str destination: The path in the task.
+        :param Union[_builtins.str, 'JobSpecPropagationMode'] propagation_mode: The `propagation_mode` setting of the `volume_mount` block.
+        :param _builtins.bool read_only: Whether writing is refused.
+        :param _builtins.str selinux_label: The `selinux_label` setting of the `volume_mount` block.
+        :param _builtins.str volume: The name of one of the group's volumes.
+        """
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if propagation_mode is not None:
+            pulumi.set(__self__, "propagation_mode", propagation_mode)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if selinux_label is not None:
+            pulumi.set(__self__, "selinux_label", selinux_label)
+        if volume is not None:
+            pulumi.set(__self__, "volume", volume)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> Optional[_builtins.str]:
+        """
+        The path in the task.
+        """
+        return pulumi.get(self, "destination")
+
+    @_builtins.property
+    @pulumi.getter(name="propagationMode")
+    def propagation_mode(self) -> Optional[_builtins.str]:
+        """
+        The `propagation_mode` setting of the `volume_mount` block.
+        """
+        return pulumi.get(self, "propagation_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> Optional[_builtins.bool]:
+        """
+        Whether writing is refused.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter(name="selinuxLabel")
+    def selinux_label(self) -> Optional[_builtins.str]:
+        """
+        The `selinux_label` setting of the `volume_mount` block.
+        """
+        return pulumi.get(self, "selinux_label")
+
+    @_builtins.property
+    @pulumi.getter
+    def volume(self) -> Optional[_builtins.str]:
+        """
+        The name of one of the group's volumes.
+        """
+        return pulumi.get(self, "volume")
+
+
+@pulumi.output_type
+class JobSpecWait(dict):
+    """
+    The `wait` block of a job.
+    """
+    def __init__(__self__, *,
+                 max: _builtins.str,
+                 min: _builtins.str):
+        """
+        The `wait` block of a job.
+
+        :param _builtins.str max: The `max` setting of the `wait` block, a duration such as `30s`.
+        :param _builtins.str min: The `min` setting of the `wait` block, a duration such as `30s`.
+        """
+        pulumi.set(__self__, "max", max)
+        pulumi.set(__self__, "min", min)
+
+    @_builtins.property
+    @pulumi.getter
+    def max(self) -> _builtins.str:
+        """
+        The `max` setting of the `wait` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "max")
+
+    @_builtins.property
+    @pulumi.getter
+    def min(self) -> _builtins.str:
+        """
+        The `min` setting of the `wait` block, a duration such as `30s`.
+        """
+        return pulumi.get(self, "min")
+
+
+@pulumi.output_type
+class JobTaskGroup(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "updateStrategies":
+            suggest = "update_strategies"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobTaskGroup. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobTaskGroup.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobTaskGroup.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 count: Optional[_builtins.int] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 name: Optional[_builtins.str] = None,
+                 tasks: Optional[Sequence['outputs.JobTaskGroupTask']] = None,
+                 update_strategies: Optional[Sequence['outputs.JobTaskGroupUpdateStrategy']] = None,
+                 volumes: Optional[Sequence['outputs.JobTaskGroupVolume']] = None):
+        """
+        :param _builtins.int count: How many allocations the group has.
+        :param Mapping[str, _builtins.str] meta: The group's metadata.
+        :param _builtins.str name: The group's name.
+        :param Sequence['JobTaskGroupTaskArgs'] tasks: The group's tasks.
+        :param Sequence['JobTaskGroupUpdateStrategyArgs'] update_strategies: The group's update settings, with those it inherits.
+        :param Sequence['JobTaskGroupVolumeArgs'] volumes: The volumes that the group asks for, sorted by name.
+        """
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if tasks is not None:
+            pulumi.set(__self__, "tasks", tasks)
+        if update_strategies is not None:
+            pulumi.set(__self__, "update_strategies", update_strategies)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many allocations the group has.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The group's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The group's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def tasks(self) -> Optional[Sequence['outputs.JobTaskGroupTask']]:
+        """
+        The group's tasks.
+        """
+        return pulumi.get(self, "tasks")
+
+    @_builtins.property
+    @pulumi.getter(name="updateStrategies")
+    def update_strategies(self) -> Optional[Sequence['outputs.JobTaskGroupUpdateStrategy']]:
+        """
+        The group's update settings, with those it inherits.
+        """
+        return pulumi.get(self, "update_strategies")
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> Optional[Sequence['outputs.JobTaskGroupVolume']]:
+        """
+        The volumes that the group asks for, sorted by name.
+        """
+        return pulumi.get(self, "volumes")
+
+
+@pulumi.output_type
+class JobTaskGroupTask(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "volumeMounts":
+            suggest = "volume_mounts"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobTaskGroupTask. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobTaskGroupTask.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobTaskGroupTask.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 driver: Optional[_builtins.str] = None,
+                 meta: Optional[Mapping[str, _builtins.str]] = None,
+                 name: Optional[_builtins.str] = None,
+                 volume_mounts: Optional[Sequence['outputs.JobTaskGroupTaskVolumeMount']] = None):
+        """
+        :param _builtins.str driver: The driver that runs the task.
+        :param Mapping[str, _builtins.str] meta: The task's metadata.
+        :param _builtins.str name: The task's name.
+        :param Sequence['JobTaskGroupTaskVolumeMountArgs'] volume_mounts: The volumes that the task mounts.
+        """
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if meta is not None:
+            pulumi.set(__self__, "meta", meta)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if volume_mounts is not None:
+            pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> Optional[_builtins.str]:
+        """
+        The driver that runs the task.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The task's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The task's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> Optional[Sequence['outputs.JobTaskGroupTaskVolumeMount']]:
+        """
+        The volumes that the task mounts.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+
+@pulumi.output_type
+class JobTaskGroupTaskVolumeMount(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "readOnly":
+            suggest = "read_only"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobTaskGroupTaskVolumeMount. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobTaskGroupTaskVolumeMount.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobTaskGroupTaskVolumeMount.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 destination: Optional[_builtins.str] = None,
+                 read_only: Optional[_builtins.bool] = None,
+                 volume: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str destination: Where the volume appears in the task.
+        :param _builtins.bool read_only: Whether the task may only read the volume.
+        :param _builtins.str volume: The group's name for the volume.
+        """
+        if destination is not None:
+            pulumi.set(__self__, "destination", destination)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if volume is not None:
+            pulumi.set(__self__, "volume", volume)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> Optional[_builtins.str]:
+        """
+        Where the volume appears in the task.
+        """
+        return pulumi.get(self, "destination")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> Optional[_builtins.bool]:
+        """
+        Whether the task may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter
+    def volume(self) -> Optional[_builtins.str]:
+        """
+        The group's name for the volume.
+        """
+        return pulumi.get(self, "volume")
+
+
+@pulumi.output_type
+class JobTaskGroupUpdateStrategy(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "autoRevert":
+            suggest = "auto_revert"
+        elif key == "healthCheck":
+            suggest = "health_check"
+        elif key == "healthyDeadline":
+            suggest = "healthy_deadline"
+        elif key == "maxParallel":
+            suggest = "max_parallel"
+        elif key == "minHealthyTime":
+            suggest = "min_healthy_time"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobTaskGroupUpdateStrategy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobTaskGroupUpdateStrategy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobTaskGroupUpdateStrategy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 auto_revert: Optional[_builtins.bool] = None,
+                 canary: Optional[_builtins.int] = None,
+                 health_check: Optional[_builtins.str] = None,
+                 healthy_deadline: Optional[_builtins.str] = None,
+                 max_parallel: Optional[_builtins.int] = None,
+                 min_healthy_time: Optional[_builtins.str] = None,
+                 stagger: Optional[_builtins.str] = None):
+        """
+        :param _builtins.bool auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param _builtins.int canary: How many canaries a deployment starts with.
+        :param _builtins.str health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy.
+        :param _builtins.int max_parallel: How many allocations are updated at once.
+        :param _builtins.str min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param _builtins.str stagger: The pause between sets of updates of a system job.
+        """
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> Optional[_builtins.bool]:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> Optional[_builtins.int]:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> Optional[_builtins.str]:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> Optional[_builtins.int]:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> Optional[_builtins.str]:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
+
+@pulumi.output_type
+class JobTaskGroupVolume(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "readOnly":
+            suggest = "read_only"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobTaskGroupVolume. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobTaskGroupVolume.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobTaskGroupVolume.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: Optional[_builtins.str] = None,
+                 read_only: Optional[_builtins.bool] = None,
+                 source: Optional[_builtins.str] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str name: The name by which tasks mount the volume.
+        :param _builtins.bool read_only: Whether the group may only read the volume.
+        :param _builtins.str source: The name or ID of the volume in Nomad.
+        :param _builtins.str type: The volume's type: `host` or `csi`.
+        """
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if read_only is not None:
+            pulumi.set(__self__, "read_only", read_only)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The name by which tasks mount the volume.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> Optional[_builtins.bool]:
+        """
+        Whether the group may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> Optional[_builtins.str]:
+        """
+        The name or ID of the volume in Nomad.
+        """
+        return pulumi.get(self, "source")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The volume's type: `host` or `csi`.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobUpdateStrategy(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "autoRevert":
+            suggest = "auto_revert"
+        elif key == "healthCheck":
+            suggest = "health_check"
+        elif key == "healthyDeadline":
+            suggest = "healthy_deadline"
+        elif key == "maxParallel":
+            suggest = "max_parallel"
+        elif key == "minHealthyTime":
+            suggest = "min_healthy_time"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobUpdateStrategy. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobUpdateStrategy.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobUpdateStrategy.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 auto_revert: Optional[_builtins.bool] = None,
+                 canary: Optional[_builtins.int] = None,
+                 health_check: Optional[_builtins.str] = None,
+                 healthy_deadline: Optional[_builtins.str] = None,
+                 max_parallel: Optional[_builtins.int] = None,
+                 min_healthy_time: Optional[_builtins.str] = None,
+                 stagger: Optional[_builtins.str] = None):
+        """
+        :param _builtins.bool auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param _builtins.int canary: How many canaries a deployment starts with.
+        :param _builtins.str health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy.
+        :param _builtins.int max_parallel: How many allocations are updated at once.
+        :param _builtins.str min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param _builtins.str stagger: The pause between sets of updates of a system job.
+        """
+        if auto_revert is not None:
+            pulumi.set(__self__, "auto_revert", auto_revert)
+        if canary is not None:
+            pulumi.set(__self__, "canary", canary)
+        if health_check is not None:
+            pulumi.set(__self__, "health_check", health_check)
+        if healthy_deadline is not None:
+            pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        if max_parallel is not None:
+            pulumi.set(__self__, "max_parallel", max_parallel)
+        if min_healthy_time is not None:
+            pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        if stagger is not None:
+            pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> Optional[_builtins.bool]:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> Optional[_builtins.int]:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> Optional[_builtins.str]:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> Optional[_builtins.int]:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> Optional[_builtins.str]:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> Optional[_builtins.str]:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
 
 @pulumi.output_type
 class NamespaceCapabilities(dict):
@@ -233,6 +9566,2750 @@ class NamespaceVaultConfig(dict):
 
 
 @pulumi.output_type
+class NodePoolSchedulerConfig(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "memoryOversubscription":
+            suggest = "memory_oversubscription"
+        elif key == "schedulerAlgorithm":
+            suggest = "scheduler_algorithm"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NodePoolSchedulerConfig. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NodePoolSchedulerConfig.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NodePoolSchedulerConfig.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 memory_oversubscription: Optional[_builtins.str] = None,
+                 scheduler_algorithm: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str memory_oversubscription: `enabled` or `disabled`. Unset or empty follows the cluster.
+        :param _builtins.str scheduler_algorithm: `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        if memory_oversubscription is not None:
+            pulumi.set(__self__, "memory_oversubscription", memory_oversubscription)
+        if scheduler_algorithm is not None:
+            pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryOversubscription")
+    def memory_oversubscription(self) -> Optional[_builtins.str]:
+        """
+        `enabled` or `disabled`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "memory_oversubscription")
+
+    @_builtins.property
+    @pulumi.getter(name="schedulerAlgorithm")
+    def scheduler_algorithm(self) -> Optional[_builtins.str]:
+        """
+        `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "scheduler_algorithm")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimit(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "regionLimit":
+            suggest = "region_limit"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuotaSpecificationLimit. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuotaSpecificationLimit.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuotaSpecificationLimit.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 region_limit: 'outputs.QuotaSpecificationLimitRegionLimit'):
+        """
+        :param _builtins.str region: The region's name.
+        :param 'QuotaSpecificationLimitRegionLimitArgs' region_limit: What the quota's namespaces may use together in the region.
+        """
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "region_limit", region_limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        """
+        The region's name.
+        """
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="regionLimit")
+    def region_limit(self) -> 'outputs.QuotaSpecificationLimitRegionLimit':
+        """
+        What the quota's namespaces may use together in the region.
+        """
+        return pulumi.get(self, "region_limit")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimit(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "memoryMaxMb":
+            suggest = "memory_max_mb"
+        elif key == "memoryMb":
+            suggest = "memory_mb"
+        elif key == "nodePools":
+            suggest = "node_pools"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuotaSpecificationLimitRegionLimit. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuotaSpecificationLimitRegionLimit.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuotaSpecificationLimitRegionLimit.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cores: Optional[_builtins.int] = None,
+                 cpu: Optional[_builtins.int] = None,
+                 devices: Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitDevice']] = None,
+                 memory_max_mb: Optional[_builtins.int] = None,
+                 memory_mb: Optional[_builtins.int] = None,
+                 node_pools: Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitNodePool']] = None,
+                 storage: Optional['outputs.QuotaSpecificationLimitRegionLimitStorage'] = None):
+        """
+        :param _builtins.int cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuotaSpecificationLimitRegionLimitDeviceArgs'] devices: The limits on devices.
+        :param _builtins.int memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuotaSpecificationLimitRegionLimitNodePoolArgs'] node_pools: Further limits for single node pools, on servers that know them.
+        :param 'QuotaSpecificationLimitRegionLimitStorageArgs' storage: The limits on storage. Needs Nomad 1.10.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if node_pools is not None:
+            pulumi.set(__self__, "node_pools", node_pools)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> Optional[_builtins.int]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> Optional[_builtins.int]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitDevice']]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="nodePools")
+    def node_pools(self) -> Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitNodePool']]:
+        """
+        Further limits for single node pools, on servers that know them.
+        """
+        return pulumi.get(self, "node_pools")
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> Optional['outputs.QuotaSpecificationLimitRegionLimitStorage']:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimitDevice(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 count: Optional[_builtins.int] = None):
+        """
+        :param _builtins.str name: The device, such as `nvidia/gpu`.
+        :param _builtins.int count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimitNodePool(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "nodePool":
+            suggest = "node_pool"
+        elif key == "memoryMaxMb":
+            suggest = "memory_max_mb"
+        elif key == "memoryMb":
+            suggest = "memory_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuotaSpecificationLimitRegionLimitNodePool. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuotaSpecificationLimitRegionLimitNodePool.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuotaSpecificationLimitRegionLimitNodePool.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 node_pool: _builtins.str,
+                 cores: Optional[_builtins.int] = None,
+                 cpu: Optional[_builtins.int] = None,
+                 devices: Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitNodePoolDevice']] = None,
+                 memory_max_mb: Optional[_builtins.int] = None,
+                 memory_mb: Optional[_builtins.int] = None,
+                 storage: Optional['outputs.QuotaSpecificationLimitRegionLimitNodePoolStorage'] = None):
+        """
+        :param _builtins.str node_pool: The node pool's name.
+        :param _builtins.int cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuotaSpecificationLimitRegionLimitNodePoolDeviceArgs'] devices: The limits on devices.
+        :param _builtins.int memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param 'QuotaSpecificationLimitRegionLimitNodePoolStorageArgs' storage: The limits on storage. Needs Nomad 1.10.
+        """
+        pulumi.set(__self__, "node_pool", node_pool)
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> _builtins.str:
+        """
+        The node pool's name.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> Optional[_builtins.int]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> Optional[_builtins.int]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.QuotaSpecificationLimitRegionLimitNodePoolDevice']]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> Optional['outputs.QuotaSpecificationLimitRegionLimitNodePoolStorage']:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimitNodePoolDevice(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 count: Optional[_builtins.int] = None):
+        """
+        :param _builtins.str name: The device, such as `nvidia/gpu`.
+        :param _builtins.int count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimitNodePoolStorage(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "hostVolumesMb":
+            suggest = "host_volumes_mb"
+        elif key == "variablesMb":
+            suggest = "variables_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuotaSpecificationLimitRegionLimitNodePoolStorage. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuotaSpecificationLimitRegionLimitNodePoolStorage.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuotaSpecificationLimitRegionLimitNodePoolStorage.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 host_volumes_mb: Optional[_builtins.int] = None,
+                 variables_mb: Optional[_builtins.int] = None):
+        """
+        :param _builtins.int host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+
+@pulumi.output_type
+class QuotaSpecificationLimitRegionLimitStorage(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "hostVolumesMb":
+            suggest = "host_volumes_mb"
+        elif key == "variablesMb":
+            suggest = "variables_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuotaSpecificationLimitRegionLimitStorage. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuotaSpecificationLimitRegionLimitStorage.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuotaSpecificationLimitRegionLimitStorage.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 host_volumes_mb: Optional[_builtins.int] = None,
+                 variables_mb: Optional[_builtins.int] = None):
+        """
+        :param _builtins.int host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimit(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "regionLimit":
+            suggest = "region_limit"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuoteSpecificationLimit. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuoteSpecificationLimit.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuoteSpecificationLimit.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 region_limit: 'outputs.QuoteSpecificationLimitRegionLimit'):
+        """
+        :param _builtins.str region: The region's name.
+        :param 'QuoteSpecificationLimitRegionLimitArgs' region_limit: What the quota's namespaces may use together in the region.
+        """
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "region_limit", region_limit)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        """
+        The region's name.
+        """
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="regionLimit")
+    def region_limit(self) -> 'outputs.QuoteSpecificationLimitRegionLimit':
+        """
+        What the quota's namespaces may use together in the region.
+        """
+        return pulumi.get(self, "region_limit")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimit(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "memoryMaxMb":
+            suggest = "memory_max_mb"
+        elif key == "memoryMb":
+            suggest = "memory_mb"
+        elif key == "nodePools":
+            suggest = "node_pools"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuoteSpecificationLimitRegionLimit. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuoteSpecificationLimitRegionLimit.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuoteSpecificationLimitRegionLimit.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cores: Optional[_builtins.int] = None,
+                 cpu: Optional[_builtins.int] = None,
+                 devices: Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitDevice']] = None,
+                 memory_max_mb: Optional[_builtins.int] = None,
+                 memory_mb: Optional[_builtins.int] = None,
+                 node_pools: Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitNodePool']] = None,
+                 storage: Optional['outputs.QuoteSpecificationLimitRegionLimitStorage'] = None):
+        """
+        :param _builtins.int cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuoteSpecificationLimitRegionLimitDeviceArgs'] devices: The limits on devices.
+        :param _builtins.int memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuoteSpecificationLimitRegionLimitNodePoolArgs'] node_pools: Further limits for single node pools, on servers that know them.
+        :param 'QuoteSpecificationLimitRegionLimitStorageArgs' storage: The limits on storage. Needs Nomad 1.10.
+        """
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if node_pools is not None:
+            pulumi.set(__self__, "node_pools", node_pools)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> Optional[_builtins.int]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> Optional[_builtins.int]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitDevice']]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="nodePools")
+    def node_pools(self) -> Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitNodePool']]:
+        """
+        Further limits for single node pools, on servers that know them.
+        """
+        return pulumi.get(self, "node_pools")
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> Optional['outputs.QuoteSpecificationLimitRegionLimitStorage']:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimitDevice(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 count: Optional[_builtins.int] = None):
+        """
+        :param _builtins.str name: The device, such as `nvidia/gpu`.
+        :param _builtins.int count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimitNodePool(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "nodePool":
+            suggest = "node_pool"
+        elif key == "memoryMaxMb":
+            suggest = "memory_max_mb"
+        elif key == "memoryMb":
+            suggest = "memory_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuoteSpecificationLimitRegionLimitNodePool. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuoteSpecificationLimitRegionLimitNodePool.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuoteSpecificationLimitRegionLimitNodePool.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 node_pool: _builtins.str,
+                 cores: Optional[_builtins.int] = None,
+                 cpu: Optional[_builtins.int] = None,
+                 devices: Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitNodePoolDevice']] = None,
+                 memory_max_mb: Optional[_builtins.int] = None,
+                 memory_mb: Optional[_builtins.int] = None,
+                 storage: Optional['outputs.QuoteSpecificationLimitRegionLimitNodePoolStorage'] = None):
+        """
+        :param _builtins.str node_pool: The node pool's name.
+        :param _builtins.int cores: The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int cpu: The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        :param Sequence['QuoteSpecificationLimitRegionLimitNodePoolDeviceArgs'] devices: The limits on devices.
+        :param _builtins.int memory_max_mb: The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int memory_mb: The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param 'QuoteSpecificationLimitRegionLimitNodePoolStorageArgs' storage: The limits on storage. Needs Nomad 1.10.
+        """
+        pulumi.set(__self__, "node_pool", node_pool)
+        if cores is not None:
+            pulumi.set(__self__, "cores", cores)
+        if cpu is not None:
+            pulumi.set(__self__, "cpu", cpu)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if memory_max_mb is not None:
+            pulumi.set(__self__, "memory_max_mb", memory_max_mb)
+        if memory_mb is not None:
+            pulumi.set(__self__, "memory_mb", memory_mb)
+        if storage is not None:
+            pulumi.set(__self__, "storage", storage)
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> _builtins.str:
+        """
+        The node pool's name.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @_builtins.property
+    @pulumi.getter
+    def cores(self) -> Optional[_builtins.int]:
+        """
+        The limit on reserved CPU cores. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cores")
+
+    @_builtins.property
+    @pulumi.getter
+    def cpu(self) -> Optional[_builtins.int]:
+        """
+        The limit on CPU, in MHz. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "cpu")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.QuoteSpecificationLimitRegionLimitNodePoolDevice']]:
+        """
+        The limits on devices.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMaxMb")
+    def memory_max_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory with oversubscription, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_max_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on memory, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "memory_mb")
+
+    @_builtins.property
+    @pulumi.getter
+    def storage(self) -> Optional['outputs.QuoteSpecificationLimitRegionLimitNodePoolStorage']:
+        """
+        The limits on storage. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "storage")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimitNodePoolDevice(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 count: Optional[_builtins.int] = None):
+        """
+        :param _builtins.str name: The device, such as `nvidia/gpu`.
+        :param _builtins.int count: How many of the device may be used.
+        """
+        pulumi.set(__self__, "name", name)
+        if count is not None:
+            pulumi.set(__self__, "count", count)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The device, such as `nvidia/gpu`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> Optional[_builtins.int]:
+        """
+        How many of the device may be used.
+        """
+        return pulumi.get(self, "count")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimitNodePoolStorage(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "hostVolumesMb":
+            suggest = "host_volumes_mb"
+        elif key == "variablesMb":
+            suggest = "variables_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuoteSpecificationLimitRegionLimitNodePoolStorage. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuoteSpecificationLimitRegionLimitNodePoolStorage.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuoteSpecificationLimitRegionLimitNodePoolStorage.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 host_volumes_mb: Optional[_builtins.int] = None,
+                 variables_mb: Optional[_builtins.int] = None):
+        """
+        :param _builtins.int host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+
+@pulumi.output_type
+class QuoteSpecificationLimitRegionLimitStorage(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "hostVolumesMb":
+            suggest = "host_volumes_mb"
+        elif key == "variablesMb":
+            suggest = "variables_mb"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in QuoteSpecificationLimitRegionLimitStorage. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        QuoteSpecificationLimitRegionLimitStorage.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        QuoteSpecificationLimitRegionLimitStorage.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 host_volumes_mb: Optional[_builtins.int] = None,
+                 variables_mb: Optional[_builtins.int] = None):
+        """
+        :param _builtins.int host_volumes_mb: The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        :param _builtins.int variables_mb: The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        if host_volumes_mb is not None:
+            pulumi.set(__self__, "host_volumes_mb", host_volumes_mb)
+        if variables_mb is not None:
+            pulumi.set(__self__, "variables_mb", variables_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="hostVolumesMb")
+    def host_volumes_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on dynamic host volumes, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "host_volumes_mb")
+
+    @_builtins.property
+    @pulumi.getter(name="variablesMb")
+    def variables_mb(self) -> Optional[_builtins.int]:
+        """
+        The limit on variables, in MB. Unset or 0 means no limit, and -1 allows none.
+        """
+        return pulumi.get(self, "variables_mb")
+
+
+@pulumi.output_type
+class VolumeCapability(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "accessMode":
+            suggest = "access_mode"
+        elif key == "attachmentMode":
+            suggest = "attachment_mode"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in VolumeCapability. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        VolumeCapability.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        VolumeCapability.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `multi-node-reader-only`, `multi-node-single-writer`, `multi-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class VolumeMountOptions(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "fsType":
+            suggest = "fs_type"
+        elif key == "mountFlags":
+            suggest = "mount_flags"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in VolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        VolumeMountOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        VolumeMountOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 fs_type: Optional[_builtins.str] = None,
+                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+        """
+        :param _builtins.str fs_type: The type of file system, such as `ext4`.
+        :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        if fs_type is not None:
+            pulumi.set(__self__, "fs_type", fs_type)
+        if mount_flags is not None:
+            pulumi.set(__self__, "mount_flags", mount_flags)
+
+    @_builtins.property
+    @pulumi.getter(name="fsType")
+    def fs_type(self) -> Optional[_builtins.str]:
+        """
+        The type of file system, such as `ext4`.
+        """
+        return pulumi.get(self, "fs_type")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlags")
+    def mount_flags(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        """
+        return pulumi.get(self, "mount_flags")
+
+
+@pulumi.output_type
+class VolumeTopology(dict):
+    def __init__(__self__, *,
+                 segments: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        if segments is not None:
+            pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class VolumeTopologyRequest(dict):
+    def __init__(__self__, *,
+                 required: Optional['outputs.VolumeTopologyRequestRequired'] = None):
+        """
+        :param 'VolumeTopologyRequestRequiredArgs' required: The places from which the volume can be reached.
+        """
+        if required is not None:
+            pulumi.set(__self__, "required", required)
+
+    @_builtins.property
+    @pulumi.getter
+    def required(self) -> Optional['outputs.VolumeTopologyRequestRequired']:
+        """
+        The places from which the volume can be reached.
+        """
+        return pulumi.get(self, "required")
+
+
+@pulumi.output_type
+class VolumeTopologyRequestRequired(dict):
+    def __init__(__self__, *,
+                 topologies: Sequence['outputs.VolumeTopologyRequestRequiredTopology']):
+        """
+        :param Sequence['VolumeTopologyRequestRequiredTopologyArgs'] topologies: The places.
+        """
+        pulumi.set(__self__, "topologies", topologies)
+
+    @_builtins.property
+    @pulumi.getter
+    def topologies(self) -> Sequence['outputs.VolumeTopologyRequestRequiredTopology']:
+        """
+        The places.
+        """
+        return pulumi.get(self, "topologies")
+
+
+@pulumi.output_type
+class VolumeTopologyRequestRequiredTopology(dict):
+    def __init__(__self__, *,
+                 segments: Mapping[str, _builtins.str]):
+        """
+        :param Mapping[str, _builtins.str] segments: The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        pulumi.set(__self__, "segments", segments)
+
+    @_builtins.property
+    @pulumi.getter
+    def segments(self) -> Mapping[str, _builtins.str]:
+        """
+        The labels of one place, such as a zone and a rack, in the plugin's terms.
+        """
+        return pulumi.get(self, "segments")
+
+
+@pulumi.output_type
+class GetAclAuthMethodConfigResult(dict):
+    def __init__(__self__, *,
+                 allowed_redirect_uris: Sequence[_builtins.str],
+                 bound_audiences: Sequence[_builtins.str],
+                 bound_issuers: Sequence[_builtins.str],
+                 claim_mappings: Mapping[str, _builtins.str],
+                 clock_skew_leeway: _builtins.str,
+                 discovery_ca_pems: Sequence[_builtins.str],
+                 expiration_leeway: _builtins.str,
+                 jwks_ca_cert: _builtins.str,
+                 jwks_url: _builtins.str,
+                 jwt_validation_pub_keys: Sequence[_builtins.str],
+                 list_claim_mappings: Mapping[str, _builtins.str],
+                 not_before_leeway: _builtins.str,
+                 oidc_client_assertion: 'outputs.GetAclAuthMethodConfigOidcClientAssertionResult',
+                 oidc_client_id: _builtins.str,
+                 oidc_disable_userinfo: _builtins.bool,
+                 oidc_discovery_url: _builtins.str,
+                 oidc_enable_pkce: _builtins.bool,
+                 oidc_scopes: Sequence[_builtins.str],
+                 signing_algs: Sequence[_builtins.str],
+                 verbose_logging: _builtins.bool):
+        """
+        :param Sequence[_builtins.str] allowed_redirect_uris: The URIs that an OIDC login may return to.
+        :param Sequence[_builtins.str] bound_audiences: The audiences of which a login must name one.
+        :param Sequence[_builtins.str] bound_issuers: The issuers of which a login must come from one.
+        :param Mapping[str, _builtins.str] claim_mappings: Maps claims to the names that binding rules use as `value.<name>`.
+        :param _builtins.str clock_skew_leeway: The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        :param Sequence[_builtins.str] discovery_ca_pems: The PEM CA certificates that `oidc_discovery_url` is checked against.
+        :param _builtins.str expiration_leeway: The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        :param _builtins.str jwks_ca_cert: The PEM CA certificate that `jwks_url` is checked against.
+        :param _builtins.str jwks_url: The URL of the key set that verifies a JWT's signature.
+        :param Sequence[_builtins.str] jwt_validation_pub_keys: PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        :param Mapping[str, _builtins.str] list_claim_mappings: Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        :param _builtins.str not_before_leeway: The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        :param 'GetAclAuthMethodConfigOidcClientAssertionArgs' oidc_client_assertion: Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        :param _builtins.str oidc_client_id: Nomad's client ID at the OIDC provider.
+        :param _builtins.bool oidc_disable_userinfo: Keeps Nomad from asking the UserInfo endpoint for more claims.
+        :param _builtins.str oidc_discovery_url: The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        :param _builtins.bool oidc_enable_pkce: Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        :param Sequence[_builtins.str] oidc_scopes: The OIDC scopes to ask for.
+        :param Sequence[_builtins.str] signing_algs: The signature algorithms to accept, such as `RS256`.
+        :param _builtins.bool verbose_logging: Has the servers log each login's claims at debug level.
+        """
+        pulumi.set(__self__, "allowed_redirect_uris", allowed_redirect_uris)
+        pulumi.set(__self__, "bound_audiences", bound_audiences)
+        pulumi.set(__self__, "bound_issuers", bound_issuers)
+        pulumi.set(__self__, "claim_mappings", claim_mappings)
+        pulumi.set(__self__, "clock_skew_leeway", clock_skew_leeway)
+        pulumi.set(__self__, "discovery_ca_pems", discovery_ca_pems)
+        pulumi.set(__self__, "expiration_leeway", expiration_leeway)
+        pulumi.set(__self__, "jwks_ca_cert", jwks_ca_cert)
+        pulumi.set(__self__, "jwks_url", jwks_url)
+        pulumi.set(__self__, "jwt_validation_pub_keys", jwt_validation_pub_keys)
+        pulumi.set(__self__, "list_claim_mappings", list_claim_mappings)
+        pulumi.set(__self__, "not_before_leeway", not_before_leeway)
+        pulumi.set(__self__, "oidc_client_assertion", oidc_client_assertion)
+        pulumi.set(__self__, "oidc_client_id", oidc_client_id)
+        pulumi.set(__self__, "oidc_disable_userinfo", oidc_disable_userinfo)
+        pulumi.set(__self__, "oidc_discovery_url", oidc_discovery_url)
+        pulumi.set(__self__, "oidc_enable_pkce", oidc_enable_pkce)
+        pulumi.set(__self__, "oidc_scopes", oidc_scopes)
+        pulumi.set(__self__, "signing_algs", signing_algs)
+        pulumi.set(__self__, "verbose_logging", verbose_logging)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedRedirectUris")
+    def allowed_redirect_uris(self) -> Sequence[_builtins.str]:
+        """
+        The URIs that an OIDC login may return to.
+        """
+        return pulumi.get(self, "allowed_redirect_uris")
+
+    @_builtins.property
+    @pulumi.getter(name="boundAudiences")
+    def bound_audiences(self) -> Sequence[_builtins.str]:
+        """
+        The audiences of which a login must name one.
+        """
+        return pulumi.get(self, "bound_audiences")
+
+    @_builtins.property
+    @pulumi.getter(name="boundIssuers")
+    def bound_issuers(self) -> Sequence[_builtins.str]:
+        """
+        The issuers of which a login must come from one.
+        """
+        return pulumi.get(self, "bound_issuers")
+
+    @_builtins.property
+    @pulumi.getter(name="claimMappings")
+    def claim_mappings(self) -> Mapping[str, _builtins.str]:
+        """
+        Maps claims to the names that binding rules use as `value.<name>`.
+        """
+        return pulumi.get(self, "claim_mappings")
+
+    @_builtins.property
+    @pulumi.getter(name="clockSkewLeeway")
+    def clock_skew_leeway(self) -> _builtins.str:
+        """
+        The tolerance for clocks that differ. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "clock_skew_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="discoveryCaPems")
+    def discovery_ca_pems(self) -> Sequence[_builtins.str]:
+        """
+        The PEM CA certificates that `oidc_discovery_url` is checked against.
+        """
+        return pulumi.get(self, "discovery_ca_pems")
+
+    @_builtins.property
+    @pulumi.getter(name="expirationLeeway")
+    def expiration_leeway(self) -> _builtins.str:
+        """
+        The tolerance for a JWT that has expired. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "expiration_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="jwksCaCert")
+    def jwks_ca_cert(self) -> _builtins.str:
+        """
+        The PEM CA certificate that `jwks_url` is checked against.
+        """
+        return pulumi.get(self, "jwks_ca_cert")
+
+    @_builtins.property
+    @pulumi.getter(name="jwksUrl")
+    def jwks_url(self) -> _builtins.str:
+        """
+        The URL of the key set that verifies a JWT's signature.
+        """
+        return pulumi.get(self, "jwks_url")
+
+    @_builtins.property
+    @pulumi.getter(name="jwtValidationPubKeys")
+    def jwt_validation_pub_keys(self) -> Sequence[_builtins.str]:
+        """
+        PEM public keys that verify a JWT's signature. Set exactly one of this, `jwks_url` and `oidc_discovery_url`.
+        """
+        return pulumi.get(self, "jwt_validation_pub_keys")
+
+    @_builtins.property
+    @pulumi.getter(name="listClaimMappings")
+    def list_claim_mappings(self) -> Mapping[str, _builtins.str]:
+        """
+        Maps claims that are lists to the names that binding rules use as `list.<name>`.
+        """
+        return pulumi.get(self, "list_claim_mappings")
+
+    @_builtins.property
+    @pulumi.getter(name="notBeforeLeeway")
+    def not_before_leeway(self) -> _builtins.str:
+        """
+        The tolerance for a JWT that is not valid yet. Unset or `0s` means Nomad's default.
+        """
+        return pulumi.get(self, "not_before_leeway")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientAssertion")
+    def oidc_client_assertion(self) -> 'outputs.GetAclAuthMethodConfigOidcClientAssertionResult':
+        """
+        Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_client_assertion")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientId")
+    def oidc_client_id(self) -> _builtins.str:
+        """
+        Nomad's client ID at the OIDC provider.
+        """
+        return pulumi.get(self, "oidc_client_id")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDisableUserinfo")
+    def oidc_disable_userinfo(self) -> _builtins.bool:
+        """
+        Keeps Nomad from asking the UserInfo endpoint for more claims.
+        """
+        return pulumi.get(self, "oidc_disable_userinfo")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcDiscoveryUrl")
+    def oidc_discovery_url(self) -> _builtins.str:
+        """
+        The OIDC issuer's URL, without `/.well-known/openid-configuration`.
+        """
+        return pulumi.get(self, "oidc_discovery_url")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcEnablePkce")
+    def oidc_enable_pkce(self) -> _builtins.bool:
+        """
+        Uses PKCE in the OIDC flow. Needs Nomad 1.10.
+        """
+        return pulumi.get(self, "oidc_enable_pkce")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcScopes")
+    def oidc_scopes(self) -> Sequence[_builtins.str]:
+        """
+        The OIDC scopes to ask for.
+        """
+        return pulumi.get(self, "oidc_scopes")
+
+    @_builtins.property
+    @pulumi.getter(name="signingAlgs")
+    def signing_algs(self) -> Sequence[_builtins.str]:
+        """
+        The signature algorithms to accept, such as `RS256`.
+        """
+        return pulumi.get(self, "signing_algs")
+
+    @_builtins.property
+    @pulumi.getter(name="verboseLogging")
+    def verbose_logging(self) -> _builtins.bool:
+        """
+        Has the servers log each login's claims at debug level.
+        """
+        return pulumi.get(self, "verbose_logging")
+
+
+@pulumi.output_type
+class GetAclAuthMethodConfigOidcClientAssertionResult(dict):
+    def __init__(__self__, *,
+                 audiences: Sequence[_builtins.str],
+                 extra_headers: Mapping[str, _builtins.str],
+                 key_algorithm: _builtins.str,
+                 key_source: _builtins.str,
+                 private_key: 'outputs.GetAclAuthMethodConfigOidcClientAssertionPrivateKeyResult'):
+        """
+        :param Sequence[_builtins.str] audiences: The assertion's audience: `oidc_discovery_url` when unset.
+        :param Mapping[str, _builtins.str] extra_headers: More headers for the assertion.
+        :param _builtins.str key_algorithm: The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        :param _builtins.str key_source: What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        :param 'GetAclAuthMethodConfigOidcClientAssertionPrivateKeyArgs' private_key: The key, when `key_source` is `private_key`.
+        """
+        pulumi.set(__self__, "audiences", audiences)
+        pulumi.set(__self__, "extra_headers", extra_headers)
+        pulumi.set(__self__, "key_algorithm", key_algorithm)
+        pulumi.set(__self__, "key_source", key_source)
+        pulumi.set(__self__, "private_key", private_key)
+
+    @_builtins.property
+    @pulumi.getter
+    def audiences(self) -> Sequence[_builtins.str]:
+        """
+        The assertion's audience: `oidc_discovery_url` when unset.
+        """
+        return pulumi.get(self, "audiences")
+
+    @_builtins.property
+    @pulumi.getter(name="extraHeaders")
+    def extra_headers(self) -> Mapping[str, _builtins.str]:
+        """
+        More headers for the assertion.
+        """
+        return pulumi.get(self, "extra_headers")
+
+    @_builtins.property
+    @pulumi.getter(name="keyAlgorithm")
+    def key_algorithm(self) -> _builtins.str:
+        """
+        The signature algorithm: `HS256` for a client secret and otherwise `RS256` when unset.
+        """
+        return pulumi.get(self, "key_algorithm")
+
+    @_builtins.property
+    @pulumi.getter(name="keySource")
+    def key_source(self) -> _builtins.str:
+        """
+        What signs the assertion: `nomad` for the cluster's own key, `private_key` or `client_secret`.
+        """
+        return pulumi.get(self, "key_source")
+
+    @_builtins.property
+    @pulumi.getter(name="privateKey")
+    def private_key(self) -> 'outputs.GetAclAuthMethodConfigOidcClientAssertionPrivateKeyResult':
+        """
+        The key, when `key_source` is `private_key`.
+        """
+        return pulumi.get(self, "private_key")
+
+
+@pulumi.output_type
+class GetAclAuthMethodConfigOidcClientAssertionPrivateKeyResult(dict):
+    def __init__(__self__, *,
+                 key_id: _builtins.str,
+                 key_id_header: _builtins.str,
+                 pem_cert: _builtins.str,
+                 pem_cert_file: _builtins.str,
+                 pem_key_file: _builtins.str):
+        """
+        :param _builtins.str key_id: The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        :param _builtins.str key_id_header: The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        :param _builtins.str pem_cert: The key's certificate as PEM text, whose thumbprint identifies the key.
+        :param _builtins.str pem_cert_file: The certificate's absolute path on the Nomad servers.
+        :param _builtins.str pem_key_file: The key's absolute path on the Nomad servers.
+        """
+        pulumi.set(__self__, "key_id", key_id)
+        pulumi.set(__self__, "key_id_header", key_id_header)
+        pulumi.set(__self__, "pem_cert", pem_cert)
+        pulumi.set(__self__, "pem_cert_file", pem_cert_file)
+        pulumi.set(__self__, "pem_key_file", pem_key_file)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> _builtins.str:
+        """
+        The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
+        """
+        return pulumi.get(self, "key_id")
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdHeader")
+    def key_id_header(self) -> _builtins.str:
+        """
+        The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
+        """
+        return pulumi.get(self, "key_id_header")
+
+    @_builtins.property
+    @pulumi.getter(name="pemCert")
+    def pem_cert(self) -> _builtins.str:
+        """
+        The key's certificate as PEM text, whose thumbprint identifies the key.
+        """
+        return pulumi.get(self, "pem_cert")
+
+    @_builtins.property
+    @pulumi.getter(name="pemCertFile")
+    def pem_cert_file(self) -> _builtins.str:
+        """
+        The certificate's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_cert_file")
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyFile")
+    def pem_key_file(self) -> _builtins.str:
+        """
+        The key's absolute path on the Nomad servers.
+        """
+        return pulumi.get(self, "pem_key_file")
+
+
+@pulumi.output_type
+class GetAclAuthMethodsAuthMethodResult(dict):
+    def __init__(__self__, *,
+                 default: _builtins.bool,
+                 name: _builtins.str,
+                 type: _builtins.str):
+        """
+        :param _builtins.bool default: Makes it the method of logins that name none. Only one can be the default.
+        :param _builtins.str name: The auth method's name: up to 128 letters, digits and hyphens.
+        :param _builtins.str type: `OIDC` for logins in a browser, or `JWT` for logins with a signed token.
+        """
+        pulumi.set(__self__, "default", default)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def default(self) -> _builtins.bool:
+        """
+        Makes it the method of logins that name none. Only one can be the default.
+        """
+        return pulumi.get(self, "default")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The auth method's name: up to 128 letters, digits and hyphens.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        `OIDC` for logins in a browser, or `JWT` for logins with a signed token.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetAclPoliciesPolicyResult(dict):
+    def __init__(__self__, *,
+                 description: _builtins.str,
+                 name: _builtins.str):
+        """
+        :param _builtins.str description: What the policy is for, in up to 256 characters.
+        :param _builtins.str name: The policy's name: up to 128 letters, digits and hyphens.
+        """
+        pulumi.set(__self__, "description", description)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> _builtins.str:
+        """
+        What the policy is for, in up to 256 characters.
+        """
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The policy's name: up to 128 letters, digits and hyphens.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetAclRolePolicyResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str):
+        """
+        :param _builtins.str name: The policy's name.
+        """
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The policy's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetAclRolesAclRoleResult(dict):
+    def __init__(__self__, *,
+                 description: _builtins.str,
+                 id: _builtins.str,
+                 name: _builtins.str,
+                 policies: Sequence['outputs.GetAclRolesAclRolePolicyResult']):
+        """
+        :param _builtins.str description: What the role is for, in up to 256 characters.
+        :param _builtins.str id: The role's ID.
+        :param _builtins.str name: The role's name: up to 128 letters, digits and hyphens.
+        :param Sequence['GetAclRolesAclRolePolicyArgs'] policies: The policies that the role grants: at least one, and all must exist.
+        """
+        pulumi.set(__self__, "description", description)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "policies", policies)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> _builtins.str:
+        """
+        What the role is for, in up to 256 characters.
+        """
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The role's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The role's name: up to 128 letters, digits and hyphens.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def policies(self) -> Sequence['outputs.GetAclRolesAclRolePolicyResult']:
+        """
+        The policies that the role grants: at least one, and all must exist.
+        """
+        return pulumi.get(self, "policies")
+
+
+@pulumi.output_type
+class GetAclRolesAclRolePolicyResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str):
+        """
+        :param _builtins.str name: The policy's name.
+        """
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The policy's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetAclTokenRoleResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 name: _builtins.str):
+        """
+        :param _builtins.str id: The role's ID.
+        :param _builtins.str name: The role's name.
+        """
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The role's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The role's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetAclTokensAclTokenResult(dict):
+    def __init__(__self__, *,
+                 accessor_id: _builtins.str,
+                 create_time: _builtins.str,
+                 expiration_time: _builtins.str,
+                 global_: _builtins.bool,
+                 name: _builtins.str,
+                 policies: Sequence[_builtins.str],
+                 roles: Sequence['outputs.GetAclTokensAclTokenRoleResult'],
+                 type: _builtins.str):
+        """
+        :param _builtins.str accessor_id: The token's public ID.
+        :param _builtins.str create_time: When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
+        :param _builtins.str expiration_time: When the token expires, in RFC 3339 form. Empty if it never does.
+        :param _builtins.bool global_: Makes the token valid in every region.
+        :param _builtins.str name: A label for the token, which need not be unique.
+        :param Sequence[_builtins.str] policies: The names of the policies that a client token is granted.
+        :param Sequence['GetAclTokensAclTokenRoleArgs'] roles: The roles that a client token is granted.
+        :param _builtins.str type: `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
+        """
+        pulumi.set(__self__, "accessor_id", accessor_id)
+        pulumi.set(__self__, "create_time", create_time)
+        pulumi.set(__self__, "expiration_time", expiration_time)
+        pulumi.set(__self__, "global_", global_)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "policies", policies)
+        pulumi.set(__self__, "roles", roles)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="accessorId")
+    def accessor_id(self) -> _builtins.str:
+        """
+        The token's public ID.
+        """
+        return pulumi.get(self, "accessor_id")
+
+    @_builtins.property
+    @pulumi.getter(name="createTime")
+    def create_time(self) -> _builtins.str:
+        """
+        When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
+        """
+        return pulumi.get(self, "create_time")
+
+    @_builtins.property
+    @pulumi.getter(name="expirationTime")
+    def expiration_time(self) -> _builtins.str:
+        """
+        When the token expires, in RFC 3339 form. Empty if it never does.
+        """
+        return pulumi.get(self, "expiration_time")
+
+    @_builtins.property
+    @pulumi.getter(name="global")
+    def global_(self) -> _builtins.bool:
+        """
+        Makes the token valid in every region.
+        """
+        return pulumi.get(self, "global_")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        A label for the token, which need not be unique.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def policies(self) -> Sequence[_builtins.str]:
+        """
+        The names of the policies that a client token is granted.
+        """
+        return pulumi.get(self, "policies")
+
+    @_builtins.property
+    @pulumi.getter
+    def roles(self) -> Sequence['outputs.GetAclTokensAclTokenRoleResult']:
+        """
+        The roles that a client token is granted.
+        """
+        return pulumi.get(self, "roles")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetAclTokensAclTokenRoleResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 name: _builtins.str):
+        """
+        :param _builtins.str id: The role's ID.
+        :param _builtins.str name: The role's name.
+        """
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The role's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The role's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetAllocationsAllocationResult(dict):
+    def __init__(__self__, *,
+                 client_status: _builtins.str,
+                 create_index: _builtins.int,
+                 create_time: _builtins.int,
+                 desired_status: _builtins.str,
+                 eval_id: _builtins.str,
+                 followup_eval_id: _builtins.str,
+                 id: _builtins.str,
+                 job_id: _builtins.str,
+                 job_type: _builtins.str,
+                 job_version: _builtins.int,
+                 modify_index: _builtins.int,
+                 modify_time: _builtins.int,
+                 name: _builtins.str,
+                 namespace: _builtins.str,
+                 next_allocation: _builtins.str,
+                 node_id: _builtins.str,
+                 node_name: _builtins.str,
+                 preempted_by_allocation: _builtins.str,
+                 task_group: _builtins.str):
+        """
+        :param _builtins.str client_status: What its node reports: `pending`, `running`, `complete`, `failed`, `lost` or `unknown`.
+        :param _builtins.int create_index: The Raft index at which it was made.
+        :param _builtins.int create_time: When it was made, in nanoseconds since 1970.
+        :param _builtins.str desired_status: What the servers want: `run`, `stop` or `evict`.
+        :param _builtins.str eval_id: The evaluation that placed or last changed the allocation.
+        :param _builtins.str followup_eval_id: The evaluation that will reschedule it, if any.
+        :param _builtins.str id: The allocation's ID.
+        :param _builtins.str job_id: The ID of its job.
+        :param _builtins.str job_type: The type of its job.
+        :param _builtins.int job_version: The version of the job that it runs.
+        :param _builtins.int modify_index: The Raft index at which it last changed.
+        :param _builtins.int modify_time: When it last changed, in nanoseconds since 1970.
+        :param _builtins.str name: The job, group and index, such as `web.app[0]`.
+        :param _builtins.str namespace: The allocation's namespace.
+        :param _builtins.str next_allocation: The allocation that replaced it, if any.
+        :param _builtins.str node_id: The ID of its node.
+        :param _builtins.str node_name: The name of its node.
+        :param _builtins.str preempted_by_allocation: The allocation that evicted it, if any.
+        :param _builtins.str task_group: The group that it runs.
+        """
+        pulumi.set(__self__, "client_status", client_status)
+        pulumi.set(__self__, "create_index", create_index)
+        pulumi.set(__self__, "create_time", create_time)
+        pulumi.set(__self__, "desired_status", desired_status)
+        pulumi.set(__self__, "eval_id", eval_id)
+        pulumi.set(__self__, "followup_eval_id", followup_eval_id)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "job_id", job_id)
+        pulumi.set(__self__, "job_type", job_type)
+        pulumi.set(__self__, "job_version", job_version)
+        pulumi.set(__self__, "modify_index", modify_index)
+        pulumi.set(__self__, "modify_time", modify_time)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "namespace", namespace)
+        pulumi.set(__self__, "next_allocation", next_allocation)
+        pulumi.set(__self__, "node_id", node_id)
+        pulumi.set(__self__, "node_name", node_name)
+        pulumi.set(__self__, "preempted_by_allocation", preempted_by_allocation)
+        pulumi.set(__self__, "task_group", task_group)
+
+    @_builtins.property
+    @pulumi.getter(name="clientStatus")
+    def client_status(self) -> _builtins.str:
+        """
+        What its node reports: `pending`, `running`, `complete`, `failed`, `lost` or `unknown`.
+        """
+        return pulumi.get(self, "client_status")
+
+    @_builtins.property
+    @pulumi.getter(name="createIndex")
+    def create_index(self) -> _builtins.int:
+        """
+        The Raft index at which it was made.
+        """
+        return pulumi.get(self, "create_index")
+
+    @_builtins.property
+    @pulumi.getter(name="createTime")
+    def create_time(self) -> _builtins.int:
+        """
+        When it was made, in nanoseconds since 1970.
+        """
+        return pulumi.get(self, "create_time")
+
+    @_builtins.property
+    @pulumi.getter(name="desiredStatus")
+    def desired_status(self) -> _builtins.str:
+        """
+        What the servers want: `run`, `stop` or `evict`.
+        """
+        return pulumi.get(self, "desired_status")
+
+    @_builtins.property
+    @pulumi.getter(name="evalId")
+    def eval_id(self) -> _builtins.str:
+        """
+        The evaluation that placed or last changed the allocation.
+        """
+        return pulumi.get(self, "eval_id")
+
+    @_builtins.property
+    @pulumi.getter(name="followupEvalId")
+    def followup_eval_id(self) -> _builtins.str:
+        """
+        The evaluation that will reschedule it, if any.
+        """
+        return pulumi.get(self, "followup_eval_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The allocation's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="jobId")
+    def job_id(self) -> _builtins.str:
+        """
+        The ID of its job.
+        """
+        return pulumi.get(self, "job_id")
+
+    @_builtins.property
+    @pulumi.getter(name="jobType")
+    def job_type(self) -> _builtins.str:
+        """
+        The type of its job.
+        """
+        return pulumi.get(self, "job_type")
+
+    @_builtins.property
+    @pulumi.getter(name="jobVersion")
+    def job_version(self) -> _builtins.int:
+        """
+        The version of the job that it runs.
+        """
+        return pulumi.get(self, "job_version")
+
+    @_builtins.property
+    @pulumi.getter(name="modifyIndex")
+    def modify_index(self) -> _builtins.int:
+        """
+        The Raft index at which it last changed.
+        """
+        return pulumi.get(self, "modify_index")
+
+    @_builtins.property
+    @pulumi.getter(name="modifyTime")
+    def modify_time(self) -> _builtins.int:
+        """
+        When it last changed, in nanoseconds since 1970.
+        """
+        return pulumi.get(self, "modify_time")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The job, group and index, such as `web.app[0]`.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> _builtins.str:
+        """
+        The allocation's namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter(name="nextAllocation")
+    def next_allocation(self) -> _builtins.str:
+        """
+        The allocation that replaced it, if any.
+        """
+        return pulumi.get(self, "next_allocation")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeId")
+    def node_id(self) -> _builtins.str:
+        """
+        The ID of its node.
+        """
+        return pulumi.get(self, "node_id")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeName")
+    def node_name(self) -> _builtins.str:
+        """
+        The name of its node.
+        """
+        return pulumi.get(self, "node_name")
+
+    @_builtins.property
+    @pulumi.getter(name="preemptedByAllocation")
+    def preempted_by_allocation(self) -> _builtins.str:
+        """
+        The allocation that evicted it, if any.
+        """
+        return pulumi.get(self, "preempted_by_allocation")
+
+    @_builtins.property
+    @pulumi.getter(name="taskGroup")
+    def task_group(self) -> _builtins.str:
+        """
+        The group that it runs.
+        """
+        return pulumi.get(self, "task_group")
+
+
+@pulumi.output_type
+class GetDynamicHostVolumeCapabilityResult(dict):
+    def __init__(__self__, *,
+                 access_mode: _builtins.str,
+                 attachment_mode: _builtins.str):
+        """
+        :param _builtins.str access_mode: Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        :param _builtins.str attachment_mode: How a task sees the volume: `file-system`, `block-device`.
+        """
+        pulumi.set(__self__, "access_mode", access_mode)
+        pulumi.set(__self__, "attachment_mode", attachment_mode)
+
+    @_builtins.property
+    @pulumi.getter(name="accessMode")
+    def access_mode(self) -> _builtins.str:
+        """
+        Who may use the volume at once: `single-node-reader-only`, `single-node-writer`, `single-node-single-writer`, `single-node-multi-writer`.
+        """
+        return pulumi.get(self, "access_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="attachmentMode")
+    def attachment_mode(self) -> _builtins.str:
+        """
+        How a task sees the volume: `file-system`, `block-device`.
+        """
+        return pulumi.get(self, "attachment_mode")
+
+
+@pulumi.output_type
+class GetDynamicHostVolumeConstraintResult(dict):
+    def __init__(__self__, *,
+                 attribute: _builtins.str,
+                 operator: _builtins.str,
+                 value: _builtins.str):
+        """
+        :param _builtins.str attribute: What to examine, such as `${attr.kernel.name}`.
+        :param _builtins.str operator: How to compare, as in a job's constraint.
+        :param _builtins.str value: What to compare with.
+        """
+        pulumi.set(__self__, "attribute", attribute)
+        pulumi.set(__self__, "operator", operator)
+        pulumi.set(__self__, "value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def attribute(self) -> _builtins.str:
+        """
+        What to examine, such as `${attr.kernel.name}`.
+        """
+        return pulumi.get(self, "attribute")
+
+    @_builtins.property
+    @pulumi.getter
+    def operator(self) -> _builtins.str:
+        """
+        How to compare, as in a job's constraint.
+        """
+        return pulumi.get(self, "operator")
+
+    @_builtins.property
+    @pulumi.getter
+    def value(self) -> _builtins.str:
+        """
+        What to compare with.
+        """
+        return pulumi.get(self, "value")
+
+
+@pulumi.output_type
+class GetJobConstraintResult(dict):
+    def __init__(__self__, *,
+                 ltarget: _builtins.str,
+                 operand: _builtins.str,
+                 rtarget: _builtins.str):
+        """
+        :param _builtins.str ltarget: The attribute that is tested.
+        :param _builtins.str operand: The comparison.
+        :param _builtins.str rtarget: The value that the attribute is compared with.
+        """
+        pulumi.set(__self__, "ltarget", ltarget)
+        pulumi.set(__self__, "operand", operand)
+        pulumi.set(__self__, "rtarget", rtarget)
+
+    @_builtins.property
+    @pulumi.getter
+    def ltarget(self) -> _builtins.str:
+        """
+        The attribute that is tested.
+        """
+        return pulumi.get(self, "ltarget")
+
+    @_builtins.property
+    @pulumi.getter
+    def operand(self) -> _builtins.str:
+        """
+        The comparison.
+        """
+        return pulumi.get(self, "operand")
+
+    @_builtins.property
+    @pulumi.getter
+    def rtarget(self) -> _builtins.str:
+        """
+        The value that the attribute is compared with.
+        """
+        return pulumi.get(self, "rtarget")
+
+
+@pulumi.output_type
+class GetJobPeriodicConfigResult(dict):
+    def __init__(__self__, *,
+                 enabled: _builtins.bool,
+                 prohibit_overlap: _builtins.bool,
+                 spec: _builtins.str,
+                 spec_type: _builtins.str,
+                 timezone: _builtins.str):
+        """
+        :param _builtins.bool enabled: Whether the schedule is on.
+        :param _builtins.bool prohibit_overlap: Whether a launch is skipped while the previous one runs.
+        :param _builtins.str spec: The cron expression, when the job gives it as `cron` and not as `crons`.
+        :param _builtins.str spec_type: The kind of `spec`.
+        :param _builtins.str timezone: The time zone of the schedule.
+        """
+        pulumi.set(__self__, "enabled", enabled)
+        pulumi.set(__self__, "prohibit_overlap", prohibit_overlap)
+        pulumi.set(__self__, "spec", spec)
+        pulumi.set(__self__, "spec_type", spec_type)
+        pulumi.set(__self__, "timezone", timezone)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> _builtins.bool:
+        """
+        Whether the schedule is on.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter(name="prohibitOverlap")
+    def prohibit_overlap(self) -> _builtins.bool:
+        """
+        Whether a launch is skipped while the previous one runs.
+        """
+        return pulumi.get(self, "prohibit_overlap")
+
+    @_builtins.property
+    @pulumi.getter
+    def spec(self) -> _builtins.str:
+        """
+        The cron expression, when the job gives it as `cron` and not as `crons`.
+        """
+        return pulumi.get(self, "spec")
+
+    @_builtins.property
+    @pulumi.getter(name="specType")
+    def spec_type(self) -> _builtins.str:
+        """
+        The kind of `spec`.
+        """
+        return pulumi.get(self, "spec_type")
+
+    @_builtins.property
+    @pulumi.getter
+    def timezone(self) -> _builtins.str:
+        """
+        The time zone of the schedule.
+        """
+        return pulumi.get(self, "timezone")
+
+
+@pulumi.output_type
+class GetJobTaskGroupResult(dict):
+    def __init__(__self__, *,
+                 count: _builtins.int,
+                 meta: Mapping[str, _builtins.str],
+                 name: _builtins.str,
+                 tasks: Sequence['outputs.GetJobTaskGroupTaskResult'],
+                 update_strategies: Sequence['outputs.GetJobTaskGroupUpdateStrategyResult'],
+                 volumes: Sequence['outputs.GetJobTaskGroupVolumeResult']):
+        """
+        :param _builtins.int count: How many allocations the group has.
+        :param Mapping[str, _builtins.str] meta: The group's metadata.
+        :param _builtins.str name: The group's name.
+        :param Sequence['GetJobTaskGroupTaskArgs'] tasks: The group's tasks.
+        :param Sequence['GetJobTaskGroupUpdateStrategyArgs'] update_strategies: The group's update settings, with those it inherits.
+        :param Sequence['GetJobTaskGroupVolumeArgs'] volumes: The volumes that the group asks for, sorted by name.
+        """
+        pulumi.set(__self__, "count", count)
+        pulumi.set(__self__, "meta", meta)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "tasks", tasks)
+        pulumi.set(__self__, "update_strategies", update_strategies)
+        pulumi.set(__self__, "volumes", volumes)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> _builtins.int:
+        """
+        How many allocations the group has.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Mapping[str, _builtins.str]:
+        """
+        The group's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The group's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def tasks(self) -> Sequence['outputs.GetJobTaskGroupTaskResult']:
+        """
+        The group's tasks.
+        """
+        return pulumi.get(self, "tasks")
+
+    @_builtins.property
+    @pulumi.getter(name="updateStrategies")
+    def update_strategies(self) -> Sequence['outputs.GetJobTaskGroupUpdateStrategyResult']:
+        """
+        The group's update settings, with those it inherits.
+        """
+        return pulumi.get(self, "update_strategies")
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> Sequence['outputs.GetJobTaskGroupVolumeResult']:
+        """
+        The volumes that the group asks for, sorted by name.
+        """
+        return pulumi.get(self, "volumes")
+
+
+@pulumi.output_type
+class GetJobTaskGroupTaskResult(dict):
+    def __init__(__self__, *,
+                 driver: _builtins.str,
+                 meta: Mapping[str, _builtins.str],
+                 name: _builtins.str,
+                 volume_mounts: Sequence['outputs.GetJobTaskGroupTaskVolumeMountResult']):
+        """
+        :param _builtins.str driver: The driver that runs the task.
+        :param Mapping[str, _builtins.str] meta: The task's metadata.
+        :param _builtins.str name: The task's name.
+        :param Sequence['GetJobTaskGroupTaskVolumeMountArgs'] volume_mounts: The volumes that the task mounts.
+        """
+        pulumi.set(__self__, "driver", driver)
+        pulumi.set(__self__, "meta", meta)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "volume_mounts", volume_mounts)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> _builtins.str:
+        """
+        The driver that runs the task.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Mapping[str, _builtins.str]:
+        """
+        The task's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The task's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeMounts")
+    def volume_mounts(self) -> Sequence['outputs.GetJobTaskGroupTaskVolumeMountResult']:
+        """
+        The volumes that the task mounts.
+        """
+        return pulumi.get(self, "volume_mounts")
+
+
+@pulumi.output_type
+class GetJobTaskGroupTaskVolumeMountResult(dict):
+    def __init__(__self__, *,
+                 destination: _builtins.str,
+                 read_only: _builtins.bool,
+                 volume: _builtins.str):
+        """
+        :param _builtins.str destination: Where the volume appears in the task.
+        :param _builtins.bool read_only: Whether the task may only read the volume.
+        :param _builtins.str volume: The group's name for the volume.
+        """
+        pulumi.set(__self__, "destination", destination)
+        pulumi.set(__self__, "read_only", read_only)
+        pulumi.set(__self__, "volume", volume)
+
+    @_builtins.property
+    @pulumi.getter
+    def destination(self) -> _builtins.str:
+        """
+        Where the volume appears in the task.
+        """
+        return pulumi.get(self, "destination")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> _builtins.bool:
+        """
+        Whether the task may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter
+    def volume(self) -> _builtins.str:
+        """
+        The group's name for the volume.
+        """
+        return pulumi.get(self, "volume")
+
+
+@pulumi.output_type
+class GetJobTaskGroupUpdateStrategyResult(dict):
+    def __init__(__self__, *,
+                 auto_revert: _builtins.bool,
+                 canary: _builtins.int,
+                 health_check: _builtins.str,
+                 healthy_deadline: _builtins.str,
+                 max_parallel: _builtins.int,
+                 min_healthy_time: _builtins.str,
+                 stagger: _builtins.str):
+        """
+        :param _builtins.bool auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param _builtins.int canary: How many canaries a deployment starts with.
+        :param _builtins.str health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy.
+        :param _builtins.int max_parallel: How many allocations are updated at once.
+        :param _builtins.str min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param _builtins.str stagger: The pause between sets of updates of a system job.
+        """
+        pulumi.set(__self__, "auto_revert", auto_revert)
+        pulumi.set(__self__, "canary", canary)
+        pulumi.set(__self__, "health_check", health_check)
+        pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        pulumi.set(__self__, "max_parallel", max_parallel)
+        pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> _builtins.bool:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> _builtins.int:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> _builtins.str:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> _builtins.str:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> _builtins.int:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> _builtins.str:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> _builtins.str:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
+
+@pulumi.output_type
+class GetJobTaskGroupVolumeResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 read_only: _builtins.bool,
+                 source: _builtins.str,
+                 type: _builtins.str):
+        """
+        :param _builtins.str name: The name by which tasks mount the volume.
+        :param _builtins.bool read_only: Whether the group may only read the volume.
+        :param _builtins.str source: The name or ID of the volume in Nomad.
+        :param _builtins.str type: The volume's type: `host` or `csi`.
+        """
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "read_only", read_only)
+        pulumi.set(__self__, "source", source)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The name by which tasks mount the volume.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> _builtins.bool:
+        """
+        Whether the group may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> _builtins.str:
+        """
+        The name or ID of the volume in Nomad.
+        """
+        return pulumi.get(self, "source")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        The volume's type: `host` or `csi`.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetJobUpdateStrategyResult(dict):
+    def __init__(__self__, *,
+                 auto_revert: _builtins.bool,
+                 canary: _builtins.int,
+                 health_check: _builtins.str,
+                 healthy_deadline: _builtins.str,
+                 max_parallel: _builtins.int,
+                 min_healthy_time: _builtins.str,
+                 stagger: _builtins.str):
+        """
+        :param _builtins.bool auto_revert: Whether a failed deployment reverts the job to its last stable version.
+        :param _builtins.int canary: How many canaries a deployment starts with.
+        :param _builtins.str health_check: What decides an allocation's health: `checks`, `task_states` or `manual`.
+        :param _builtins.str healthy_deadline: How long an allocation has to become healthy.
+        :param _builtins.int max_parallel: How many allocations are updated at once.
+        :param _builtins.str min_healthy_time: How long an allocation must stay well to count as healthy.
+        :param _builtins.str stagger: The pause between sets of updates of a system job.
+        """
+        pulumi.set(__self__, "auto_revert", auto_revert)
+        pulumi.set(__self__, "canary", canary)
+        pulumi.set(__self__, "health_check", health_check)
+        pulumi.set(__self__, "healthy_deadline", healthy_deadline)
+        pulumi.set(__self__, "max_parallel", max_parallel)
+        pulumi.set(__self__, "min_healthy_time", min_healthy_time)
+        pulumi.set(__self__, "stagger", stagger)
+
+    @_builtins.property
+    @pulumi.getter(name="autoRevert")
+    def auto_revert(self) -> _builtins.bool:
+        """
+        Whether a failed deployment reverts the job to its last stable version.
+        """
+        return pulumi.get(self, "auto_revert")
+
+    @_builtins.property
+    @pulumi.getter
+    def canary(self) -> _builtins.int:
+        """
+        How many canaries a deployment starts with.
+        """
+        return pulumi.get(self, "canary")
+
+    @_builtins.property
+    @pulumi.getter(name="healthCheck")
+    def health_check(self) -> _builtins.str:
+        """
+        What decides an allocation's health: `checks`, `task_states` or `manual`.
+        """
+        return pulumi.get(self, "health_check")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDeadline")
+    def healthy_deadline(self) -> _builtins.str:
+        """
+        How long an allocation has to become healthy.
+        """
+        return pulumi.get(self, "healthy_deadline")
+
+    @_builtins.property
+    @pulumi.getter(name="maxParallel")
+    def max_parallel(self) -> _builtins.int:
+        """
+        How many allocations are updated at once.
+        """
+        return pulumi.get(self, "max_parallel")
+
+    @_builtins.property
+    @pulumi.getter(name="minHealthyTime")
+    def min_healthy_time(self) -> _builtins.str:
+        """
+        How long an allocation must stay well to count as healthy.
+        """
+        return pulumi.get(self, "min_healthy_time")
+
+    @_builtins.property
+    @pulumi.getter
+    def stagger(self) -> _builtins.str:
+        """
+        The pause between sets of updates of a system job.
+        """
+        return pulumi.get(self, "stagger")
+
+
+@pulumi.output_type
+class GetJobsJobResult(dict):
+    def __init__(__self__, *,
+                 datacenters: Sequence[_builtins.str],
+                 id: _builtins.str,
+                 meta: Mapping[str, _builtins.str],
+                 name: _builtins.str,
+                 namespace: _builtins.str,
+                 parameterized: _builtins.bool,
+                 parent_id: _builtins.str,
+                 periodic: _builtins.bool,
+                 priority: _builtins.int,
+                 status: _builtins.str,
+                 stop: _builtins.bool,
+                 type: _builtins.str):
+        """
+        :param Sequence[_builtins.str] datacenters: The datacenters in which the job may run.
+        :param _builtins.str id: The job's ID.
+        :param Mapping[str, _builtins.str] meta: The job's metadata.
+        :param _builtins.str name: The job's name.
+        :param _builtins.str namespace: The job's namespace.
+        :param _builtins.bool parameterized: Whether the job runs when it is dispatched.
+        :param _builtins.str parent_id: The ID of the periodic or parameterized job that launched this one.
+        :param _builtins.bool periodic: Whether the job runs on a schedule.
+        :param _builtins.int priority: The job's priority for scheduling and preemption.
+        :param _builtins.str status: The job's status: `pending`, `running` or `dead`.
+        :param _builtins.bool stop: Whether the job has been stopped.
+        :param _builtins.str type: The job's type: `service`, `system`, `batch` or `sysbatch`.
+        """
+        pulumi.set(__self__, "datacenters", datacenters)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "meta", meta)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "namespace", namespace)
+        pulumi.set(__self__, "parameterized", parameterized)
+        pulumi.set(__self__, "parent_id", parent_id)
+        pulumi.set(__self__, "periodic", periodic)
+        pulumi.set(__self__, "priority", priority)
+        pulumi.set(__self__, "status", status)
+        pulumi.set(__self__, "stop", stop)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenters(self) -> Sequence[_builtins.str]:
+        """
+        The datacenters in which the job may run.
+        """
+        return pulumi.get(self, "datacenters")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The job's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Mapping[str, _builtins.str]:
+        """
+        The job's metadata.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The job's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> _builtins.str:
+        """
+        The job's namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def parameterized(self) -> _builtins.bool:
+        """
+        Whether the job runs when it is dispatched.
+        """
+        return pulumi.get(self, "parameterized")
+
+    @_builtins.property
+    @pulumi.getter(name="parentId")
+    def parent_id(self) -> _builtins.str:
+        """
+        The ID of the periodic or parameterized job that launched this one.
+        """
+        return pulumi.get(self, "parent_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def periodic(self) -> _builtins.bool:
+        """
+        Whether the job runs on a schedule.
+        """
+        return pulumi.get(self, "periodic")
+
+    @_builtins.property
+    @pulumi.getter
+    def priority(self) -> _builtins.int:
+        """
+        The job's priority for scheduling and preemption.
+        """
+        return pulumi.get(self, "priority")
+
+    @_builtins.property
+    @pulumi.getter
+    def status(self) -> _builtins.str:
+        """
+        The job's status: `pending`, `running` or `dead`.
+        """
+        return pulumi.get(self, "status")
+
+    @_builtins.property
+    @pulumi.getter
+    def stop(self) -> _builtins.bool:
+        """
+        Whether the job has been stopped.
+        """
+        return pulumi.get(self, "stop")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        The job's type: `service`, `system`, `batch` or `sysbatch`.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetJwksKeyResult(dict):
+    def __init__(__self__, *,
+                 algorithm: _builtins.str,
+                 curve: _builtins.str,
+                 exponent: _builtins.str,
+                 key_id: _builtins.str,
+                 key_type: _builtins.str,
+                 key_use: _builtins.str,
+                 modulus: _builtins.str,
+                 x: _builtins.str):
+        """
+        :param _builtins.str algorithm: The signature algorithm, such as `RS256`.
+        :param _builtins.str curve: An OKP key's curve, such as `Ed25519`.
+        :param _builtins.str exponent: An RSA key's exponent, in base64url.
+        :param _builtins.str key_id: The key's ID.
+        :param _builtins.str key_type: The kind of key: `RSA` or `OKP`.
+        :param _builtins.str key_use: What the key is for: `sig`.
+        :param _builtins.str modulus: An RSA key's modulus, in base64url.
+        :param _builtins.str x: An OKP key's public value, in base64url.
+        """
+        pulumi.set(__self__, "algorithm", algorithm)
+        pulumi.set(__self__, "curve", curve)
+        pulumi.set(__self__, "exponent", exponent)
+        pulumi.set(__self__, "key_id", key_id)
+        pulumi.set(__self__, "key_type", key_type)
+        pulumi.set(__self__, "key_use", key_use)
+        pulumi.set(__self__, "modulus", modulus)
+        pulumi.set(__self__, "x", x)
+
+    @_builtins.property
+    @pulumi.getter
+    def algorithm(self) -> _builtins.str:
+        """
+        The signature algorithm, such as `RS256`.
+        """
+        return pulumi.get(self, "algorithm")
+
+    @_builtins.property
+    @pulumi.getter
+    def curve(self) -> _builtins.str:
+        """
+        An OKP key's curve, such as `Ed25519`.
+        """
+        return pulumi.get(self, "curve")
+
+    @_builtins.property
+    @pulumi.getter
+    def exponent(self) -> _builtins.str:
+        """
+        An RSA key's exponent, in base64url.
+        """
+        return pulumi.get(self, "exponent")
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> _builtins.str:
+        """
+        The key's ID.
+        """
+        return pulumi.get(self, "key_id")
+
+    @_builtins.property
+    @pulumi.getter(name="keyType")
+    def key_type(self) -> _builtins.str:
+        """
+        The kind of key: `RSA` or `OKP`.
+        """
+        return pulumi.get(self, "key_type")
+
+    @_builtins.property
+    @pulumi.getter(name="keyUse")
+    def key_use(self) -> _builtins.str:
+        """
+        What the key is for: `sig`.
+        """
+        return pulumi.get(self, "key_use")
+
+    @_builtins.property
+    @pulumi.getter
+    def modulus(self) -> _builtins.str:
+        """
+        An RSA key's modulus, in base64url.
+        """
+        return pulumi.get(self, "modulus")
+
+    @_builtins.property
+    @pulumi.getter
+    def x(self) -> _builtins.str:
+        """
+        An OKP key's public value, in base64url.
+        """
+        return pulumi.get(self, "x")
+
+
+@pulumi.output_type
 class GetNamespaceCapabilityResult(dict):
     def __init__(__self__, *,
                  disabled_network_modes: Optional[Sequence[_builtins.str]] = None,
@@ -405,5 +12482,1450 @@ class GetNamespaceVaultConfigResult(dict):
         The Vault clusters that are not allowed; `*` is a wildcard.
         """
         return pulumi.get(self, "denieds")
+
+
+@pulumi.output_type
+class GetNodeDriverResult(dict):
+    def __init__(__self__, *,
+                 attributes: Mapping[str, _builtins.str],
+                 detected: _builtins.bool,
+                 healthy: _builtins.bool,
+                 name: _builtins.str):
+        """
+        :param Mapping[str, _builtins.str] attributes: What the driver reports about itself.
+        :param _builtins.bool detected: Whether the node has what the driver needs.
+        :param _builtins.bool healthy: Whether the driver can run tasks.
+        :param _builtins.str name: The driver's name.
+        """
+        pulumi.set(__self__, "attributes", attributes)
+        pulumi.set(__self__, "detected", detected)
+        pulumi.set(__self__, "healthy", healthy)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def attributes(self) -> Mapping[str, _builtins.str]:
+        """
+        What the driver reports about itself.
+        """
+        return pulumi.get(self, "attributes")
+
+    @_builtins.property
+    @pulumi.getter
+    def detected(self) -> _builtins.bool:
+        """
+        Whether the node has what the driver needs.
+        """
+        return pulumi.get(self, "detected")
+
+    @_builtins.property
+    @pulumi.getter
+    def healthy(self) -> _builtins.bool:
+        """
+        Whether the driver can run tasks.
+        """
+        return pulumi.get(self, "healthy")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The driver's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetNodeHostVolumeResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 name: _builtins.str,
+                 path: _builtins.str,
+                 read_only: _builtins.bool):
+        """
+        :param _builtins.str id: The volume's ID, which is empty for one from the agent's configuration.
+        :param _builtins.str name: The volume's name.
+        :param _builtins.str path: The volume's path on the node.
+        :param _builtins.bool read_only: Whether tasks may only read the volume.
+        """
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "path", path)
+        pulumi.set(__self__, "read_only", read_only)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The volume's ID, which is empty for one from the agent's configuration.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The volume's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> _builtins.str:
+        """
+        The volume's path on the node.
+        """
+        return pulumi.get(self, "path")
+
+    @_builtins.property
+    @pulumi.getter(name="readOnly")
+    def read_only(self) -> _builtins.bool:
+        """
+        Whether tasks may only read the volume.
+        """
+        return pulumi.get(self, "read_only")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceResult(dict):
+    def __init__(__self__, *,
+                 cpus: Sequence['outputs.GetNodeNodeResourceCpusResult'],
+                 devices: Sequence['outputs.GetNodeNodeResourceDeviceResult'],
+                 disks: Sequence['outputs.GetNodeNodeResourceDiskResult'],
+                 max_dynamic_port: _builtins.int,
+                 memories: Sequence['outputs.GetNodeNodeResourceMemoryResult'],
+                 min_dynamic_port: _builtins.int,
+                 networks: Sequence['outputs.GetNodeNodeResourceNetworkResult']):
+        """
+        :param Sequence['GetNodeNodeResourceCpusArgs'] cpus: The processors, as a list of one.
+        :param Sequence['GetNodeNodeResourceDeviceArgs'] devices: The devices, such as GPUs, by model.
+        :param Sequence['GetNodeNodeResourceDiskArgs'] disks: The disk space, as a list of one.
+        :param _builtins.int max_dynamic_port: The highest port that Nomad assigns.
+        :param Sequence['GetNodeNodeResourceMemoryArgs'] memories: The memory, as a list of one.
+        :param _builtins.int min_dynamic_port: The lowest port that Nomad assigns.
+        :param Sequence['GetNodeNodeResourceNetworkArgs'] networks: The networks.
+        """
+        pulumi.set(__self__, "cpus", cpus)
+        pulumi.set(__self__, "devices", devices)
+        pulumi.set(__self__, "disks", disks)
+        pulumi.set(__self__, "max_dynamic_port", max_dynamic_port)
+        pulumi.set(__self__, "memories", memories)
+        pulumi.set(__self__, "min_dynamic_port", min_dynamic_port)
+        pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpus(self) -> Sequence['outputs.GetNodeNodeResourceCpusResult']:
+        """
+        The processors, as a list of one.
+        """
+        return pulumi.get(self, "cpus")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Sequence['outputs.GetNodeNodeResourceDeviceResult']:
+        """
+        The devices, such as GPUs, by model.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter
+    def disks(self) -> Sequence['outputs.GetNodeNodeResourceDiskResult']:
+        """
+        The disk space, as a list of one.
+        """
+        return pulumi.get(self, "disks")
+
+    @_builtins.property
+    @pulumi.getter(name="maxDynamicPort")
+    def max_dynamic_port(self) -> _builtins.int:
+        """
+        The highest port that Nomad assigns.
+        """
+        return pulumi.get(self, "max_dynamic_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def memories(self) -> Sequence['outputs.GetNodeNodeResourceMemoryResult']:
+        """
+        The memory, as a list of one.
+        """
+        return pulumi.get(self, "memories")
+
+    @_builtins.property
+    @pulumi.getter(name="minDynamicPort")
+    def min_dynamic_port(self) -> _builtins.int:
+        """
+        The lowest port that Nomad assigns.
+        """
+        return pulumi.get(self, "min_dynamic_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Sequence['outputs.GetNodeNodeResourceNetworkResult']:
+        """
+        The networks.
+        """
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceCpusResult(dict):
+    def __init__(__self__, *,
+                 cpu_shares: _builtins.int,
+                 reservable_cpu_cores: Sequence[_builtins.int],
+                 total_cpu_cores: _builtins.int):
+        """
+        :param _builtins.int cpu_shares: The power of all cores, in MHz.
+        :param Sequence[_builtins.int] reservable_cpu_cores: The cores that tasks can reserve.
+        :param _builtins.int total_cpu_cores: The number of cores.
+        """
+        pulumi.set(__self__, "cpu_shares", cpu_shares)
+        pulumi.set(__self__, "reservable_cpu_cores", reservable_cpu_cores)
+        pulumi.set(__self__, "total_cpu_cores", total_cpu_cores)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuShares")
+    def cpu_shares(self) -> _builtins.int:
+        """
+        The power of all cores, in MHz.
+        """
+        return pulumi.get(self, "cpu_shares")
+
+    @_builtins.property
+    @pulumi.getter(name="reservableCpuCores")
+    def reservable_cpu_cores(self) -> Sequence[_builtins.int]:
+        """
+        The cores that tasks can reserve.
+        """
+        return pulumi.get(self, "reservable_cpu_cores")
+
+    @_builtins.property
+    @pulumi.getter(name="totalCpuCores")
+    def total_cpu_cores(self) -> _builtins.int:
+        """
+        The number of cores.
+        """
+        return pulumi.get(self, "total_cpu_cores")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceDeviceResult(dict):
+    def __init__(__self__, *,
+                 count: _builtins.int,
+                 name: _builtins.str,
+                 type: _builtins.str,
+                 vendor: _builtins.str):
+        """
+        :param _builtins.int count: How many the node has.
+        :param _builtins.str name: The model.
+        :param _builtins.str type: The kind of device.
+        :param _builtins.str vendor: Who makes the device.
+        """
+        pulumi.set(__self__, "count", count)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
+        pulumi.set(__self__, "vendor", vendor)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> _builtins.int:
+        """
+        How many the node has.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The model.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        The kind of device.
+        """
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def vendor(self) -> _builtins.str:
+        """
+        Who makes the device.
+        """
+        return pulumi.get(self, "vendor")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceDiskResult(dict):
+    def __init__(__self__, *,
+                 disk_mb: _builtins.int):
+        """
+        :param _builtins.int disk_mb: The disk space in MiB.
+        """
+        pulumi.set(__self__, "disk_mb", disk_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="diskMb")
+    def disk_mb(self) -> _builtins.int:
+        """
+        The disk space in MiB.
+        """
+        return pulumi.get(self, "disk_mb")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceMemoryResult(dict):
+    def __init__(__self__, *,
+                 memory_mb: _builtins.int):
+        """
+        :param _builtins.int memory_mb: The memory in MiB.
+        """
+        pulumi.set(__self__, "memory_mb", memory_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> _builtins.int:
+        """
+        The memory in MiB.
+        """
+        return pulumi.get(self, "memory_mb")
+
+
+@pulumi.output_type
+class GetNodeNodeResourceNetworkResult(dict):
+    def __init__(__self__, *,
+                 cidr: _builtins.str,
+                 device: _builtins.str,
+                 ip: _builtins.str,
+                 mode: _builtins.str):
+        """
+        :param _builtins.str cidr: The address range.
+        :param _builtins.str device: The network interface.
+        :param _builtins.str ip: The node's address in it.
+        :param _builtins.str mode: The network's mode, such as `host`.
+        """
+        pulumi.set(__self__, "cidr", cidr)
+        pulumi.set(__self__, "device", device)
+        pulumi.set(__self__, "ip", ip)
+        pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> _builtins.str:
+        """
+        The address range.
+        """
+        return pulumi.get(self, "cidr")
+
+    @_builtins.property
+    @pulumi.getter
+    def device(self) -> _builtins.str:
+        """
+        The network interface.
+        """
+        return pulumi.get(self, "device")
+
+    @_builtins.property
+    @pulumi.getter
+    def ip(self) -> _builtins.str:
+        """
+        The node's address in it.
+        """
+        return pulumi.get(self, "ip")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        """
+        The network's mode, such as `host`.
+        """
+        return pulumi.get(self, "mode")
+
+
+@pulumi.output_type
+class GetNodePoolSchedulerConfigResult(dict):
+    def __init__(__self__, *,
+                 memory_oversubscription: _builtins.str,
+                 scheduler_algorithm: _builtins.str):
+        """
+        :param _builtins.str memory_oversubscription: `enabled` or `disabled`. Unset or empty follows the cluster.
+        :param _builtins.str scheduler_algorithm: `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        pulumi.set(__self__, "memory_oversubscription", memory_oversubscription)
+        pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryOversubscription")
+    def memory_oversubscription(self) -> _builtins.str:
+        """
+        `enabled` or `disabled`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "memory_oversubscription")
+
+    @_builtins.property
+    @pulumi.getter(name="schedulerAlgorithm")
+    def scheduler_algorithm(self) -> _builtins.str:
+        """
+        `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "scheduler_algorithm")
+
+
+@pulumi.output_type
+class GetNodePoolsNodePoolResult(dict):
+    def __init__(__self__, *,
+                 description: _builtins.str,
+                 meta: Mapping[str, _builtins.str],
+                 name: _builtins.str,
+                 node_identity_ttl: _builtins.str,
+                 scheduler_configs: Sequence['outputs.GetNodePoolsNodePoolSchedulerConfigResult']):
+        """
+        :param _builtins.str description: What the node pool is for, in up to 256 characters.
+        :param Mapping[str, _builtins.str] meta: Free-form labels.
+        :param _builtins.str name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
+        :param _builtins.str node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
+        :param Sequence['GetNodePoolsNodePoolSchedulerConfigArgs'] scheduler_configs: Overrides the cluster's scheduler settings in the pool. Needs Nomad Enterprise.
+        """
+        pulumi.set(__self__, "description", description)
+        pulumi.set(__self__, "meta", meta)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "node_identity_ttl", node_identity_ttl)
+        pulumi.set(__self__, "scheduler_configs", scheduler_configs)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> _builtins.str:
+        """
+        What the node pool is for, in up to 256 characters.
+        """
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter
+    def meta(self) -> Mapping[str, _builtins.str]:
+        """
+        Free-form labels.
+        """
+        return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The node pool's name: up to 128 letters, digits, hyphens and underscores.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeIdentityTtl")
+    def node_identity_ttl(self) -> _builtins.str:
+        """
+        How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
+        """
+        return pulumi.get(self, "node_identity_ttl")
+
+    @_builtins.property
+    @pulumi.getter(name="schedulerConfigs")
+    def scheduler_configs(self) -> Sequence['outputs.GetNodePoolsNodePoolSchedulerConfigResult']:
+        """
+        Overrides the cluster's scheduler settings in the pool. Needs Nomad Enterprise.
+        """
+        return pulumi.get(self, "scheduler_configs")
+
+
+@pulumi.output_type
+class GetNodePoolsNodePoolSchedulerConfigResult(dict):
+    def __init__(__self__, *,
+                 memory_oversubscription: _builtins.str,
+                 scheduler_algorithm: _builtins.str):
+        """
+        :param _builtins.str memory_oversubscription: `enabled` or `disabled`. Unset or empty follows the cluster.
+        :param _builtins.str scheduler_algorithm: `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        pulumi.set(__self__, "memory_oversubscription", memory_oversubscription)
+        pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryOversubscription")
+    def memory_oversubscription(self) -> _builtins.str:
+        """
+        `enabled` or `disabled`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "memory_oversubscription")
+
+    @_builtins.property
+    @pulumi.getter(name="schedulerAlgorithm")
+    def scheduler_algorithm(self) -> _builtins.str:
+        """
+        `binpack` or `spread`. Unset or empty follows the cluster.
+        """
+        return pulumi.get(self, "scheduler_algorithm")
+
+
+@pulumi.output_type
+class GetNodeReservedResourceResult(dict):
+    def __init__(__self__, *,
+                 cpus: Sequence['outputs.GetNodeReservedResourceCpusResult'],
+                 disks: Sequence['outputs.GetNodeReservedResourceDiskResult'],
+                 memories: Sequence['outputs.GetNodeReservedResourceMemoryResult'],
+                 networks: Mapping[str, _builtins.str]):
+        """
+        :param Sequence['GetNodeReservedResourceCpusArgs'] cpus: The reserved processor power, as a list of one.
+        :param Sequence['GetNodeReservedResourceDiskArgs'] disks: The reserved disk space, as a list of one.
+        :param Sequence['GetNodeReservedResourceMemoryArgs'] memories: The reserved memory, as a list of one.
+        :param Mapping[str, _builtins.str] networks: The reserved ports, under the key `reserved_host_ports`.
+        """
+        pulumi.set(__self__, "cpus", cpus)
+        pulumi.set(__self__, "disks", disks)
+        pulumi.set(__self__, "memories", memories)
+        pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpus(self) -> Sequence['outputs.GetNodeReservedResourceCpusResult']:
+        """
+        The reserved processor power, as a list of one.
+        """
+        return pulumi.get(self, "cpus")
+
+    @_builtins.property
+    @pulumi.getter
+    def disks(self) -> Sequence['outputs.GetNodeReservedResourceDiskResult']:
+        """
+        The reserved disk space, as a list of one.
+        """
+        return pulumi.get(self, "disks")
+
+    @_builtins.property
+    @pulumi.getter
+    def memories(self) -> Sequence['outputs.GetNodeReservedResourceMemoryResult']:
+        """
+        The reserved memory, as a list of one.
+        """
+        return pulumi.get(self, "memories")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Mapping[str, _builtins.str]:
+        """
+        The reserved ports, under the key `reserved_host_ports`.
+        """
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class GetNodeReservedResourceCpusResult(dict):
+    def __init__(__self__, *,
+                 cpu_shares: _builtins.int):
+        """
+        :param _builtins.int cpu_shares: The reserved power in MHz.
+        """
+        pulumi.set(__self__, "cpu_shares", cpu_shares)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuShares")
+    def cpu_shares(self) -> _builtins.int:
+        """
+        The reserved power in MHz.
+        """
+        return pulumi.get(self, "cpu_shares")
+
+
+@pulumi.output_type
+class GetNodeReservedResourceDiskResult(dict):
+    def __init__(__self__, *,
+                 disk_mb: _builtins.int):
+        """
+        :param _builtins.int disk_mb: The reserved disk space in MiB.
+        """
+        pulumi.set(__self__, "disk_mb", disk_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="diskMb")
+    def disk_mb(self) -> _builtins.int:
+        """
+        The reserved disk space in MiB.
+        """
+        return pulumi.get(self, "disk_mb")
+
+
+@pulumi.output_type
+class GetNodeReservedResourceMemoryResult(dict):
+    def __init__(__self__, *,
+                 memory_mb: _builtins.int):
+        """
+        :param _builtins.int memory_mb: The reserved memory in MiB.
+        """
+        pulumi.set(__self__, "memory_mb", memory_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> _builtins.int:
+        """
+        The reserved memory in MiB.
+        """
+        return pulumi.get(self, "memory_mb")
+
+
+@pulumi.output_type
+class GetNodesNodeResult(dict):
+    def __init__(__self__, *,
+                 address: _builtins.str,
+                 attributes: Mapping[str, _builtins.str],
+                 datacenter: _builtins.str,
+                 drain: _builtins.bool,
+                 drivers: Sequence['outputs.GetNodesNodeDriverResult'],
+                 id: _builtins.str,
+                 name: _builtins.str,
+                 node_class: _builtins.str,
+                 node_pool: _builtins.str,
+                 node_resources: Sequence['outputs.GetNodesNodeNodeResourceResult'],
+                 reserved_resources: Sequence['outputs.GetNodesNodeReservedResourceResult'],
+                 scheduling_eligibility: _builtins.str,
+                 status: _builtins.str,
+                 status_description: _builtins.str,
+                 version: _builtins.str):
+        """
+        :param _builtins.str address: The node's address.
+        :param Mapping[str, _builtins.str] attributes: The key `os.name`, if `os` is set.
+        :param _builtins.str datacenter: The node's datacenter.
+        :param _builtins.bool drain: Whether the node is being drained.
+        :param Sequence['GetNodesNodeDriverArgs'] drivers: The task drivers, sorted by name.
+        :param _builtins.str id: The node's ID.
+        :param _builtins.str name: The node's name.
+        :param _builtins.str node_class: The node's class.
+        :param _builtins.str node_pool: The node's pool.
+        :param Sequence['GetNodesNodeNodeResourceArgs'] node_resources: All that the machine has, as a list of one.
+        :param Sequence['GetNodesNodeReservedResourceArgs'] reserved_resources: What is kept from jobs, as a list of one.
+        :param _builtins.str scheduling_eligibility: Whether the node takes new work: `eligible` or `ineligible`.
+        :param _builtins.str status: `initializing`, `ready`, `disconnected` or `down`.
+        :param _builtins.str status_description: The reason for the status, if Nomad gives one.
+        :param _builtins.str version: The version of Nomad that the node runs.
+        """
+        pulumi.set(__self__, "address", address)
+        pulumi.set(__self__, "attributes", attributes)
+        pulumi.set(__self__, "datacenter", datacenter)
+        pulumi.set(__self__, "drain", drain)
+        pulumi.set(__self__, "drivers", drivers)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "node_class", node_class)
+        pulumi.set(__self__, "node_pool", node_pool)
+        pulumi.set(__self__, "node_resources", node_resources)
+        pulumi.set(__self__, "reserved_resources", reserved_resources)
+        pulumi.set(__self__, "scheduling_eligibility", scheduling_eligibility)
+        pulumi.set(__self__, "status", status)
+        pulumi.set(__self__, "status_description", status_description)
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> _builtins.str:
+        """
+        The node's address.
+        """
+        return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter
+    def attributes(self) -> Mapping[str, _builtins.str]:
+        """
+        The key `os.name`, if `os` is set.
+        """
+        return pulumi.get(self, "attributes")
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenter(self) -> _builtins.str:
+        """
+        The node's datacenter.
+        """
+        return pulumi.get(self, "datacenter")
+
+    @_builtins.property
+    @pulumi.getter
+    def drain(self) -> _builtins.bool:
+        """
+        Whether the node is being drained.
+        """
+        return pulumi.get(self, "drain")
+
+    @_builtins.property
+    @pulumi.getter
+    def drivers(self) -> Sequence['outputs.GetNodesNodeDriverResult']:
+        """
+        The task drivers, sorted by name.
+        """
+        return pulumi.get(self, "drivers")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The node's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The node's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeClass")
+    def node_class(self) -> _builtins.str:
+        """
+        The node's class.
+        """
+        return pulumi.get(self, "node_class")
+
+    @_builtins.property
+    @pulumi.getter(name="nodePool")
+    def node_pool(self) -> _builtins.str:
+        """
+        The node's pool.
+        """
+        return pulumi.get(self, "node_pool")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeResources")
+    def node_resources(self) -> Sequence['outputs.GetNodesNodeNodeResourceResult']:
+        """
+        All that the machine has, as a list of one.
+        """
+        return pulumi.get(self, "node_resources")
+
+    @_builtins.property
+    @pulumi.getter(name="reservedResources")
+    def reserved_resources(self) -> Sequence['outputs.GetNodesNodeReservedResourceResult']:
+        """
+        What is kept from jobs, as a list of one.
+        """
+        return pulumi.get(self, "reserved_resources")
+
+    @_builtins.property
+    @pulumi.getter(name="schedulingEligibility")
+    def scheduling_eligibility(self) -> _builtins.str:
+        """
+        Whether the node takes new work: `eligible` or `ineligible`.
+        """
+        return pulumi.get(self, "scheduling_eligibility")
+
+    @_builtins.property
+    @pulumi.getter
+    def status(self) -> _builtins.str:
+        """
+        `initializing`, `ready`, `disconnected` or `down`.
+        """
+        return pulumi.get(self, "status")
+
+    @_builtins.property
+    @pulumi.getter(name="statusDescription")
+    def status_description(self) -> _builtins.str:
+        """
+        The reason for the status, if Nomad gives one.
+        """
+        return pulumi.get(self, "status_description")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.str:
+        """
+        The version of Nomad that the node runs.
+        """
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class GetNodesNodeDriverResult(dict):
+    def __init__(__self__, *,
+                 attributes: Mapping[str, _builtins.str],
+                 detected: _builtins.bool,
+                 healthy: _builtins.bool,
+                 name: _builtins.str):
+        """
+        :param Mapping[str, _builtins.str] attributes: What the driver reports about itself.
+        :param _builtins.bool detected: Whether the node has what the driver needs.
+        :param _builtins.bool healthy: Whether the driver can run tasks.
+        :param _builtins.str name: The driver's name.
+        """
+        pulumi.set(__self__, "attributes", attributes)
+        pulumi.set(__self__, "detected", detected)
+        pulumi.set(__self__, "healthy", healthy)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def attributes(self) -> Mapping[str, _builtins.str]:
+        """
+        What the driver reports about itself.
+        """
+        return pulumi.get(self, "attributes")
+
+    @_builtins.property
+    @pulumi.getter
+    def detected(self) -> _builtins.bool:
+        """
+        Whether the node has what the driver needs.
+        """
+        return pulumi.get(self, "detected")
+
+    @_builtins.property
+    @pulumi.getter
+    def healthy(self) -> _builtins.bool:
+        """
+        Whether the driver can run tasks.
+        """
+        return pulumi.get(self, "healthy")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The driver's name.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceResult(dict):
+    def __init__(__self__, *,
+                 cpus: Sequence['outputs.GetNodesNodeNodeResourceCpusResult'],
+                 devices: Sequence['outputs.GetNodesNodeNodeResourceDeviceResult'],
+                 disks: Sequence['outputs.GetNodesNodeNodeResourceDiskResult'],
+                 max_dynamic_port: _builtins.int,
+                 memories: Sequence['outputs.GetNodesNodeNodeResourceMemoryResult'],
+                 min_dynamic_port: _builtins.int,
+                 networks: Sequence['outputs.GetNodesNodeNodeResourceNetworkResult']):
+        """
+        :param Sequence['GetNodesNodeNodeResourceCpusArgs'] cpus: The processors, as a list of one.
+        :param Sequence['GetNodesNodeNodeResourceDeviceArgs'] devices: The devices, such as GPUs, by model.
+        :param Sequence['GetNodesNodeNodeResourceDiskArgs'] disks: The disk space, as a list of one.
+        :param _builtins.int max_dynamic_port: The highest port that Nomad assigns.
+        :param Sequence['GetNodesNodeNodeResourceMemoryArgs'] memories: The memory, as a list of one.
+        :param _builtins.int min_dynamic_port: The lowest port that Nomad assigns.
+        :param Sequence['GetNodesNodeNodeResourceNetworkArgs'] networks: The networks.
+        """
+        pulumi.set(__self__, "cpus", cpus)
+        pulumi.set(__self__, "devices", devices)
+        pulumi.set(__self__, "disks", disks)
+        pulumi.set(__self__, "max_dynamic_port", max_dynamic_port)
+        pulumi.set(__self__, "memories", memories)
+        pulumi.set(__self__, "min_dynamic_port", min_dynamic_port)
+        pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpus(self) -> Sequence['outputs.GetNodesNodeNodeResourceCpusResult']:
+        """
+        The processors, as a list of one.
+        """
+        return pulumi.get(self, "cpus")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Sequence['outputs.GetNodesNodeNodeResourceDeviceResult']:
+        """
+        The devices, such as GPUs, by model.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter
+    def disks(self) -> Sequence['outputs.GetNodesNodeNodeResourceDiskResult']:
+        """
+        The disk space, as a list of one.
+        """
+        return pulumi.get(self, "disks")
+
+    @_builtins.property
+    @pulumi.getter(name="maxDynamicPort")
+    def max_dynamic_port(self) -> _builtins.int:
+        """
+        The highest port that Nomad assigns.
+        """
+        return pulumi.get(self, "max_dynamic_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def memories(self) -> Sequence['outputs.GetNodesNodeNodeResourceMemoryResult']:
+        """
+        The memory, as a list of one.
+        """
+        return pulumi.get(self, "memories")
+
+    @_builtins.property
+    @pulumi.getter(name="minDynamicPort")
+    def min_dynamic_port(self) -> _builtins.int:
+        """
+        The lowest port that Nomad assigns.
+        """
+        return pulumi.get(self, "min_dynamic_port")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Sequence['outputs.GetNodesNodeNodeResourceNetworkResult']:
+        """
+        The networks.
+        """
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceCpusResult(dict):
+    def __init__(__self__, *,
+                 cpu_shares: _builtins.int,
+                 reservable_cpu_cores: Sequence[_builtins.int],
+                 total_cpu_cores: _builtins.int):
+        """
+        :param _builtins.int cpu_shares: The power of all cores, in MHz.
+        :param Sequence[_builtins.int] reservable_cpu_cores: The cores that tasks can reserve.
+        :param _builtins.int total_cpu_cores: The number of cores.
+        """
+        pulumi.set(__self__, "cpu_shares", cpu_shares)
+        pulumi.set(__self__, "reservable_cpu_cores", reservable_cpu_cores)
+        pulumi.set(__self__, "total_cpu_cores", total_cpu_cores)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuShares")
+    def cpu_shares(self) -> _builtins.int:
+        """
+        The power of all cores, in MHz.
+        """
+        return pulumi.get(self, "cpu_shares")
+
+    @_builtins.property
+    @pulumi.getter(name="reservableCpuCores")
+    def reservable_cpu_cores(self) -> Sequence[_builtins.int]:
+        """
+        The cores that tasks can reserve.
+        """
+        return pulumi.get(self, "reservable_cpu_cores")
+
+    @_builtins.property
+    @pulumi.getter(name="totalCpuCores")
+    def total_cpu_cores(self) -> _builtins.int:
+        """
+        The number of cores.
+        """
+        return pulumi.get(self, "total_cpu_cores")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceDeviceResult(dict):
+    def __init__(__self__, *,
+                 count: _builtins.int,
+                 name: _builtins.str,
+                 type: _builtins.str,
+                 vendor: _builtins.str):
+        """
+        :param _builtins.int count: How many the node has.
+        :param _builtins.str name: The model.
+        :param _builtins.str type: The kind of device.
+        :param _builtins.str vendor: Who makes the device.
+        """
+        pulumi.set(__self__, "count", count)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
+        pulumi.set(__self__, "vendor", vendor)
+
+    @_builtins.property
+    @pulumi.getter
+    def count(self) -> _builtins.int:
+        """
+        How many the node has.
+        """
+        return pulumi.get(self, "count")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The model.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        The kind of device.
+        """
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def vendor(self) -> _builtins.str:
+        """
+        Who makes the device.
+        """
+        return pulumi.get(self, "vendor")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceDiskResult(dict):
+    def __init__(__self__, *,
+                 disk_mb: _builtins.int):
+        """
+        :param _builtins.int disk_mb: The disk space in MiB.
+        """
+        pulumi.set(__self__, "disk_mb", disk_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="diskMb")
+    def disk_mb(self) -> _builtins.int:
+        """
+        The disk space in MiB.
+        """
+        return pulumi.get(self, "disk_mb")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceMemoryResult(dict):
+    def __init__(__self__, *,
+                 memory_mb: _builtins.int):
+        """
+        :param _builtins.int memory_mb: The memory in MiB.
+        """
+        pulumi.set(__self__, "memory_mb", memory_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> _builtins.int:
+        """
+        The memory in MiB.
+        """
+        return pulumi.get(self, "memory_mb")
+
+
+@pulumi.output_type
+class GetNodesNodeNodeResourceNetworkResult(dict):
+    def __init__(__self__, *,
+                 cidr: _builtins.str,
+                 device: _builtins.str,
+                 ip: _builtins.str,
+                 mode: _builtins.str):
+        """
+        :param _builtins.str cidr: The address range.
+        :param _builtins.str device: The network interface.
+        :param _builtins.str ip: The node's address in it.
+        :param _builtins.str mode: The network's mode, such as `host`.
+        """
+        pulumi.set(__self__, "cidr", cidr)
+        pulumi.set(__self__, "device", device)
+        pulumi.set(__self__, "ip", ip)
+        pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> _builtins.str:
+        """
+        The address range.
+        """
+        return pulumi.get(self, "cidr")
+
+    @_builtins.property
+    @pulumi.getter
+    def device(self) -> _builtins.str:
+        """
+        The network interface.
+        """
+        return pulumi.get(self, "device")
+
+    @_builtins.property
+    @pulumi.getter
+    def ip(self) -> _builtins.str:
+        """
+        The node's address in it.
+        """
+        return pulumi.get(self, "ip")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        """
+        The network's mode, such as `host`.
+        """
+        return pulumi.get(self, "mode")
+
+
+@pulumi.output_type
+class GetNodesNodeReservedResourceResult(dict):
+    def __init__(__self__, *,
+                 cpus: Sequence['outputs.GetNodesNodeReservedResourceCpusResult'],
+                 disks: Sequence['outputs.GetNodesNodeReservedResourceDiskResult'],
+                 memories: Sequence['outputs.GetNodesNodeReservedResourceMemoryResult'],
+                 networks: Mapping[str, _builtins.str]):
+        """
+        :param Sequence['GetNodesNodeReservedResourceCpusArgs'] cpus: The reserved processor power, as a list of one.
+        :param Sequence['GetNodesNodeReservedResourceDiskArgs'] disks: The reserved disk space, as a list of one.
+        :param Sequence['GetNodesNodeReservedResourceMemoryArgs'] memories: The reserved memory, as a list of one.
+        :param Mapping[str, _builtins.str] networks: The reserved ports, under the key `reserved_host_ports`.
+        """
+        pulumi.set(__self__, "cpus", cpus)
+        pulumi.set(__self__, "disks", disks)
+        pulumi.set(__self__, "memories", memories)
+        pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def cpus(self) -> Sequence['outputs.GetNodesNodeReservedResourceCpusResult']:
+        """
+        The reserved processor power, as a list of one.
+        """
+        return pulumi.get(self, "cpus")
+
+    @_builtins.property
+    @pulumi.getter
+    def disks(self) -> Sequence['outputs.GetNodesNodeReservedResourceDiskResult']:
+        """
+        The reserved disk space, as a list of one.
+        """
+        return pulumi.get(self, "disks")
+
+    @_builtins.property
+    @pulumi.getter
+    def memories(self) -> Sequence['outputs.GetNodesNodeReservedResourceMemoryResult']:
+        """
+        The reserved memory, as a list of one.
+        """
+        return pulumi.get(self, "memories")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Mapping[str, _builtins.str]:
+        """
+        The reserved ports, under the key `reserved_host_ports`.
+        """
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class GetNodesNodeReservedResourceCpusResult(dict):
+    def __init__(__self__, *,
+                 cpu_shares: _builtins.int):
+        """
+        :param _builtins.int cpu_shares: The reserved power in MHz.
+        """
+        pulumi.set(__self__, "cpu_shares", cpu_shares)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuShares")
+    def cpu_shares(self) -> _builtins.int:
+        """
+        The reserved power in MHz.
+        """
+        return pulumi.get(self, "cpu_shares")
+
+
+@pulumi.output_type
+class GetNodesNodeReservedResourceDiskResult(dict):
+    def __init__(__self__, *,
+                 disk_mb: _builtins.int):
+        """
+        :param _builtins.int disk_mb: The reserved disk space in MiB.
+        """
+        pulumi.set(__self__, "disk_mb", disk_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="diskMb")
+    def disk_mb(self) -> _builtins.int:
+        """
+        The reserved disk space in MiB.
+        """
+        return pulumi.get(self, "disk_mb")
+
+
+@pulumi.output_type
+class GetNodesNodeReservedResourceMemoryResult(dict):
+    def __init__(__self__, *,
+                 memory_mb: _builtins.int):
+        """
+        :param _builtins.int memory_mb: The reserved memory in MiB.
+        """
+        pulumi.set(__self__, "memory_mb", memory_mb)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryMb")
+    def memory_mb(self) -> _builtins.int:
+        """
+        The reserved memory in MiB.
+        """
+        return pulumi.get(self, "memory_mb")
+
+
+@pulumi.output_type
+class GetPluginNodeResult(dict):
+    def __init__(__self__, *,
+                 healthy: _builtins.bool,
+                 healthy_description: _builtins.str,
+                 name: _builtins.str):
+        """
+        :param _builtins.bool healthy: Whether the plugin is healthy on the node.
+        :param _builtins.str healthy_description: The plugin's health on the node, in words.
+        :param _builtins.str name: The node's ID.
+        """
+        pulumi.set(__self__, "healthy", healthy)
+        pulumi.set(__self__, "healthy_description", healthy_description)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def healthy(self) -> _builtins.bool:
+        """
+        Whether the plugin is healthy on the node.
+        """
+        return pulumi.get(self, "healthy")
+
+    @_builtins.property
+    @pulumi.getter(name="healthyDescription")
+    def healthy_description(self) -> _builtins.str:
+        """
+        The plugin's health on the node, in words.
+        """
+        return pulumi.get(self, "healthy_description")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The node's ID.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class GetScalingPoliciesPolicyResult(dict):
+    def __init__(__self__, *,
+                 enabled: _builtins.bool,
+                 id: _builtins.str,
+                 target: Mapping[str, _builtins.str],
+                 type: _builtins.str):
+        """
+        :param _builtins.bool enabled: Whether an autoscaler should act on the policy.
+        :param _builtins.str id: The policy's ID.
+        :param Mapping[str, _builtins.str] target: What the policy belongs to, under the keys `Namespace`, `Job`, `Group` and perhaps `Task`.
+        :param _builtins.str type: What the policy scales: `horizontal`, or `vertical_cpu` or `vertical_mem` on Nomad Enterprise.
+        """
+        pulumi.set(__self__, "enabled", enabled)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "target", target)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> _builtins.bool:
+        """
+        Whether an autoscaler should act on the policy.
+        """
+        return pulumi.get(self, "enabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The policy's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def target(self) -> Mapping[str, _builtins.str]:
+        """
+        What the policy belongs to, under the keys `Namespace`, `Job`, `Group` and perhaps `Task`.
+        """
+        return pulumi.get(self, "target")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        """
+        What the policy scales: `horizontal`, or `vertical_cpu` or `vertical_mem` on Nomad Enterprise.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetServiceInstanceResult(dict):
+    def __init__(__self__, *,
+                 address: _builtins.str,
+                 allocation_id: _builtins.str,
+                 datacenter: _builtins.str,
+                 id: _builtins.str,
+                 job_id: _builtins.str,
+                 namespace: _builtins.str,
+                 node_id: _builtins.str,
+                 port: _builtins.int,
+                 tags: Sequence[_builtins.str]):
+        """
+        :param _builtins.str address: The address that it listens on.
+        :param _builtins.str allocation_id: The ID of its allocation.
+        :param _builtins.str datacenter: The datacenter of its node.
+        :param _builtins.str id: The registration's ID.
+        :param _builtins.str job_id: The ID of its job.
+        :param _builtins.str namespace: The instance's namespace.
+        :param _builtins.str node_id: The ID of its node.
+        :param _builtins.int port: The port that it listens on.
+        :param Sequence[_builtins.str] tags: Its tags.
+        """
+        pulumi.set(__self__, "address", address)
+        pulumi.set(__self__, "allocation_id", allocation_id)
+        pulumi.set(__self__, "datacenter", datacenter)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "job_id", job_id)
+        pulumi.set(__self__, "namespace", namespace)
+        pulumi.set(__self__, "node_id", node_id)
+        pulumi.set(__self__, "port", port)
+        pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> _builtins.str:
+        """
+        The address that it listens on.
+        """
+        return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter(name="allocationId")
+    def allocation_id(self) -> _builtins.str:
+        """
+        The ID of its allocation.
+        """
+        return pulumi.get(self, "allocation_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def datacenter(self) -> _builtins.str:
+        """
+        The datacenter of its node.
+        """
+        return pulumi.get(self, "datacenter")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        The registration's ID.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="jobId")
+    def job_id(self) -> _builtins.str:
+        """
+        The ID of its job.
+        """
+        return pulumi.get(self, "job_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> _builtins.str:
+        """
+        The instance's namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter(name="nodeId")
+    def node_id(self) -> _builtins.str:
+        """
+        The ID of its node.
+        """
+        return pulumi.get(self, "node_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> _builtins.int:
+        """
+        The port that it listens on.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        """
+        Its tags.
+        """
+        return pulumi.get(self, "tags")
+
+
+@pulumi.output_type
+class GetServicesServiceResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 namespace: _builtins.str,
+                 tags: Sequence[_builtins.str]):
+        """
+        :param _builtins.str name: The service's name.
+        :param _builtins.str namespace: The service's namespace.
+        :param Sequence[_builtins.str] tags: The tags of all its instances, sorted.
+        """
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "namespace", namespace)
+        pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The service's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> _builtins.str:
+        """
+        The service's namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        """
+        The tags of all its instances, sorted.
+        """
+        return pulumi.get(self, "tags")
+
+
+@pulumi.output_type
+class GetVariablesVariableResult(dict):
+    def __init__(__self__, *,
+                 namespace: _builtins.str,
+                 path: _builtins.str):
+        """
+        :param _builtins.str namespace: The variable's namespace.
+        :param _builtins.str path: The variable's path.
+        """
+        pulumi.set(__self__, "namespace", namespace)
+        pulumi.set(__self__, "path", path)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> _builtins.str:
+        """
+        The variable's namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def path(self) -> _builtins.str:
+        """
+        The variable's path.
+        """
+        return pulumi.get(self, "path")
 
 

@@ -33,7 +33,7 @@ import javax.annotation.Nullable;
  * import com.pulumi.core.Output;
  * import io.github.puluminomad.nomad.Namespace;
  * import io.github.puluminomad.nomad.NamespaceArgs;
- * import com.pulumi.nomad.inputs.NamespaceCapabilitiesArgs;
+ * import io.github.puluminomad.nomad.inputs.NamespaceCapabilitiesArgs;
  * import java.util.ArrayList;
  * import java.util.Arrays;
  * import java.util.Map;

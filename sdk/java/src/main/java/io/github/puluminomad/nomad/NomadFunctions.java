@@ -10,14 +10,4164 @@ import com.pulumi.deployment.InvokeOptions;
 import com.pulumi.deployment.InvokeOutputOptions;
 import com.pulumi.resources.InvokeArgs;
 import io.github.puluminomad.nomad.Utilities;
+import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+import io.github.puluminomad.nomad.inputs.GetAclAuthMethodPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+import io.github.puluminomad.nomad.inputs.GetAclPoliciesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+import io.github.puluminomad.nomad.inputs.GetAclPolicyPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+import io.github.puluminomad.nomad.inputs.GetAclRolePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+import io.github.puluminomad.nomad.inputs.GetAclRolesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+import io.github.puluminomad.nomad.inputs.GetAclTokenPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+import io.github.puluminomad.nomad.inputs.GetAclTokensPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+import io.github.puluminomad.nomad.inputs.GetAllocationsPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+import io.github.puluminomad.nomad.inputs.GetDatacentersPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+import io.github.puluminomad.nomad.inputs.GetDeploymentsPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetJobArgs;
+import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+import io.github.puluminomad.nomad.inputs.GetJobParserPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetJobPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+import io.github.puluminomad.nomad.inputs.GetJobsPlainArgs;
 import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
 import io.github.puluminomad.nomad.inputs.GetNamespacePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetNodePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+import io.github.puluminomad.nomad.inputs.GetNodePoolPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+import io.github.puluminomad.nomad.inputs.GetNodePoolsPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+import io.github.puluminomad.nomad.inputs.GetNodesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+import io.github.puluminomad.nomad.inputs.GetPluginPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+import io.github.puluminomad.nomad.inputs.GetPluginsPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+import io.github.puluminomad.nomad.inputs.GetScalingPoliciesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+import io.github.puluminomad.nomad.inputs.GetScalingPolicyPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+import io.github.puluminomad.nomad.inputs.GetServicePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+import io.github.puluminomad.nomad.inputs.GetServicesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+import io.github.puluminomad.nomad.inputs.GetVariablePlainArgs;
+import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+import io.github.puluminomad.nomad.inputs.GetVariablesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+import io.github.puluminomad.nomad.inputs.GetVolumesPlainArgs;
+import io.github.puluminomad.nomad.outputs.GetAclAuthMethodResult;
+import io.github.puluminomad.nomad.outputs.GetAclAuthMethodsResult;
+import io.github.puluminomad.nomad.outputs.GetAclPoliciesResult;
+import io.github.puluminomad.nomad.outputs.GetAclPolicyResult;
+import io.github.puluminomad.nomad.outputs.GetAclRoleResult;
+import io.github.puluminomad.nomad.outputs.GetAclRolesResult;
+import io.github.puluminomad.nomad.outputs.GetAclTokenResult;
+import io.github.puluminomad.nomad.outputs.GetAclTokensResult;
+import io.github.puluminomad.nomad.outputs.GetAllocationsResult;
+import io.github.puluminomad.nomad.outputs.GetDatacentersResult;
+import io.github.puluminomad.nomad.outputs.GetDeploymentsResult;
+import io.github.puluminomad.nomad.outputs.GetDynamicHostVolumeResult;
+import io.github.puluminomad.nomad.outputs.GetJobParserResult;
+import io.github.puluminomad.nomad.outputs.GetJobResult;
+import io.github.puluminomad.nomad.outputs.GetJobsResult;
+import io.github.puluminomad.nomad.outputs.GetJwksResult;
 import io.github.puluminomad.nomad.outputs.GetNamespaceResult;
 import io.github.puluminomad.nomad.outputs.GetNamespacesResult;
+import io.github.puluminomad.nomad.outputs.GetNodeIntroTokenResult;
+import io.github.puluminomad.nomad.outputs.GetNodePoolResult;
+import io.github.puluminomad.nomad.outputs.GetNodePoolsResult;
+import io.github.puluminomad.nomad.outputs.GetNodeResult;
+import io.github.puluminomad.nomad.outputs.GetNodesResult;
+import io.github.puluminomad.nomad.outputs.GetPluginResult;
+import io.github.puluminomad.nomad.outputs.GetPluginsResult;
 import io.github.puluminomad.nomad.outputs.GetRegionsResult;
+import io.github.puluminomad.nomad.outputs.GetScalingPoliciesResult;
+import io.github.puluminomad.nomad.outputs.GetScalingPolicyResult;
+import io.github.puluminomad.nomad.outputs.GetSchedulerConfigResult;
+import io.github.puluminomad.nomad.outputs.GetSchedulerPolicyResult;
+import io.github.puluminomad.nomad.outputs.GetServiceResult;
+import io.github.puluminomad.nomad.outputs.GetServicesResult;
+import io.github.puluminomad.nomad.outputs.GetVariableResult;
+import io.github.puluminomad.nomad.outputs.GetVariablesResult;
+import io.github.puluminomad.nomad.outputs.GetVolumesResult;
 import java.util.concurrent.CompletableFuture;
 
 public final class NomadFunctions {
+    /**
+     * Reads one auth method by its name, without the secrets that Nomad never returns.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclAuthMethod(GetAclAuthMethodArgs.builder()
+     *             .name("ci")
+     *             .build());
+     * 
+     *         ctx.export("maxTokenTtl", ci.applyValue(_ci -> _ci.maxTokenTtl()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodResult> getAclAuthMethod(GetAclAuthMethodArgs args) {
+        return getAclAuthMethod(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one auth method by its name, without the secrets that Nomad never returns.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclAuthMethod(GetAclAuthMethodArgs.builder()
+     *             .name("ci")
+     *             .build());
+     * 
+     *         ctx.export("maxTokenTtl", ci.applyValue(_ci -> _ci.maxTokenTtl()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclAuthMethodResult> getAclAuthMethodPlain(GetAclAuthMethodPlainArgs args) {
+        return getAclAuthMethodPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one auth method by its name, without the secrets that Nomad never returns.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclAuthMethod(GetAclAuthMethodArgs.builder()
+     *             .name("ci")
+     *             .build());
+     * 
+     *         ctx.export("maxTokenTtl", ci.applyValue(_ci -> _ci.maxTokenTtl()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodResult> getAclAuthMethod(GetAclAuthMethodArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclAuthMethod:getAclAuthMethod", TypeShape.of(GetAclAuthMethodResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one auth method by its name, without the secrets that Nomad never returns.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclAuthMethod(GetAclAuthMethodArgs.builder()
+     *             .name("ci")
+     *             .build());
+     * 
+     *         ctx.export("maxTokenTtl", ci.applyValue(_ci -> _ci.maxTokenTtl()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodResult> getAclAuthMethod(GetAclAuthMethodArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclAuthMethod:getAclAuthMethod", TypeShape.of(GetAclAuthMethodResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one auth method by its name, without the secrets that Nomad never returns.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclAuthMethod(GetAclAuthMethodArgs.builder()
+     *             .name("ci")
+     *             .build());
+     * 
+     *         ctx.export("maxTokenTtl", ci.applyValue(_ci -> _ci.maxTokenTtl()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclAuthMethodResult> getAclAuthMethodPlain(GetAclAuthMethodPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclAuthMethod:getAclAuthMethod", TypeShape.of(GetAclAuthMethodResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodsResult> getAclAuthMethods() {
+        return getAclAuthMethods(GetAclAuthMethodsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclAuthMethodsResult> getAclAuthMethodsPlain() {
+        return getAclAuthMethodsPlain(GetAclAuthMethodsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodsResult> getAclAuthMethods(GetAclAuthMethodsArgs args) {
+        return getAclAuthMethods(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclAuthMethodsResult> getAclAuthMethodsPlain(GetAclAuthMethodsPlainArgs args) {
+        return getAclAuthMethodsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodsResult> getAclAuthMethods(GetAclAuthMethodsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclAuthMethods:getAclAuthMethods", TypeShape.of(GetAclAuthMethodsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclAuthMethodsResult> getAclAuthMethods(GetAclAuthMethodsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclAuthMethods:getAclAuthMethods", TypeShape.of(GetAclAuthMethodsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the auth methods, which needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclAuthMethodsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclAuthMethods(GetAclAuthMethodsArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("authMethods", all.applyValue(_all -> _all.authMethods()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclAuthMethodsResult> getAclAuthMethodsPlain(GetAclAuthMethodsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclAuthMethods:getAclAuthMethods", TypeShape.of(GetAclAuthMethodsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPoliciesResult> getAclPolicies() {
+        return getAclPolicies(GetAclPoliciesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclPoliciesResult> getAclPoliciesPlain() {
+        return getAclPoliciesPlain(GetAclPoliciesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPoliciesResult> getAclPolicies(GetAclPoliciesArgs args) {
+        return getAclPolicies(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclPoliciesResult> getAclPoliciesPlain(GetAclPoliciesPlainArgs args) {
+        return getAclPoliciesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPoliciesResult> getAclPolicies(GetAclPoliciesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclPolicies:getAclPolicies", TypeShape.of(GetAclPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPoliciesResult> getAclPolicies(GetAclPoliciesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclPolicies:getAclPolicies", TypeShape.of(GetAclPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL policies: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var payments = NomadFunctions.getAclPolicies(GetAclPoliciesArgs.builder()
+     *             .prefix("payments-")
+     *             .build());
+     * 
+     *         ctx.export("policies", payments.applyValue(_payments -> _payments.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclPoliciesResult> getAclPoliciesPlain(GetAclPoliciesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclPolicies:getAclPolicies", TypeShape.of(GetAclPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL policy by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var deploy = NomadFunctions.getAclPolicy(GetAclPolicyArgs.builder()
+     *             .name("payments-deploy")
+     *             .build());
+     * 
+     *         ctx.export("rules", deploy.applyValue(_deploy -> _deploy.rules()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPolicyResult> getAclPolicy(GetAclPolicyArgs args) {
+        return getAclPolicy(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL policy by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var deploy = NomadFunctions.getAclPolicy(GetAclPolicyArgs.builder()
+     *             .name("payments-deploy")
+     *             .build());
+     * 
+     *         ctx.export("rules", deploy.applyValue(_deploy -> _deploy.rules()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclPolicyResult> getAclPolicyPlain(GetAclPolicyPlainArgs args) {
+        return getAclPolicyPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL policy by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var deploy = NomadFunctions.getAclPolicy(GetAclPolicyArgs.builder()
+     *             .name("payments-deploy")
+     *             .build());
+     * 
+     *         ctx.export("rules", deploy.applyValue(_deploy -> _deploy.rules()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPolicyResult> getAclPolicy(GetAclPolicyArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclPolicy:getAclPolicy", TypeShape.of(GetAclPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL policy by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var deploy = NomadFunctions.getAclPolicy(GetAclPolicyArgs.builder()
+     *             .name("payments-deploy")
+     *             .build());
+     * 
+     *         ctx.export("rules", deploy.applyValue(_deploy -> _deploy.rules()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclPolicyResult> getAclPolicy(GetAclPolicyArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclPolicy:getAclPolicy", TypeShape.of(GetAclPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL policy by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var deploy = NomadFunctions.getAclPolicy(GetAclPolicyArgs.builder()
+     *             .name("payments-deploy")
+     *             .build());
+     * 
+     *         ctx.export("rules", deploy.applyValue(_deploy -> _deploy.rules()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclPolicyResult> getAclPolicyPlain(GetAclPolicyPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclPolicy:getAclPolicy", TypeShape.of(GetAclPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL role by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var developers = NomadFunctions.getAclRole(GetAclRoleArgs.builder()
+     *             .id("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("policies", developers.applyValue(_developers -> _developers.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRoleResult> getAclRole(GetAclRoleArgs args) {
+        return getAclRole(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL role by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var developers = NomadFunctions.getAclRole(GetAclRoleArgs.builder()
+     *             .id("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("policies", developers.applyValue(_developers -> _developers.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclRoleResult> getAclRolePlain(GetAclRolePlainArgs args) {
+        return getAclRolePlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL role by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var developers = NomadFunctions.getAclRole(GetAclRoleArgs.builder()
+     *             .id("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("policies", developers.applyValue(_developers -> _developers.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRoleResult> getAclRole(GetAclRoleArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclRole:getAclRole", TypeShape.of(GetAclRoleResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL role by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var developers = NomadFunctions.getAclRole(GetAclRoleArgs.builder()
+     *             .id("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("policies", developers.applyValue(_developers -> _developers.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRoleResult> getAclRole(GetAclRoleArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclRole:getAclRole", TypeShape.of(GetAclRoleResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL role by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRoleArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var developers = NomadFunctions.getAclRole(GetAclRoleArgs.builder()
+     *             .id("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("policies", developers.applyValue(_developers -> _developers.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclRoleResult> getAclRolePlain(GetAclRolePlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclRole:getAclRole", TypeShape.of(GetAclRoleResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRolesResult> getAclRoles() {
+        return getAclRoles(GetAclRolesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclRolesResult> getAclRolesPlain() {
+        return getAclRolesPlain(GetAclRolesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRolesResult> getAclRoles(GetAclRolesArgs args) {
+        return getAclRoles(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclRolesResult> getAclRolesPlain(GetAclRolesPlainArgs args) {
+        return getAclRolesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRolesResult> getAclRoles(GetAclRolesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclRoles:getAclRoles", TypeShape.of(GetAclRolesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclRolesResult> getAclRoles(GetAclRolesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclRoles:getAclRoles", TypeShape.of(GetAclRolesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL roles: all of them for a management token, else the token&#39;s own.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclRolesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclRoles(GetAclRolesArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclRoles", all.applyValue(_all -> _all.aclRoles()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclRolesResult> getAclRolesPlain(GetAclRolesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclRoles:getAclRoles", TypeShape.of(GetAclRolesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL token, its secret included, by its accessor ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclToken(GetAclTokenArgs.builder()
+     *             .accessorId("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("expirationTime", ci.applyValue(_ci -> _ci.expirationTime()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokenResult> getAclToken(GetAclTokenArgs args) {
+        return getAclToken(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL token, its secret included, by its accessor ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclToken(GetAclTokenArgs.builder()
+     *             .accessorId("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("expirationTime", ci.applyValue(_ci -> _ci.expirationTime()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclTokenResult> getAclTokenPlain(GetAclTokenPlainArgs args) {
+        return getAclTokenPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one ACL token, its secret included, by its accessor ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclToken(GetAclTokenArgs.builder()
+     *             .accessorId("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("expirationTime", ci.applyValue(_ci -> _ci.expirationTime()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokenResult> getAclToken(GetAclTokenArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclToken:getAclToken", TypeShape.of(GetAclTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL token, its secret included, by its accessor ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclToken(GetAclTokenArgs.builder()
+     *             .accessorId("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("expirationTime", ci.applyValue(_ci -> _ci.expirationTime()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokenResult> getAclToken(GetAclTokenArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclToken:getAclToken", TypeShape.of(GetAclTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one ACL token, its secret included, by its accessor ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ci = NomadFunctions.getAclToken(GetAclTokenArgs.builder()
+     *             .accessorId("8c1f5b0e-2d4a-4f6b-9e3c-7a5d1c0b9f24")
+     *             .build());
+     * 
+     *         ctx.export("expirationTime", ci.applyValue(_ci -> _ci.expirationTime()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclTokenResult> getAclTokenPlain(GetAclTokenPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclToken:getAclToken", TypeShape.of(GetAclTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokensResult> getAclTokens() {
+        return getAclTokens(GetAclTokensArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclTokensResult> getAclTokensPlain() {
+        return getAclTokensPlain(GetAclTokensPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokensResult> getAclTokens(GetAclTokensArgs args) {
+        return getAclTokens(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclTokensResult> getAclTokensPlain(GetAclTokensPlainArgs args) {
+        return getAclTokensPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokensResult> getAclTokens(GetAclTokensArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclTokens:getAclTokens", TypeShape.of(GetAclTokensResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAclTokensResult> getAclTokens(GetAclTokensArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAclTokens:getAclTokens", TypeShape.of(GetAclTokensResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the ACL tokens, without their secrets.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAclTokensArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getAclTokens(GetAclTokensArgs.builder()
+     *             .build());
+     * 
+     *         ctx.export("aclTokens", all.applyValue(_all -> _all.aclTokens()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAclTokensResult> getAclTokensPlain(GetAclTokensPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAclTokens:getAclTokens", TypeShape.of(GetAclTokensResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAllocationsResult> getAllocations() {
+        return getAllocations(GetAllocationsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAllocationsResult> getAllocationsPlain() {
+        return getAllocationsPlain(GetAllocationsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAllocationsResult> getAllocations(GetAllocationsArgs args) {
+        return getAllocations(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAllocationsResult> getAllocationsPlain(GetAllocationsPlainArgs args) {
+        return getAllocationsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAllocationsResult> getAllocations(GetAllocationsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAllocations:getAllocations", TypeShape.of(GetAllocationsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetAllocationsResult> getAllocations(GetAllocationsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getAllocations:getAllocations", TypeShape.of(GetAllocationsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists allocations, including ended ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetAllocationsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getAllocations(GetAllocationsArgs.builder()
+     *             .namespace("payments")
+     *             .filter("JobID == \"web\" and ClientStatus == \"running\"")
+     *             .build());
+     * 
+     *         ctx.export("allocations", web.applyValue(_web -> _web.allocations()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetAllocationsResult> getAllocationsPlain(GetAllocationsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getAllocations:getAllocations", TypeShape.of(GetAllocationsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDatacentersResult> getDatacenters() {
+        return getDatacenters(GetDatacentersArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDatacentersResult> getDatacentersPlain() {
+        return getDatacentersPlain(GetDatacentersPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDatacentersResult> getDatacenters(GetDatacentersArgs args) {
+        return getDatacenters(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDatacentersResult> getDatacentersPlain(GetDatacentersPlainArgs args) {
+        return getDatacentersPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDatacentersResult> getDatacenters(GetDatacentersArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDatacenters:getDatacenters", TypeShape.of(GetDatacentersResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDatacentersResult> getDatacenters(GetDatacentersArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDatacenters:getDatacenters", TypeShape.of(GetDatacentersResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the datacenters that have client nodes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDatacentersArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var live = NomadFunctions.getDatacenters(GetDatacentersArgs.builder()
+     *             .ignoreDownNodes(true)
+     *             .build());
+     * 
+     *         ctx.export("datacenters", live.applyValue(_live -> _live.datacenters()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDatacentersResult> getDatacentersPlain(GetDatacentersPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getDatacenters:getDatacenters", TypeShape.of(GetDatacentersResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDeploymentsResult> getDeployments() {
+        return getDeployments(GetDeploymentsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDeploymentsResult> getDeploymentsPlain() {
+        return getDeploymentsPlain(GetDeploymentsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDeploymentsResult> getDeployments(GetDeploymentsArgs args) {
+        return getDeployments(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDeploymentsResult> getDeploymentsPlain(GetDeploymentsPlainArgs args) {
+        return getDeploymentsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDeploymentsResult> getDeployments(GetDeploymentsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDeployments:getDeployments", TypeShape.of(GetDeploymentsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDeploymentsResult> getDeployments(GetDeploymentsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDeployments:getDeployments", TypeShape.of(GetDeploymentsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists deployments, including finished ones that Nomad has not collected yet.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDeploymentsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getDeployments(GetDeploymentsArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("deployments", all.applyValue(_all -> _all.deployments()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDeploymentsResult> getDeploymentsPlain(GetDeploymentsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getDeployments:getDeployments", TypeShape.of(GetDeploymentsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one dynamic host volume by its ID. Needs Nomad 1.10.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var uploads = NomadFunctions.getDynamicHostVolume(GetDynamicHostVolumeArgs.builder()
+     *             .id("0d4b7a52-93c1-4e8f-b6a0-72f5c9e1d384")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("hostPath", uploads.applyValue(_uploads -> _uploads.hostPath()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDynamicHostVolumeResult> getDynamicHostVolume(GetDynamicHostVolumeArgs args) {
+        return getDynamicHostVolume(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one dynamic host volume by its ID. Needs Nomad 1.10.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var uploads = NomadFunctions.getDynamicHostVolume(GetDynamicHostVolumeArgs.builder()
+     *             .id("0d4b7a52-93c1-4e8f-b6a0-72f5c9e1d384")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("hostPath", uploads.applyValue(_uploads -> _uploads.hostPath()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDynamicHostVolumeResult> getDynamicHostVolumePlain(GetDynamicHostVolumePlainArgs args) {
+        return getDynamicHostVolumePlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one dynamic host volume by its ID. Needs Nomad 1.10.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var uploads = NomadFunctions.getDynamicHostVolume(GetDynamicHostVolumeArgs.builder()
+     *             .id("0d4b7a52-93c1-4e8f-b6a0-72f5c9e1d384")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("hostPath", uploads.applyValue(_uploads -> _uploads.hostPath()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDynamicHostVolumeResult> getDynamicHostVolume(GetDynamicHostVolumeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDynamicHostVolume:getDynamicHostVolume", TypeShape.of(GetDynamicHostVolumeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one dynamic host volume by its ID. Needs Nomad 1.10.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var uploads = NomadFunctions.getDynamicHostVolume(GetDynamicHostVolumeArgs.builder()
+     *             .id("0d4b7a52-93c1-4e8f-b6a0-72f5c9e1d384")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("hostPath", uploads.applyValue(_uploads -> _uploads.hostPath()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetDynamicHostVolumeResult> getDynamicHostVolume(GetDynamicHostVolumeArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getDynamicHostVolume:getDynamicHostVolume", TypeShape.of(GetDynamicHostVolumeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one dynamic host volume by its ID. Needs Nomad 1.10.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetDynamicHostVolumeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var uploads = NomadFunctions.getDynamicHostVolume(GetDynamicHostVolumeArgs.builder()
+     *             .id("0d4b7a52-93c1-4e8f-b6a0-72f5c9e1d384")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("hostPath", uploads.applyValue(_uploads -> _uploads.hostPath()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetDynamicHostVolumeResult> getDynamicHostVolumePlain(GetDynamicHostVolumePlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getDynamicHostVolume:getDynamicHostVolume", TypeShape.of(GetDynamicHostVolumeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one job by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getJob(GetJobArgs.builder()
+     *             .jobId("web")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("version", web.applyValue(_web -> _web.version()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobResult> getJob(GetJobArgs args) {
+        return getJob(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one job by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getJob(GetJobArgs.builder()
+     *             .jobId("web")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("version", web.applyValue(_web -> _web.version()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobResult> getJobPlain(GetJobPlainArgs args) {
+        return getJobPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one job by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getJob(GetJobArgs.builder()
+     *             .jobId("web")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("version", web.applyValue(_web -> _web.version()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobResult> getJob(GetJobArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJob:getJob", TypeShape.of(GetJobResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one job by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getJob(GetJobArgs.builder()
+     *             .jobId("web")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("version", web.applyValue(_web -> _web.version()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobResult> getJob(GetJobArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJob:getJob", TypeShape.of(GetJobResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one job by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getJob(GetJobArgs.builder()
+     *             .jobId("web")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("version", web.applyValue(_web -> _web.version()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobResult> getJobPlain(GetJobPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getJob:getJob", TypeShape.of(GetJobResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Has the cluster turn a job&#39;s HCL into the JSON of Nomad&#39;s API. It registers nothing and reads no file.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var parsed = NomadFunctions.getJobParser(GetJobParserArgs.builder()
+     *             .canonicalize(true)
+     *             .hcl("""
+     * job "hello" {
+     *   group "hello" {
+     *     task "hello" {
+     *       driver = "docker"
+     *       config {
+     *         image = "hello-world"
+     *       }
+     *     }
+     *   }
+     * }
+     *             """)
+     *             .build());
+     * 
+     *         ctx.export("json", parsed.applyValue(_parsed -> _parsed.json()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobParserResult> getJobParser(GetJobParserArgs args) {
+        return getJobParser(args, InvokeOptions.Empty);
+    }
+    /**
+     * Has the cluster turn a job&#39;s HCL into the JSON of Nomad&#39;s API. It registers nothing and reads no file.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var parsed = NomadFunctions.getJobParser(GetJobParserArgs.builder()
+     *             .canonicalize(true)
+     *             .hcl("""
+     * job "hello" {
+     *   group "hello" {
+     *     task "hello" {
+     *       driver = "docker"
+     *       config {
+     *         image = "hello-world"
+     *       }
+     *     }
+     *   }
+     * }
+     *             """)
+     *             .build());
+     * 
+     *         ctx.export("json", parsed.applyValue(_parsed -> _parsed.json()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobParserResult> getJobParserPlain(GetJobParserPlainArgs args) {
+        return getJobParserPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Has the cluster turn a job&#39;s HCL into the JSON of Nomad&#39;s API. It registers nothing and reads no file.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var parsed = NomadFunctions.getJobParser(GetJobParserArgs.builder()
+     *             .canonicalize(true)
+     *             .hcl("""
+     * job "hello" {
+     *   group "hello" {
+     *     task "hello" {
+     *       driver = "docker"
+     *       config {
+     *         image = "hello-world"
+     *       }
+     *     }
+     *   }
+     * }
+     *             """)
+     *             .build());
+     * 
+     *         ctx.export("json", parsed.applyValue(_parsed -> _parsed.json()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobParserResult> getJobParser(GetJobParserArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJobParser:getJobParser", TypeShape.of(GetJobParserResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Has the cluster turn a job&#39;s HCL into the JSON of Nomad&#39;s API. It registers nothing and reads no file.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var parsed = NomadFunctions.getJobParser(GetJobParserArgs.builder()
+     *             .canonicalize(true)
+     *             .hcl("""
+     * job "hello" {
+     *   group "hello" {
+     *     task "hello" {
+     *       driver = "docker"
+     *       config {
+     *         image = "hello-world"
+     *       }
+     *     }
+     *   }
+     * }
+     *             """)
+     *             .build());
+     * 
+     *         ctx.export("json", parsed.applyValue(_parsed -> _parsed.json()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobParserResult> getJobParser(GetJobParserArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJobParser:getJobParser", TypeShape.of(GetJobParserResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Has the cluster turn a job&#39;s HCL into the JSON of Nomad&#39;s API. It registers nothing and reads no file.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobParserArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var parsed = NomadFunctions.getJobParser(GetJobParserArgs.builder()
+     *             .canonicalize(true)
+     *             .hcl("""
+     * job "hello" {
+     *   group "hello" {
+     *     task "hello" {
+     *       driver = "docker"
+     *       config {
+     *         image = "hello-world"
+     *       }
+     *     }
+     *   }
+     * }
+     *             """)
+     *             .build());
+     * 
+     *         ctx.export("json", parsed.applyValue(_parsed -> _parsed.json()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobParserResult> getJobParserPlain(GetJobParserPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getJobParser:getJobParser", TypeShape.of(GetJobParserResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobsResult> getJobs() {
+        return getJobs(GetJobsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobsResult> getJobsPlain() {
+        return getJobsPlain(GetJobsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobsResult> getJobs(GetJobsArgs args) {
+        return getJobs(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobsResult> getJobsPlain(GetJobsPlainArgs args) {
+        return getJobsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobsResult> getJobs(GetJobsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJobs:getJobs", TypeShape.of(GetJobsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJobsResult> getJobs(GetJobsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJobs:getJobs", TypeShape.of(GetJobsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists jobs, with those that are stopped and those that other jobs have launched.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetJobsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var batch = NomadFunctions.getJobs(GetJobsArgs.builder()
+     *             .namespace("*")
+     *             .filter("Type == \"batch\"")
+     *             .build());
+     * 
+     *         ctx.export("jobs", batch.applyValue(_batch -> _batch.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJobsResult> getJobsPlain(GetJobsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getJobs:getJobs", TypeShape.of(GetJobsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJwksResult> getJwks() {
+        return getJwks(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJwksResult> getJwksPlain() {
+        return getJwksPlain(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJwksResult> getJwks(InvokeArgs args) {
+        return getJwks(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJwksResult> getJwksPlain(InvokeArgs args) {
+        return getJwksPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJwksResult> getJwks(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJwks:getJwks", TypeShape.of(GetJwksResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetJwksResult> getJwks(InvokeArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getJwks:getJwks", TypeShape.of(GetJwksResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the public keys that verify the cluster&#39;s workload identities, as Vault or a cloud provider needs them. It needs no token.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var signing = NomadFunctions.getJwks();
+     * 
+     *         ctx.export("pemKeys", signing.applyValue(_signing -> _signing.pemKeys()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetJwksResult> getJwksPlain(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getJwks:getJwks", TypeShape.of(GetJwksResult.class), args, Utilities.withVersion(options));
+    }
     /**
      * Reads one namespace by its name.
      * 
@@ -30,8 +4180,8 @@ public final class NomadFunctions {
      * import com.pulumi.Context;
      * import com.pulumi.Pulumi;
      * import com.pulumi.core.Output;
-     * import com.pulumi.nomad.NomadFunctions;
-     * import com.pulumi.nomad.inputs.GetNamespaceArgs;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
      * import java.util.ArrayList;
      * import java.util.Arrays;
      * import java.util.Map;
@@ -49,7 +4199,7 @@ public final class NomadFunctions {
      *             .name("payments")
      *             .build());
      * 
-     *         ctx.export("description", payments.description());
+     *         ctx.export("description", payments.applyValue(_payments -> _payments.description()));
      *     }
      * }
      * }
@@ -71,8 +4221,8 @@ public final class NomadFunctions {
      * import com.pulumi.Context;
      * import com.pulumi.Pulumi;
      * import com.pulumi.core.Output;
-     * import com.pulumi.nomad.NomadFunctions;
-     * import com.pulumi.nomad.inputs.GetNamespaceArgs;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
      * import java.util.ArrayList;
      * import java.util.Arrays;
      * import java.util.Map;
@@ -90,7 +4240,7 @@ public final class NomadFunctions {
      *             .name("payments")
      *             .build());
      * 
-     *         ctx.export("description", payments.description());
+     *         ctx.export("description", payments.applyValue(_payments -> _payments.description()));
      *     }
      * }
      * }
@@ -112,8 +4262,8 @@ public final class NomadFunctions {
      * import com.pulumi.Context;
      * import com.pulumi.Pulumi;
      * import com.pulumi.core.Output;
-     * import com.pulumi.nomad.NomadFunctions;
-     * import com.pulumi.nomad.inputs.GetNamespaceArgs;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
      * import java.util.ArrayList;
      * import java.util.Arrays;
      * import java.util.Map;
@@ -131,7 +4281,7 @@ public final class NomadFunctions {
      *             .name("payments")
      *             .build());
      * 
-     *         ctx.export("description", payments.description());
+     *         ctx.export("description", payments.applyValue(_payments -> _payments.description()));
      *     }
      * }
      * }
@@ -153,8 +4303,8 @@ public final class NomadFunctions {
      * import com.pulumi.Context;
      * import com.pulumi.Pulumi;
      * import com.pulumi.core.Output;
-     * import com.pulumi.nomad.NomadFunctions;
-     * import com.pulumi.nomad.inputs.GetNamespaceArgs;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
      * import java.util.ArrayList;
      * import java.util.Arrays;
      * import java.util.Map;
@@ -172,7 +4322,7 @@ public final class NomadFunctions {
      *             .name("payments")
      *             .build());
      * 
-     *         ctx.export("description", payments.description());
+     *         ctx.export("description", payments.applyValue(_payments -> _payments.description()));
      *     }
      * }
      * }
@@ -194,8 +4344,8 @@ public final class NomadFunctions {
      * import com.pulumi.Context;
      * import com.pulumi.Pulumi;
      * import com.pulumi.core.Output;
-     * import com.pulumi.nomad.NomadFunctions;
-     * import com.pulumi.nomad.inputs.GetNamespaceArgs;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNamespaceArgs;
      * import java.util.ArrayList;
      * import java.util.Arrays;
      * import java.util.Map;
@@ -213,7 +4363,7 @@ public final class NomadFunctions {
      *             .name("payments")
      *             .build());
      * 
-     *         ctx.export("description", payments.description());
+     *         ctx.export("description", payments.applyValue(_payments -> _payments.description()));
      *     }
      * }
      * }
@@ -226,12 +4376,74 @@ public final class NomadFunctions {
     /**
      * Lists the namespaces that the token may see.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static Output<GetNamespacesResult> getNamespaces() {
         return getNamespaces(InvokeArgs.Empty, InvokeOptions.Empty);
     }
     /**
      * Lists the namespaces that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static CompletableFuture<GetNamespacesResult> getNamespacesPlain() {
@@ -240,12 +4452,74 @@ public final class NomadFunctions {
     /**
      * Lists the namespaces that the token may see.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static Output<GetNamespacesResult> getNamespaces(InvokeArgs args) {
         return getNamespaces(args, InvokeOptions.Empty);
     }
     /**
      * Lists the namespaces that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static CompletableFuture<GetNamespacesResult> getNamespacesPlain(InvokeArgs args) {
@@ -254,12 +4528,74 @@ public final class NomadFunctions {
     /**
      * Lists the namespaces that the token may see.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static Output<GetNamespacesResult> getNamespaces(InvokeArgs args, InvokeOptions options) {
         return Deployment.getInstance().invoke("nomad:index/getNamespaces:getNamespaces", TypeShape.of(GetNamespacesResult.class), args, Utilities.withVersion(options));
     }
     /**
      * Lists the namespaces that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static Output<GetNamespacesResult> getNamespaces(InvokeArgs args, InvokeOutputOptions options) {
@@ -268,12 +4604,1849 @@ public final class NomadFunctions {
     /**
      * Lists the namespaces that the token may see.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getNamespaces();
+     * 
+     *         ctx.export("namespaces", all.applyValue(_all -> _all.namespaces()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static CompletableFuture<GetNamespacesResult> getNamespacesPlain(InvokeArgs args, InvokeOptions options) {
         return Deployment.getInstance().invokeAsync("nomad:index/getNamespaces:getNamespaces", TypeShape.of(GetNamespacesResult.class), args, Utilities.withVersion(options));
     }
     /**
+     * Reads one client node by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var worker = NomadFunctions.getNode(GetNodeArgs.builder()
+     *             .nodeId("5c2f6e1a-7b0d-4c39-9a54-1d8e3f6b2c70")
+     *             .build());
+     * 
+     *         ctx.export("datacenter", worker.applyValue(_worker -> _worker.datacenter()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeResult> getNode(GetNodeArgs args) {
+        return getNode(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one client node by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var worker = NomadFunctions.getNode(GetNodeArgs.builder()
+     *             .nodeId("5c2f6e1a-7b0d-4c39-9a54-1d8e3f6b2c70")
+     *             .build());
+     * 
+     *         ctx.export("datacenter", worker.applyValue(_worker -> _worker.datacenter()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodeResult> getNodePlain(GetNodePlainArgs args) {
+        return getNodePlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one client node by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var worker = NomadFunctions.getNode(GetNodeArgs.builder()
+     *             .nodeId("5c2f6e1a-7b0d-4c39-9a54-1d8e3f6b2c70")
+     *             .build());
+     * 
+     *         ctx.export("datacenter", worker.applyValue(_worker -> _worker.datacenter()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeResult> getNode(GetNodeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNode:getNode", TypeShape.of(GetNodeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one client node by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var worker = NomadFunctions.getNode(GetNodeArgs.builder()
+     *             .nodeId("5c2f6e1a-7b0d-4c39-9a54-1d8e3f6b2c70")
+     *             .build());
+     * 
+     *         ctx.export("datacenter", worker.applyValue(_worker -> _worker.datacenter()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeResult> getNode(GetNodeArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNode:getNode", TypeShape.of(GetNodeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one client node by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var worker = NomadFunctions.getNode(GetNodeArgs.builder()
+     *             .nodeId("5c2f6e1a-7b0d-4c39-9a54-1d8e3f6b2c70")
+     *             .build());
+     * 
+     *         ctx.export("datacenter", worker.applyValue(_worker -> _worker.datacenter()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodeResult> getNodePlain(GetNodePlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getNode:getNode", TypeShape.of(GetNodeResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeIntroTokenResult> getNodeIntroToken() {
+        return getNodeIntroToken(GetNodeIntroTokenArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodeIntroTokenResult> getNodeIntroTokenPlain() {
+        return getNodeIntroTokenPlain(GetNodeIntroTokenPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeIntroTokenResult> getNodeIntroToken(GetNodeIntroTokenArgs args) {
+        return getNodeIntroToken(args, InvokeOptions.Empty);
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodeIntroTokenResult> getNodeIntroTokenPlain(GetNodeIntroTokenPlainArgs args) {
+        return getNodeIntroTokenPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeIntroTokenResult> getNodeIntroToken(GetNodeIntroTokenArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodeIntroToken:getNodeIntroToken", TypeShape.of(GetNodeIntroTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodeIntroTokenResult> getNodeIntroToken(GetNodeIntroTokenArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodeIntroToken:getNodeIntroToken", TypeShape.of(GetNodeIntroTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Makes a short-lived token with which a new client may join the cluster. Every call returns another one. Needs Nomad 1.11.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodeIntroTokenArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var introduction = NomadFunctions.getNodeIntroToken(GetNodeIntroTokenArgs.builder()
+     *             .nodePool("gpu")
+     *             .ttl("10m")
+     *             .build());
+     * 
+     *         ctx.export("jwt", introduction.applyValue(_introduction -> _introduction.jwt()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodeIntroTokenResult> getNodeIntroTokenPlain(GetNodeIntroTokenPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getNodeIntroToken:getNodeIntroToken", TypeShape.of(GetNodeIntroTokenResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one node pool by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var gpu = NomadFunctions.getNodePool(GetNodePoolArgs.builder()
+     *             .name("gpu")
+     *             .build());
+     * 
+     *         ctx.export("meta", gpu.applyValue(_gpu -> _gpu.meta()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolResult> getNodePool(GetNodePoolArgs args) {
+        return getNodePool(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one node pool by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var gpu = NomadFunctions.getNodePool(GetNodePoolArgs.builder()
+     *             .name("gpu")
+     *             .build());
+     * 
+     *         ctx.export("meta", gpu.applyValue(_gpu -> _gpu.meta()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodePoolResult> getNodePoolPlain(GetNodePoolPlainArgs args) {
+        return getNodePoolPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one node pool by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var gpu = NomadFunctions.getNodePool(GetNodePoolArgs.builder()
+     *             .name("gpu")
+     *             .build());
+     * 
+     *         ctx.export("meta", gpu.applyValue(_gpu -> _gpu.meta()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolResult> getNodePool(GetNodePoolArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodePool:getNodePool", TypeShape.of(GetNodePoolResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one node pool by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var gpu = NomadFunctions.getNodePool(GetNodePoolArgs.builder()
+     *             .name("gpu")
+     *             .build());
+     * 
+     *         ctx.export("meta", gpu.applyValue(_gpu -> _gpu.meta()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolResult> getNodePool(GetNodePoolArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodePool:getNodePool", TypeShape.of(GetNodePoolResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one node pool by its name.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var gpu = NomadFunctions.getNodePool(GetNodePoolArgs.builder()
+     *             .name("gpu")
+     *             .build());
+     * 
+     *         ctx.export("meta", gpu.applyValue(_gpu -> _gpu.meta()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodePoolResult> getNodePoolPlain(GetNodePoolPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getNodePool:getNodePool", TypeShape.of(GetNodePoolResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolsResult> getNodePools() {
+        return getNodePools(GetNodePoolsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodePoolsResult> getNodePoolsPlain() {
+        return getNodePoolsPlain(GetNodePoolsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolsResult> getNodePools(GetNodePoolsArgs args) {
+        return getNodePools(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodePoolsResult> getNodePoolsPlain(GetNodePoolsPlainArgs args) {
+        return getNodePoolsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolsResult> getNodePools(GetNodePoolsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodePools:getNodePools", TypeShape.of(GetNodePoolsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodePoolsResult> getNodePools(GetNodePoolsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodePools:getNodePools", TypeShape.of(GetNodePoolsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the node pools that the token may see.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ml = NomadFunctions.getNodePools(GetNodePoolsArgs.builder()
+     *             .filter("Meta.team == \"ml\"")
+     *             .build());
+     * 
+     *         ctx.export("nodePools", ml.applyValue(_ml -> _ml.nodePools()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodePoolsResult> getNodePoolsPlain(GetNodePoolsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getNodePools:getNodePools", TypeShape.of(GetNodePoolsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodesResult> getNodes() {
+        return getNodes(GetNodesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodesResult> getNodesPlain() {
+        return getNodesPlain(GetNodesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodesResult> getNodes(GetNodesArgs args) {
+        return getNodes(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodesResult> getNodesPlain(GetNodesPlainArgs args) {
+        return getNodesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodesResult> getNodes(GetNodesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodes:getNodes", TypeShape.of(GetNodesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetNodesResult> getNodes(GetNodesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getNodes:getNodes", TypeShape.of(GetNodesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the client nodes, including those that are down.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetNodesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ready = NomadFunctions.getNodes(GetNodesArgs.builder()
+     *             .filter("Status == \"ready\"")
+     *             .build());
+     * 
+     *         ctx.export("nodes", ready.applyValue(_ready -> _ready.nodes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetNodesResult> getNodesPlain(GetNodesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getNodes:getNodes", TypeShape.of(GetNodesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one CSI plugin, and can wait until it is healthy.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ebs = NomadFunctions.getPlugin(GetPluginArgs.builder()
+     *             .pluginId("aws-ebs")
+     *             .waitForHealthy(true)
+     *             .build());
+     * 
+     *         ctx.export("nodesHealthy", ebs.applyValue(_ebs -> _ebs.nodesHealthy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginResult> getPlugin(GetPluginArgs args) {
+        return getPlugin(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one CSI plugin, and can wait until it is healthy.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ebs = NomadFunctions.getPlugin(GetPluginArgs.builder()
+     *             .pluginId("aws-ebs")
+     *             .waitForHealthy(true)
+     *             .build());
+     * 
+     *         ctx.export("nodesHealthy", ebs.applyValue(_ebs -> _ebs.nodesHealthy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPluginResult> getPluginPlain(GetPluginPlainArgs args) {
+        return getPluginPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one CSI plugin, and can wait until it is healthy.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ebs = NomadFunctions.getPlugin(GetPluginArgs.builder()
+     *             .pluginId("aws-ebs")
+     *             .waitForHealthy(true)
+     *             .build());
+     * 
+     *         ctx.export("nodesHealthy", ebs.applyValue(_ebs -> _ebs.nodesHealthy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginResult> getPlugin(GetPluginArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPlugin:getPlugin", TypeShape.of(GetPluginResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one CSI plugin, and can wait until it is healthy.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ebs = NomadFunctions.getPlugin(GetPluginArgs.builder()
+     *             .pluginId("aws-ebs")
+     *             .waitForHealthy(true)
+     *             .build());
+     * 
+     *         ctx.export("nodesHealthy", ebs.applyValue(_ebs -> _ebs.nodesHealthy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginResult> getPlugin(GetPluginArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPlugin:getPlugin", TypeShape.of(GetPluginResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one CSI plugin, and can wait until it is healthy.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var ebs = NomadFunctions.getPlugin(GetPluginArgs.builder()
+     *             .pluginId("aws-ebs")
+     *             .waitForHealthy(true)
+     *             .build());
+     * 
+     *         ctx.export("nodesHealthy", ebs.applyValue(_ebs -> _ebs.nodesHealthy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPluginResult> getPluginPlain(GetPluginPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getPlugin:getPlugin", TypeShape.of(GetPluginResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginsResult> getPlugins() {
+        return getPlugins(GetPluginsArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPluginsResult> getPluginsPlain() {
+        return getPluginsPlain(GetPluginsPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginsResult> getPlugins(GetPluginsArgs args) {
+        return getPlugins(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPluginsResult> getPluginsPlain(GetPluginsPlainArgs args) {
+        return getPluginsPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginsResult> getPlugins(GetPluginsArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPlugins:getPlugins", TypeShape.of(GetPluginsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPluginsResult> getPlugins(GetPluginsArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPlugins:getPlugins", TypeShape.of(GetPluginsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI plugins.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getPlugins(GetPluginsArgs.builder()
+     *             .type("csi")
+     *             .build());
+     * 
+     *         ctx.export("plugins", all.applyValue(_all -> _all.plugins()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPluginsResult> getPluginsPlain(GetPluginsPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getPlugins:getPlugins", TypeShape.of(GetPluginsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
      * Lists the regions that the cluster is federated with, its own included.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static Output<GetRegionsResult> getRegions() {
@@ -282,12 +6455,74 @@ public final class NomadFunctions {
     /**
      * Lists the regions that the cluster is federated with, its own included.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static CompletableFuture<GetRegionsResult> getRegionsPlain() {
         return getRegionsPlain(InvokeArgs.Empty, InvokeOptions.Empty);
     }
     /**
      * Lists the regions that the cluster is federated with, its own included.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static Output<GetRegionsResult> getRegions(InvokeArgs args) {
@@ -296,12 +6531,74 @@ public final class NomadFunctions {
     /**
      * Lists the regions that the cluster is federated with, its own included.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static CompletableFuture<GetRegionsResult> getRegionsPlain(InvokeArgs args) {
         return getRegionsPlain(args, InvokeOptions.Empty);
     }
     /**
      * Lists the regions that the cluster is federated with, its own included.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
      * 
      */
     public static Output<GetRegionsResult> getRegions(InvokeArgs args, InvokeOptions options) {
@@ -310,6 +6607,37 @@ public final class NomadFunctions {
     /**
      * Lists the regions that the cluster is federated with, its own included.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static Output<GetRegionsResult> getRegions(InvokeArgs args, InvokeOutputOptions options) {
         return Deployment.getInstance().invoke("nomad:index/getRegions:getRegions", TypeShape.of(GetRegionsResult.class), args, Utilities.withVersion(options));
@@ -317,8 +6645,2365 @@ public final class NomadFunctions {
     /**
      * Lists the regions that the cluster is federated with, its own included.
      * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getRegions();
+     * 
+     *         ctx.export("regions", all.applyValue(_all -> _all.regions()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
      */
     public static CompletableFuture<GetRegionsResult> getRegionsPlain(InvokeArgs args, InvokeOptions options) {
         return Deployment.getInstance().invokeAsync("nomad:index/getRegions:getRegions", TypeShape.of(GetRegionsResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPoliciesResult> getScalingPolicies() {
+        return getScalingPolicies(GetScalingPoliciesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetScalingPoliciesResult> getScalingPoliciesPlain() {
+        return getScalingPoliciesPlain(GetScalingPoliciesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPoliciesResult> getScalingPolicies(GetScalingPoliciesArgs args) {
+        return getScalingPolicies(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetScalingPoliciesResult> getScalingPoliciesPlain(GetScalingPoliciesPlainArgs args) {
+        return getScalingPoliciesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPoliciesResult> getScalingPolicies(GetScalingPoliciesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getScalingPolicies:getScalingPolicies", TypeShape.of(GetScalingPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPoliciesResult> getScalingPolicies(GetScalingPoliciesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getScalingPolicies:getScalingPolicies", TypeShape.of(GetScalingPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the scaling policies of jobs.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPoliciesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicies(GetScalingPoliciesArgs.builder()
+     *             .namespace("payments")
+     *             .jobId("web")
+     *             .build());
+     * 
+     *         ctx.export("policies", web.applyValue(_web -> _web.policies()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetScalingPoliciesResult> getScalingPoliciesPlain(GetScalingPoliciesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getScalingPolicies:getScalingPolicies", TypeShape.of(GetScalingPoliciesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one scaling policy by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicy(GetScalingPolicyArgs.builder()
+     *             .id("8e1f3c96-2a47-4d05-bc78-60a9d4e7f215")
+     *             .build());
+     * 
+     *         ctx.export("policy", web.applyValue(_web -> _web.policy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPolicyResult> getScalingPolicy(GetScalingPolicyArgs args) {
+        return getScalingPolicy(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one scaling policy by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicy(GetScalingPolicyArgs.builder()
+     *             .id("8e1f3c96-2a47-4d05-bc78-60a9d4e7f215")
+     *             .build());
+     * 
+     *         ctx.export("policy", web.applyValue(_web -> _web.policy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetScalingPolicyResult> getScalingPolicyPlain(GetScalingPolicyPlainArgs args) {
+        return getScalingPolicyPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one scaling policy by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicy(GetScalingPolicyArgs.builder()
+     *             .id("8e1f3c96-2a47-4d05-bc78-60a9d4e7f215")
+     *             .build());
+     * 
+     *         ctx.export("policy", web.applyValue(_web -> _web.policy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPolicyResult> getScalingPolicy(GetScalingPolicyArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getScalingPolicy:getScalingPolicy", TypeShape.of(GetScalingPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one scaling policy by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicy(GetScalingPolicyArgs.builder()
+     *             .id("8e1f3c96-2a47-4d05-bc78-60a9d4e7f215")
+     *             .build());
+     * 
+     *         ctx.export("policy", web.applyValue(_web -> _web.policy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetScalingPolicyResult> getScalingPolicy(GetScalingPolicyArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getScalingPolicy:getScalingPolicy", TypeShape.of(GetScalingPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one scaling policy by its ID.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetScalingPolicyArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var web = NomadFunctions.getScalingPolicy(GetScalingPolicyArgs.builder()
+     *             .id("8e1f3c96-2a47-4d05-bc78-60a9d4e7f215")
+     *             .build());
+     * 
+     *         ctx.export("policy", web.applyValue(_web -> _web.policy()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetScalingPolicyResult> getScalingPolicyPlain(GetScalingPolicyPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getScalingPolicy:getScalingPolicy", TypeShape.of(GetScalingPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerConfigResult> getSchedulerConfig() {
+        return getSchedulerConfig(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerConfigResult> getSchedulerConfigPlain() {
+        return getSchedulerConfigPlain(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerConfigResult> getSchedulerConfig(InvokeArgs args) {
+        return getSchedulerConfig(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerConfigResult> getSchedulerConfigPlain(InvokeArgs args) {
+        return getSchedulerConfigPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerConfigResult> getSchedulerConfig(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getSchedulerConfig:getSchedulerConfig", TypeShape.of(GetSchedulerConfigResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerConfigResult> getSchedulerConfig(InvokeArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getSchedulerConfig:getSchedulerConfig", TypeShape.of(GetSchedulerConfigResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerConfig();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerConfigResult> getSchedulerConfigPlain(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getSchedulerConfig:getSchedulerConfig", TypeShape.of(GetSchedulerConfigResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerPolicyResult> getSchedulerPolicy() {
+        return getSchedulerPolicy(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerPolicyResult> getSchedulerPolicyPlain() {
+        return getSchedulerPolicyPlain(InvokeArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerPolicyResult> getSchedulerPolicy(InvokeArgs args) {
+        return getSchedulerPolicy(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerPolicyResult> getSchedulerPolicyPlain(InvokeArgs args) {
+        return getSchedulerPolicyPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerPolicyResult> getSchedulerPolicy(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getSchedulerPolicy:getSchedulerPolicy", TypeShape.of(GetSchedulerPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetSchedulerPolicyResult> getSchedulerPolicy(InvokeArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getSchedulerPolicy:getSchedulerPolicy", TypeShape.of(GetSchedulerPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads the scheduler settings of the provider&#39;s region. This is pulumi-nomad&#39;s name for `getSchedulerConfig`.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var scheduler = NomadFunctions.getSchedulerPolicy();
+     * 
+     *         ctx.export("schedulerAlgorithm", scheduler.applyValue(_scheduler -> _scheduler.schedulerAlgorithm()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetSchedulerPolicyResult> getSchedulerPolicyPlain(InvokeArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getSchedulerPolicy:getSchedulerPolicy", TypeShape.of(GetSchedulerPolicyResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .name("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServiceResult> getService(GetServiceArgs args) {
+        return getService(args, InvokeOptions.Empty);
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .name("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServiceResult> getServicePlain(GetServicePlainArgs args) {
+        return getServicePlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .name("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServiceResult> getService(GetServiceArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getService:getService", TypeShape.of(GetServiceResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .name("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServiceResult> getService(GetServiceArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getService:getService", TypeShape.of(GetServiceResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .name("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServiceResult> getServicePlain(GetServicePlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getService:getService", TypeShape.of(GetServiceResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServicesResult> getServices() {
+        return getServices(GetServicesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServicesResult> getServicesPlain() {
+        return getServicesPlain(GetServicesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServicesResult> getServices(GetServicesArgs args) {
+        return getServices(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServicesResult> getServicesPlain(GetServicesPlainArgs args) {
+        return getServicesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServicesResult> getServices(GetServicesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getServices:getServices", TypeShape.of(GetServicesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServicesResult> getServices(GetServicesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getServices:getServices", TypeShape.of(GetServicesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the services in Nomad&#39;s own service discovery. Those registered in Consul are not among them.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServicesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getServices(GetServicesArgs.builder()
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("services", all.applyValue(_all -> _all.services()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServicesResult> getServicesPlain(GetServicesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getServices:getServices", TypeShape.of(GetServicesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one variable&#39;s items, as a secret.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getVariable(GetVariableArgs.builder()
+     *             .namespace("payments")
+     *             .path("nomad/jobs/api")
+     *             .build());
+     * 
+     *         ctx.export("items", database.applyValue(_database -> _database.items()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariableResult> getVariable(GetVariableArgs args) {
+        return getVariable(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one variable&#39;s items, as a secret.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getVariable(GetVariableArgs.builder()
+     *             .namespace("payments")
+     *             .path("nomad/jobs/api")
+     *             .build());
+     * 
+     *         ctx.export("items", database.applyValue(_database -> _database.items()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVariableResult> getVariablePlain(GetVariablePlainArgs args) {
+        return getVariablePlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Reads one variable&#39;s items, as a secret.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getVariable(GetVariableArgs.builder()
+     *             .namespace("payments")
+     *             .path("nomad/jobs/api")
+     *             .build());
+     * 
+     *         ctx.export("items", database.applyValue(_database -> _database.items()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariableResult> getVariable(GetVariableArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVariable:getVariable", TypeShape.of(GetVariableResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one variable&#39;s items, as a secret.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getVariable(GetVariableArgs.builder()
+     *             .namespace("payments")
+     *             .path("nomad/jobs/api")
+     *             .build());
+     * 
+     *         ctx.export("items", database.applyValue(_database -> _database.items()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariableResult> getVariable(GetVariableArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVariable:getVariable", TypeShape.of(GetVariableResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Reads one variable&#39;s items, as a secret.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariableArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getVariable(GetVariableArgs.builder()
+     *             .namespace("payments")
+     *             .path("nomad/jobs/api")
+     *             .build());
+     * 
+     *         ctx.export("items", database.applyValue(_database -> _database.items()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVariableResult> getVariablePlain(GetVariablePlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getVariable:getVariable", TypeShape.of(GetVariableResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariablesResult> getVariables() {
+        return getVariables(GetVariablesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVariablesResult> getVariablesPlain() {
+        return getVariablesPlain(GetVariablesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariablesResult> getVariables(GetVariablesArgs args) {
+        return getVariables(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVariablesResult> getVariablesPlain(GetVariablesPlainArgs args) {
+        return getVariablesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariablesResult> getVariables(GetVariablesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVariables:getVariables", TypeShape.of(GetVariablesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVariablesResult> getVariables(GetVariablesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVariables:getVariables", TypeShape.of(GetVariablesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the paths of the variables that the token may see, without their items.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVariablesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var jobs = NomadFunctions.getVariables(GetVariablesArgs.builder()
+     *             .namespace("payments")
+     *             .prefix("nomad/jobs/")
+     *             .build());
+     * 
+     *         ctx.export("variables", jobs.applyValue(_jobs -> _jobs.variables()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVariablesResult> getVariablesPlain(GetVariablesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getVariables:getVariables", TypeShape.of(GetVariablesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVolumesResult> getVolumes() {
+        return getVolumes(GetVolumesArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVolumesResult> getVolumesPlain() {
+        return getVolumesPlain(GetVolumesPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVolumesResult> getVolumes(GetVolumesArgs args) {
+        return getVolumes(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVolumesResult> getVolumesPlain(GetVolumesPlainArgs args) {
+        return getVolumesPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVolumesResult> getVolumes(GetVolumesArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVolumes:getVolumes", TypeShape.of(GetVolumesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetVolumesResult> getVolumes(GetVolumesArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getVolumes:getVolumes", TypeShape.of(GetVolumesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Lists the CSI volumes or the dynamic host volumes.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetVolumesArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var all = NomadFunctions.getVolumes(GetVolumesArgs.builder()
+     *             .type("host")
+     *             .namespace("*")
+     *             .build());
+     * 
+     *         ctx.export("volumes", all.applyValue(_all -> _all.volumes()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetVolumesResult> getVolumesPlain(GetVolumesPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getVolumes:getVolumes", TypeShape.of(GetVolumesResult.class), args, Utilities.withVersion(options));
     }
 }
