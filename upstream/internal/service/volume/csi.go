@@ -167,8 +167,12 @@ func (k csiKind) plan(ctx context.Context, c *client.Client, d *schema.ResourceD
 		return want.check(0)
 	}
 	if causes := replacedBy(d, k.attributes); len(causes) > 0 {
+		var exception string
+		if len(changed(d, "volume_id", "namespace")) == len(causes) {
+			exception = ", unless the program gives both the same name"
+		}
 		if k.makesStorage {
-			warnOfDataLoss(ctx, causes)
+			warnOfDataLoss(ctx, causes, exception)
 		}
 		return nil
 	}

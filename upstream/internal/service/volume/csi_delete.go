@@ -51,7 +51,8 @@ func removeCSI(ctx context.Context, c *client.Client, id string, known csiModel,
 // otherUserOfStorage finds, above all, the successor of a volume whose ID has changed and whose
 // name has not: the plugin has given it the same storage.
 func otherUserOfStorage(ctx context.Context, c *client.Client, volume api.CSIVolume) (string, error) {
-	all, err := listCSI(ctx, c, client.Namespace(api.AllNamespacesNamespace), client.Param("plugin_id", volume.PluginID))
+	// With the wildcard, Nomad's own filter by plugin finds nothing.
+	all, err := listCSI(ctx, c, client.Namespace(api.AllNamespacesNamespace))
 	for _, other := range all {
 		if other.PluginID == volume.PluginID && other.ExternalID == volume.ExternalID &&
 			(other.ID != volume.ID || other.Namespace != volume.Namespace) {

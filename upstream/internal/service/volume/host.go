@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -63,9 +64,10 @@ func requireHostVolumes(ctx context.Context, c *client.Client) error {
 	return c.Require(ctx, hostVolumesSince, "a dynamic host volume")
 }
 
-// explainOldNomad names the version also for a token that may not see the cluster's.
+// explainOldNomad recognises the empty 404 or 200 that an older Nomad answers with, and names the
+// version also for a token that may not see the cluster's.
 func explainOldNomad(ctx context.Context, c *client.Client, err error) error {
-	if !client.HasStatus(err, http.StatusNotFound) || client.IsNotFound(err) {
+	if client.IsNotFound(err) || !client.HasStatus(err, http.StatusNotFound) && !client.HasStatus(err, http.StatusOK) {
 		return err
 	}
 	return cmp.Or(requireHostVolumes(ctx, c), fmt.Errorf("%w (a dynamic host volume needs Nomad %s or newer)", err, hostVolumesSince))
@@ -170,6 +172,9 @@ func awaitHost(ctx context.Context, c *client.Client, id string, want hostModel)
 
 func (k hostKind) plan(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
 	want, previewing := codec.Decode[hostModel](d), host.From(ctx).Previewing()
+	if k.makesStorage && parseSize(want.Min) > 0 && parseSize(want.Max) == 0 && d.NewValueKnown("capacity_max") {
+		return errors.New("a host volume with capacityMin needs capacityMax too")
+	}
 	if d.Id() == "" {
 		if previewing {
 			if _, err := c.Version(withoutRetries(ctx)); err == nil {
@@ -180,7 +185,7 @@ func (k hostKind) plan(ctx context.Context, c *client.Client, d *schema.Resource
 	}
 	if causes := replacedBy(d, k.attributes); len(causes) > 0 {
 		if codec.Prior[hostModel](d).PluginID != "" {
-			warnOfDataLoss(ctx, causes)
+			warnOfDataLoss(ctx, causes, "")
 		}
 		return nil
 	}

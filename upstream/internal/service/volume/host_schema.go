@@ -49,9 +49,10 @@ func hostAttributes() attr.Schema {
 
 func madeHostAttributes() attr.Schema {
 	return attr.Join(hostAttributes(), rangeInputs(), attr.Schema{
-		"plugin_id": attr.String("The host volume plugin that makes the volume.", attr.Required, attr.Replaces),
-		"node_id":   attr.String("The ID of the volume's node. Nomad chooses one when it is not given.", attr.OptionalComputed, attr.Replaces),
-		"node_pool": attr.String("The pool of the volume's node.", attr.OptionalComputed, attr.Replaces),
+		"capacity_min": sizeAttribute("The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place."),
+		"plugin_id":    attr.String("The host volume plugin that makes the volume.", attr.Required, attr.Replaces),
+		"node_id":      attr.String("The ID of the volume's node. Nomad chooses one when it is not given.", attr.OptionalComputed, attr.Replaces),
+		"node_pool":    attr.String("The pool of the volume's node.", attr.OptionalComputed, attr.Replaces),
 		"constraint": attr.Blocks("Conditions on the node that Nomad chooses. They count only when the volume is made.",
 			constraintAttributes(attr.Replaces), attr.Replaces),
 		"capacity":  attr.String("The volume's size with a unit, or empty when it has no limit.", attr.Computed),

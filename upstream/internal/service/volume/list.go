@@ -24,12 +24,9 @@ func listCSI(ctx context.Context, c *client.Client, options ...client.Option) ([
 }
 
 func listHost(ctx context.Context, c *client.Client, namespace, nodeID string) ([]api.HostVolumeStub, error) {
-	// An older Nomad answers as if there were none.
-	if err := requireHostVolumes(ctx, c); err != nil {
-		return nil, err
-	}
-	return client.List[api.HostVolumeStub](ctx, c, "/v1/volumes",
+	all, err := client.List[api.HostVolumeStub](ctx, c, "/v1/volumes",
 		client.Param("type", typeHost), client.Namespace(namespace), client.Param("node_id", nodeID))
+	return all, explainOldNomad(ctx, c, err)
 }
 
 type volumes struct {

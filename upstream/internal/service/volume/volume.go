@@ -82,9 +82,10 @@ func replacedBy(d *schema.ResourceDiff, attributes attr.Schema) []string {
 	return changed(d, names...)
 }
 
-func warnOfDataLoss(ctx context.Context, causes []string) {
+// warnOfDataLoss takes the exception, if there is one, as a clause.
+func warnOfDataLoss(ctx context.Context, causes []string, exception string) {
 	host.From(ctx).Warn(fmt.Sprintf("Nomad cannot change a volume's %s, so this replaces the volume and deletes "+
-		"the old one's data; the protect option forbids that", strings.Join(causes, ", ")))
+		"the old one's data%s; the protect option forbids that", strings.Join(causes, ", "), exception))
 }
 
 // withoutRetries is for calls whose failure is no error, such as those that only improve a preview.
