@@ -5,10 +5,12 @@ import (
 	"os"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
-// DefaultCapacity is the size of a volume that asks for none.
-const DefaultCapacity = 1 << 20
+// defaultCapacity is the size of a volume that asks for none.
+const defaultCapacity = 1 << 20
 
 type controller struct {
 	csi.UnimplementedControllerServer
@@ -39,7 +41,7 @@ func (c controller) CreateVolume(_ context.Context, req *csi.CreateVolumeRequest
 	}
 	return &csi.CreateVolumeResponse{Volume: &csi.Volume{
 		VolumeId:           id,
-		CapacityBytes:      max(req.GetCapacityRange().GetRequiredBytes(), DefaultCapacity),
+		CapacityBytes:      max(req.GetCapacityRange().GetRequiredBytes(), defaultCapacity),
 		VolumeContext:      map[string]string{"folder": id},
 		ContentSource:      req.GetVolumeContentSource(),
 		AccessibleTopology: req.GetAccessibilityRequirements().GetRequisite(),
@@ -48,6 +50,10 @@ func (c controller) CreateVolume(_ context.Context, req *csi.CreateVolumeRequest
 
 // DeleteVolume does not ask whether the volume is in use, like many real plugins.
 func (c controller) DeleteVolume(_ context.Context, req *csi.DeleteVolumeRequest) (*csi.DeleteVolumeResponse, error) {
+	var made csi.CreateVolumeRequest
+	if c.store.Last(req.GetVolumeId(), &made) == nil && len(made.GetSecrets()) > 0 && len(req.GetSecrets()) == 0 {
+		return nil, status.Error(codes.Unauthenticated, "the volume was made with secrets")
+	}
 	return &csi.DeleteVolumeResponse{}, os.RemoveAll(c.store.Folder(req.GetVolumeId()))
 }
 
