@@ -55,7 +55,7 @@ func takeOver(ctx context.Context, want *desired) (step, uint64, error) {
 		if _, err := s.plan(ctx, s.body()); err != nil {
 			return s, 0, err
 		}
-		if err := stop(ctx, want.job, *live.Type, stopping{purge: true, keepChildren: true}); err != nil {
+		if err := stop(ctx, want.job, stopping{purge: true}); err != nil {
 			return s, 0, err
 		}
 	}

@@ -24,24 +24,26 @@ func remove(ctx context.Context, c *client.Client, d *schema.ResourceData) error
 		host.From(ctx).Info(fmt.Sprintf("job %q keeps running, as deregisterOnIdChange is off", s.id))
 		return nil
 	}
-	return stop(ctx, s.job(c), s.Type, stopping{purge: s.PurgeOnDestroy, keepChildren: s.KeepChildren})
+	// pulumi-nomad did not store whether a job is parameterized.
+	launches := s.record.Template || s.record.Source == "" && await.IsBatch(s.Type)
+	return stop(ctx, s.job(c), stopping{purge: s.PurgeOnDestroy, children: launches && !s.KeepChildren})
 }
 
-type stopping struct{ purge, keepChildren bool }
+type stopping struct{ purge, children bool }
 
 // stop ends a job and waits until its allocations have. A purge comes last, because it hides the
 // allocations while their tasks still run.
-func stop(ctx context.Context, job handle.Job, jobType string, how stopping) error {
+func stop(ctx context.Context, job handle.Job, how stopping) error {
 	// The parent goes first, so that it launches no more.
 	evaluation, err := deregister(ctx, job, false)
 	if err != nil {
 		return err
 	}
 	ending, family := map[handle.Job]string{job: evaluation}, []handle.Job{job}
-	if await.IsBatch(jobType) && !how.keepChildren {
+	if how.children {
 		children, err := job.Descendants(ctx)
 		if err != nil {
-			return err
+			return fmt.Errorf("the job is stopped, but those that it launched cannot be listed (keepChildren leaves them alone): %w", err)
 		}
 		for _, stub := range children {
 			child := job.Sibling(stub.ID)

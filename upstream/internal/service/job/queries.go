@@ -3,15 +3,19 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
 type found struct {
@@ -126,6 +130,9 @@ func parser() *schema.Resource {
 		},
 		Read: func(ctx context.Context, c *client.Client, result parsed) (parsed, error) {
 			job, err := parse(ctx, c, api.JobsParseRequest{JobHCL: result.HCL, Variables: result.Variables, Canonicalize: result.Canonicalize})
+			if refusal, ok := errors.AsType[*jobspec.Refusal](err); ok && host.From(ctx).Secret() {
+				err = errors.New((&explain.Mask{Secrets: []string{result.HCL, result.Variables}}).Apply(refusal.Body))
+			}
 			result.JSON = string(job)
 			return result, err
 		},

@@ -48,7 +48,7 @@ func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetri
 	} else if g.have < g.want || len(current) == 0 {
 		g.unplaced = unplaced
 	}
-	if g.unplaced == nil && onEveryNode(s.Job) && g.want == 0 && s.scheduled() {
+	if g.unplaced == nil && onEveryNode(s.Job) && g.want == 0 && *group.Count > 0 && s.scheduled() {
 		g.unplaced = &api.AllocationMetric{}
 	}
 	if !g.ready {

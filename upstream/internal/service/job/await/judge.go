@@ -88,11 +88,11 @@ func Judge(s Snapshot, goal Goal) Verdict {
 			v.Unplaced[*group.Name] = g.unplaced
 		}
 		v.Reason = cmp.Or(v.Reason, g.failure)
-		ready, placed = ready && g.ready, placed || g.have > 0
+		ready, placed = ready && g.ready, placed || g.have > 0 || g.ready && g.want > 0
 		canariesReady = canariesReady && (!g.canary || g.have >= g.want)
 	}
 	switch {
-	case ready && (placed || !onEveryNode(s.Job)):
+	case ready && (placed || scaledToNothing(s.Job)):
 		v.State, v.Reason = Ready, ""
 	case s.ending() != "" || v.Reason != "" && s.scheduled():
 		v.State, v.Reason = Failed, cmp.Or(s.ending(), v.Reason)
@@ -169,6 +169,10 @@ func IsTemplate(job *api.Job) bool { return job.IsPeriodic() || job.IsParameteri
 // IsBatch reports whether jobs of a type run to completion.
 func IsBatch(jobType string) bool {
 	return jobType == api.JobTypeBatch || jobType == api.JobTypeSysbatch
+}
+
+func scaledToNothing(job *api.Job) bool {
+	return !slices.ContainsFunc(job.TaskGroups, func(group *api.TaskGroup) bool { return *group.Count > 0 })
 }
 
 func onEveryNode(job *api.Job) bool {
