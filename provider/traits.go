@@ -25,6 +25,7 @@ var traits = map[string]server.Traits{
 
 	"nomad_job": {
 		HasJobSpec: true,
+		Compact:    true,
 		Sources:    []string{"jobspec", "spec", "hcl2"},
 		Derived:    []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},
 	},

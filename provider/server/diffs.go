@@ -12,6 +12,9 @@ import (
 // driftOutput describes outside changes. It is the one output whose removal is worth showing.
 const driftOutput = "drift"
 
+// replacementMark is what the bridge blames for a replacement that CustomizeDiff asked for.
+const replacementMark = "__meta"
+
 // diffs makes the bridge's diff tell the truth: it hides false removals, and orders a replacement by
 // whether the object keeps its name.
 type diffs struct {
@@ -30,6 +33,9 @@ func (s diffs) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffRespons
 		isInputToo, computed := s.types.of(req.GetUrn()).computed[name]
 		_, wasGiven := req.GetOldInputs().GetFields()[name]
 		_, isGiven := req.GetNews().GetFields()[name]
+		if name == replacementMark {
+			return true
+		}
 		if name == driftOutput {
 			return req.GetOlds().GetFields()[name].GetStringValue() == ""
 		}
@@ -37,6 +43,9 @@ func (s diffs) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffRespons
 	}
 	maps.DeleteFunc(resp.DetailedDiff, func(path string, _ *rpc.PropertyDiff) bool { return isOutput(path) })
 	resp.Diffs = slices.DeleteFunc(resp.Diffs, isOutput)
+	if slices.Equal(resp.GetReplaces(), []string{replacementMark}) && len(resp.GetDiffs()) > 0 {
+		resp.Replaces = resp.GetDiffs()
+	}
 	resp.DeleteBeforeReplace = len(resp.GetReplaces()) > 0 && currentCall(ctx).keepsIdentity
 	return resp, nil
 }

@@ -34,6 +34,8 @@ type Traits struct {
 	HoldsParts bool
 	// HasJobSpec is for the resource whose input spec is a typed job.
 	HasJobSpec bool
+	// Compact is for resources that a stack can have by the thousand; see compact.
+	Compact bool
 	// Derived lists the outputs that are secret when one of the inputs in Sources is.
 	Sources, Derived []string
 }
@@ -73,6 +75,7 @@ func isInfoFlag(argument string) bool {
 func (p Plugin) layers(engine *provider.HostClient) rpc.ResourceProviderServer {
 	types := p.resourceTypes()
 	server := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
+	server = compact{server, types}
 	server = diffs{server, types}
 	server = &ownership{ResourceProviderServer: server, types: types, cluster: p.Cluster, ledger: newLedger(engine)}
 	server = secrets{server, types, p.Info}

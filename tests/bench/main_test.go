@@ -54,7 +54,11 @@ func service(id, more string) string {
         command = "/bin/sleep"
         args    = ["3600"]
       }
-      logs { disabled = true }
+      logs {
+        disabled      = true
+        max_files     = 1
+        max_file_size = 1
+      }
       resources {
         cpu    = 10
         memory = 10

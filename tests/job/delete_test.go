@@ -20,7 +20,15 @@ func TestDestroyWaitsForSlowJobsAndTheirChildren(t *testing.T) {
 	name := harness.Name("team")
 	p.declare("space", "Namespace", object{"name": name})
 	inSpace := object{"namespace": "${space.name}"}
-	p.job("slow", slow("slow", "", quickly), inSpace)
+	p.declare("data", "DynamicHostVolume", object{
+		"name": name, "namespace": "${space.name}", "pluginId": "mkdir",
+		"capabilities": []object{{"accessMode": "single-node-writer", "attachmentMode": "file-system"}},
+	})
+	mounting := slow("slow", "", quickly)
+	mounting.top, mounting.group = `variable "volume" {}`, "volume \"data\" {\ntype = \"host\"\nsource = var.volume\n}"
+	p.job("slow", mounting, inSpace, vars(object{"volume": "${data.name}"}))
+	p.declare("pool", "NodePool", object{"name": name})
+	p.job("pooled", spec{id: "pooled", top: `variable "pool" {}`, job: "node_pool = var.pool"}, inSpace, vars(object{"pool": "${pool.name}"}))
 	p.job("purged", slow("purged", "", quickly), object{"purgeOnDestroy": true})
 	p.job("periodic", slow("periodic", "batch", nightly), inSpace, object{"purgeOnDestroy": true})
 	p.job("parameterized", slow("parameterized", "batch", takesDay))
@@ -39,4 +47,5 @@ func TestDestroyWaitsForSlowJobsAndTheirChildren(t *testing.T) {
 	require.ElementsMatch(t, []string{"kept", "parameterized/unrelated", lenientRun}, p.ids())
 	_, _, err := p.cluster.API.Namespaces().Info(name, nil)
 	require.ErrorContains(t, err, "not found")
+	require.Empty(t, p.State())
 }

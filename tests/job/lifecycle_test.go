@@ -38,6 +38,7 @@ func TestEveryKindOfJobFromCreateToDestroy(t *testing.T) {
 			"name": "web", "type": "service", "namespace": p.namespace, "region": "global", "status": "running",
 			"deploymentStatus": "successful", "version": 0.0, "priority": 50.0, "datacenters": []any{"*"}, "drift": "",
 		})
+		require.NotContains(t, outputs, "vaultToken", "what is not set takes no room in the state")
 		require.ElementsMatch(t, p.allocations("web", "running"), outputs["allocationIds"])
 		require.Subset(t, outputs["taskGroups"].([]any)[0], object{"name": "app", "count": 2.0, "meta": object{"team": "a"}})
 

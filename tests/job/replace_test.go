@@ -56,7 +56,7 @@ func TestWhatReplacesAJob(t *testing.T) {
 	}
 	preview := p.Preview()
 	require.Equal(t, steps, preview.Steps)
-	requireNone(t, preview.Output, "already exists")
+	requireNone(t, preview.Output, "already exists", "__meta")
 
 	steps["byUnknown"] = createFirst
 	require.Equal(t, steps, p.Up().Steps)

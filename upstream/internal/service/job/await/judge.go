@@ -88,7 +88,7 @@ func Judge(s Snapshot, goal Goal) Verdict {
 			v.Unplaced[*group.Name] = g.unplaced
 		}
 		v.Reason = cmp.Or(v.Reason, g.failure)
-		ready, placed = ready && g.ready, placed || g.have > 0 || g.ready && g.want > 0
+		ready, placed = ready && g.ready, placed || g.have > 0
 		canariesReady = canariesReady && (!g.canary || g.have >= g.want)
 	}
 	switch {
