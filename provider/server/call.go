@@ -27,6 +27,7 @@ type call struct {
 
 	replacing     *host.Object
 	keepsIdentity bool
+	settled       bool
 	holder
 }
 
@@ -77,6 +78,8 @@ func (c *call) Replacing() (host.Object, bool) {
 }
 
 func (c *call) KeepsIdentity() { c.keepsIdentity = true }
+
+func (c *call) Settled() { c.settled = true }
 
 func (c *call) values() []*structpb.Value {
 	values := []*structpb.Value{structpb.NewStructValue(c.inputs)}

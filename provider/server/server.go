@@ -77,6 +77,7 @@ func (p Plugin) layers(engine *provider.HostClient) rpc.ResourceProviderServer {
 	server := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
 	server = compact{server, types}
 	server = diffs{server, types}
+	server = shortcuts{server}
 	server = &ownership{ResourceProviderServer: server, types: types, cluster: p.Cluster, ledger: newLedger(engine)}
 	server = secrets{server, types, p.Info}
 	server = typedJobs{server, types}

@@ -79,7 +79,7 @@ func TestImportIDs(t *testing.T) {
 
 // newOutputs are those that pulumi-nomad 2.6.1 did not store.
 var newOutputs = []string{
-	"__instance", "__pulumi_raw_state_delta", "applied", "drift", "triggers", "canaries", "waitFor", "runOnce",
+	"__instance", "__settled", "__pulumi_raw_state_delta", "applied", "drift", "triggers", "canaries", "waitFor", "runOnce",
 	"preserveResources", "storeSource", "keepChildren", "consulToken", "vaultToken",
 }
 

@@ -102,6 +102,11 @@ func TestBadJobsAreRefusedAndLeaveTheOldState(t *testing.T) {
 	require.Len(t, p.State(), 1)
 	require.Equal(t, good.hcl(), p.output("good", "jobspec"))
 	require.Equal(t, []string{"good"}, p.ids())
+
+	// The engine has stored the refused inputs, and a refresh forgets that they were refused.
+	p.remove("syntax", "conflict", "region", "nowhere", "hidden", "nameless", "mistyped", "both")
+	p.Refresh()
+	requireAll(t, p.Fail("up").Output, "priority must be between")
 }
 
 func TestLegacyTokensGoOnlyToOldServers(t *testing.T) {

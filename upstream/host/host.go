@@ -26,6 +26,9 @@ type Host interface {
 	// KeepsIdentity reports, while planning, that the object keeps its name. If it has to be
 	// replaced, the old one must then go first.
 	KeepsIdentity()
+	// Settled reports, while storing a state, that planning will find nothing to do for as long as the
+	// inputs stay the same. The host may then skip it.
+	Settled()
 	// Hold tells the other resources of the running update that this one holds an object besides the
 	// one of its own ID, such as one key of a node's metadata.
 	Hold(Object) error
@@ -66,6 +69,7 @@ func (terraform) Previewing() bool          { return false }
 func (terraform) Secret(...string) bool     { return false }
 func (terraform) Replacing() (Object, bool) { return Object{}, false }
 func (terraform) KeepsIdentity()            {}
+func (terraform) Settled()                  {}
 
 func (terraform) Hold(Object) error                  { return nil }
 func (terraform) HeldByAnother(Object) (bool, error) { return false, nil }

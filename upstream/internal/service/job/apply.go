@@ -119,7 +119,7 @@ func (s step) finish(ctx context.Context, d *schema.ResourceData, prior state) e
 		now.record.Stored = prior.record.Stored
 	}
 	now.record.Pending = err != nil
-	return cmp.Or(err, now.save(d))
+	return cmp.Or(err, now.save(ctx, d))
 }
 
 func (s step) settle(ctx context.Context, now *state) error {

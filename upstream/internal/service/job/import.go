@@ -41,7 +41,7 @@ func importJob(ctx context.Context, c *client.Client, d *schema.ResourceData, im
 	// The region is where the provider found the job, whether or not the program goes on to name it.
 	s.record.RegionNamed, s.record.Run = false, live.Meta[runKey]
 	s.accept(live)
-	if err := s.save(d); err != nil {
+	if err := s.save(ctx, d); err != nil {
 		return err
 	}
 	all, recovered := inputAttributes(), attr.Schema{"jobspec": nil}

@@ -33,7 +33,7 @@ func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 		return err
 	case live == nil && s.doneForGood():
 		s.Status, s.AllocationIDs = "dead", nil
-		return s.save(d)
+		return s.save(ctx, d)
 	case live == nil:
 		d.SetId("")
 		return nil
@@ -48,7 +48,7 @@ func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	if err := s.readAllocationIDs(ctx, job); err != nil {
 		return err
 	}
-	return s.save(d)
+	return s.save(ctx, d)
 }
 
 // findDrift compares live with the job that was applied. The digest decides, and Nomad's short

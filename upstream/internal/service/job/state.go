@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
@@ -63,10 +64,14 @@ func loadState(id string, d codec.Source) state {
 	return s
 }
 
-func (s state) save(d *schema.ResourceData) error {
+func (s state) save(ctx context.Context, d *schema.ResourceData) error {
 	s.Applied = s.record.encode()
 	if s.Drift == "" && s.record.Pending {
 		s.Drift = unfinished
+	}
+	// These are the ways in which differ finds work in unchanged inputs.
+	if s.Drift == "" && !s.RerunIfDead && !value(s.HCL2).AllowFS && s.record.Left == "" {
+		host.From(ctx).Settled()
 	}
 	d.SetId(s.id)
 	return codec.Encode(d, storedAttributes, s)
