@@ -52,8 +52,10 @@ func StartAgent(ctx context.Context, config AgentConfig) (*Agent, error) {
 		if err == nil {
 			return agent, nil
 		}
+		// An agent logs much while it shuts down, so the cause may lie before the end that err holds.
+		log, _ := os.ReadFile(agent.LogPath())
 		agent.Stop()
-		if attempt == startAttempts || !strings.Contains(err.Error(), "address already in use") {
+		if attempt == startAttempts || !strings.Contains(string(log), "address already in use") {
 			return nil, err
 		}
 	}

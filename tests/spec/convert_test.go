@@ -25,9 +25,11 @@ var projectFiles = map[string][2]string{
 
 func writeProject(t *testing.T, language, code string) string {
 	dir, runtime := t.TempDir(), projectFiles[language][0]
+	pom, err := os.ReadFile(program.Checkout(t).Path("examples/first-job-java/pom.xml"))
+	require.NoError(t, err)
 	for _, file := range [][2]string{
 		{"Pulumi.yaml", "name: converted\nruntime: " + runtime + "\n"},
-		{"pom.xml", "<mainClass>myproject.App</mainClass>"},
+		{"pom.xml", string(pom)},
 		{projectFiles[language][1], code},
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file[0])), 0o700))
