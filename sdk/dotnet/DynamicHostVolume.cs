@@ -89,7 +89,7 @@ namespace Puluminomad.Nomad
         public Output<int> CapacityMaxBytes { get; private set; } = null!;
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         /// </summary>
         [Output("capacityMin")]
         public Output<string?> CapacityMin { get; private set; } = null!;
@@ -220,7 +220,7 @@ namespace Puluminomad.Nomad
         public Input<string>? CapacityMax { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -324,7 +324,7 @@ namespace Puluminomad.Nomad
         public Input<int>? CapacityMaxBytes { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }

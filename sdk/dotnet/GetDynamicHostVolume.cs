@@ -166,7 +166,7 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly int CapacityMaxBytes;
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         /// </summary>
         public readonly string CapacityMin;
         /// <summary>

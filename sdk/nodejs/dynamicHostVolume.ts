@@ -88,7 +88,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacityMaxBytes: pulumi.Output<number>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      */
     declare public readonly capacityMin: pulumi.Output<string | undefined>;
     /**
@@ -216,7 +216,7 @@ export interface DynamicHostVolumeState {
      */
     capacityMaxBytes?: pulumi.Input<number | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -274,7 +274,7 @@ export interface DynamicHostVolumeArgs {
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**

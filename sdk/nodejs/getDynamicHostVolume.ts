@@ -70,7 +70,7 @@ export interface GetDynamicHostVolumeResult {
      */
     readonly capacityMaxBytes: number;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      */
     readonly capacityMin: string;
     /**

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,25 @@ func (g *Generator) goSDK(pkg *schema.Package) (Files, error) {
 		return nil, err
 	}
 	files := Files(generated).under("go")
+	if err := acceptSecretResults(files); err != nil {
+		return nil, err
+	}
 	files["go.mod"], files["go.sum"], err = g.goModule()
 	return files, err
+}
+
+var plainCall = regexp.MustCompile(`err := ctx\.Invoke\((".*", \w+, &rv), opts\.\.\.\)`)
+
+// acceptSecretResults lets the plain form of a function return a result that holds a secret, as it
+// does in the other languages. Go's Invoke would fail.
+func acceptSecretResults(files Files) error {
+	for path, content := range files {
+		files[path] = plainCall.ReplaceAll(content, []byte(`_, err := ctx.InvokePackageRaw($1, "", opts...)`))
+		if bytes.Contains(files[path], []byte("ctx.Invoke(")) {
+			return fmt.Errorf("%s calls Invoke in a new way: adapt the edit to Pulumi's generator", path)
+		}
+	}
+	return nil
 }
 
 // goModule derives the SDK's go.mod and go.sum from the root module's, since `go mod tidy` needs the

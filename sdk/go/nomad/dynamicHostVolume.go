@@ -70,7 +70,7 @@ type DynamicHostVolume struct {
 	CapacityMax pulumi.StringPtrOutput `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntOutput `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin pulumi.StringPtrOutput `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntOutput `pulumi:"capacityMinBytes"`
@@ -140,7 +140,7 @@ type dynamicHostVolumeState struct {
 	CapacityMax *string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes *int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes *int `pulumi:"capacityMinBytes"`
@@ -175,7 +175,7 @@ type DynamicHostVolumeState struct {
 	CapacityMax pulumi.StringPtrInput
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin pulumi.StringPtrInput
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntPtrInput
@@ -208,7 +208,7 @@ type dynamicHostVolumeArgs struct {
 	Capabilities []DynamicHostVolumeCapability `pulumi:"capabilities"`
 	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints []DynamicHostVolumeConstraint `pulumi:"constraints"`
@@ -232,7 +232,7 @@ type DynamicHostVolumeArgs struct {
 	Capabilities DynamicHostVolumeCapabilityArrayInput
 	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin pulumi.StringPtrInput
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints DynamicHostVolumeConstraintArrayInput
@@ -362,7 +362,7 @@ func (o DynamicHostVolumeOutput) CapacityMaxBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.IntOutput { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 func (o DynamicHostVolumeOutput) CapacityMin() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringPtrOutput { return v.CapacityMin }).(pulumi.StringPtrOutput)
 }

@@ -42,7 +42,7 @@ import (
 func LookupAclAuthMethod(ctx *pulumi.Context, args *LookupAclAuthMethodArgs, opts ...pulumi.InvokeOption) (*LookupAclAuthMethodResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupAclAuthMethodResult
-	err := ctx.Invoke("nomad:index/getAclAuthMethod:getAclAuthMethod", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclAuthMethod:getAclAuthMethod", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

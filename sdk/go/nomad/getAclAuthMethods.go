@@ -40,7 +40,7 @@ import (
 func GetAclAuthMethods(ctx *pulumi.Context, args *GetAclAuthMethodsArgs, opts ...pulumi.InvokeOption) (*GetAclAuthMethodsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetAclAuthMethodsResult
-	err := ctx.Invoke("nomad:index/getAclAuthMethods:getAclAuthMethods", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclAuthMethods:getAclAuthMethods", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

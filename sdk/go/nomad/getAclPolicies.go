@@ -42,7 +42,7 @@ import (
 func GetAclPolicies(ctx *pulumi.Context, args *GetAclPoliciesArgs, opts ...pulumi.InvokeOption) (*GetAclPoliciesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetAclPoliciesResult
-	err := ctx.Invoke("nomad:index/getAclPolicies:getAclPolicies", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclPolicies:getAclPolicies", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

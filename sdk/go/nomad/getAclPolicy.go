@@ -42,7 +42,7 @@ import (
 func LookupAclPolicy(ctx *pulumi.Context, args *LookupAclPolicyArgs, opts ...pulumi.InvokeOption) (*LookupAclPolicyResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupAclPolicyResult
-	err := ctx.Invoke("nomad:index/getAclPolicy:getAclPolicy", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclPolicy:getAclPolicy", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ import (
 func LookupAclRole(ctx *pulumi.Context, args *LookupAclRoleArgs, opts ...pulumi.InvokeOption) (*LookupAclRoleResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupAclRoleResult
-	err := ctx.Invoke("nomad:index/getAclRole:getAclRole", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclRole:getAclRole", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ import (
 func GetAclRoles(ctx *pulumi.Context, args *GetAclRolesArgs, opts ...pulumi.InvokeOption) (*GetAclRolesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetAclRolesResult
-	err := ctx.Invoke("nomad:index/getAclRoles:getAclRoles", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclRoles:getAclRoles", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ import (
 func LookupAclToken(ctx *pulumi.Context, args *LookupAclTokenArgs, opts ...pulumi.InvokeOption) (*LookupAclTokenResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupAclTokenResult
-	err := ctx.Invoke("nomad:index/getAclToken:getAclToken", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclToken:getAclToken", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ import (
 func GetAclTokens(ctx *pulumi.Context, args *GetAclTokensArgs, opts ...pulumi.InvokeOption) (*GetAclTokensResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetAclTokensResult
-	err := ctx.Invoke("nomad:index/getAclTokens:getAclTokens", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAclTokens:getAclTokens", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func GetAllocations(ctx *pulumi.Context, args *GetAllocationsArgs, opts ...pulumi.InvokeOption) (*GetAllocationsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetAllocationsResult
-	err := ctx.Invoke("nomad:index/getAllocations:getAllocations", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getAllocations:getAllocations", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

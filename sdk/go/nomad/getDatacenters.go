@@ -42,7 +42,7 @@ import (
 func GetDatacenters(ctx *pulumi.Context, args *GetDatacentersArgs, opts ...pulumi.InvokeOption) (*GetDatacentersResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetDatacentersResult
-	err := ctx.Invoke("nomad:index/getDatacenters:getDatacenters", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getDatacenters:getDatacenters", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

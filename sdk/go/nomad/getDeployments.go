@@ -42,7 +42,7 @@ import (
 func GetDeployments(ctx *pulumi.Context, args *GetDeploymentsArgs, opts ...pulumi.InvokeOption) (*GetDeploymentsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetDeploymentsResult
-	err := ctx.Invoke("nomad:index/getDeployments:getDeployments", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getDeployments:getDeployments", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func LookupDynamicHostVolume(ctx *pulumi.Context, args *LookupDynamicHostVolumeArgs, opts ...pulumi.InvokeOption) (*LookupDynamicHostVolumeResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupDynamicHostVolumeResult
-	err := ctx.Invoke("nomad:index/getDynamicHostVolume:getDynamicHostVolume", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getDynamicHostVolume:getDynamicHostVolume", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ type LookupDynamicHostVolumeResult struct {
 	CapacityMax string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 	CapacityMin string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes int `pulumi:"capacityMinBytes"`
@@ -157,7 +157,7 @@ func (o LookupDynamicHostVolumeResultOutput) CapacityMaxBytes() pulumi.IntOutput
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) int { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
 func (o LookupDynamicHostVolumeResultOutput) CapacityMin() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.CapacityMin }).(pulumi.StringOutput)
 }

@@ -43,7 +43,7 @@ import (
 func LookupJob(ctx *pulumi.Context, args *LookupJobArgs, opts ...pulumi.InvokeOption) (*LookupJobResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupJobResult
-	err := ctx.Invoke("nomad:index/getJob:getJob", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getJob:getJob", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ import (
 func GetJobParser(ctx *pulumi.Context, args *GetJobParserArgs, opts ...pulumi.InvokeOption) (*GetJobParserResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetJobParserResult
-	err := ctx.Invoke("nomad:index/getJobParser:getJobParser", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getJobParser:getJobParser", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func GetJobs(ctx *pulumi.Context, args *GetJobsArgs, opts ...pulumi.InvokeOption) (*GetJobsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetJobsResult
-	err := ctx.Invoke("nomad:index/getJobs:getJobs", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getJobs:getJobs", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ import (
 func GetJwks(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*GetJwksResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetJwksResult
-	err := ctx.Invoke("nomad:index/getJwks:getJwks", nil, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getJwks:getJwks", nil, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

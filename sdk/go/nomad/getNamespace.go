@@ -42,7 +42,7 @@ import (
 func LookupNamespace(ctx *pulumi.Context, args *LookupNamespaceArgs, opts ...pulumi.InvokeOption) (*LookupNamespaceResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupNamespaceResult
-	err := ctx.Invoke("nomad:index/getNamespace:getNamespace", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNamespace:getNamespace", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

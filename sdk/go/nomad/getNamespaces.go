@@ -40,7 +40,7 @@ import (
 func GetNamespaces(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*GetNamespacesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetNamespacesResult
-	err := ctx.Invoke("nomad:index/getNamespaces:getNamespaces", nil, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNamespaces:getNamespaces", nil, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

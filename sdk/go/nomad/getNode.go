@@ -42,7 +42,7 @@ import (
 func GetNode(ctx *pulumi.Context, args *GetNodeArgs, opts ...pulumi.InvokeOption) (*GetNodeResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetNodeResult
-	err := ctx.Invoke("nomad:index/getNode:getNode", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNode:getNode", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func GetNodeIntroToken(ctx *pulumi.Context, args *GetNodeIntroTokenArgs, opts ...pulumi.InvokeOption) (*GetNodeIntroTokenResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetNodeIntroTokenResult
-	err := ctx.Invoke("nomad:index/getNodeIntroToken:getNodeIntroToken", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNodeIntroToken:getNodeIntroToken", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

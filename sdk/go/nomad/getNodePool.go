@@ -42,7 +42,7 @@ import (
 func LookupNodePool(ctx *pulumi.Context, args *LookupNodePoolArgs, opts ...pulumi.InvokeOption) (*LookupNodePoolResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupNodePoolResult
-	err := ctx.Invoke("nomad:index/getNodePool:getNodePool", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNodePool:getNodePool", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

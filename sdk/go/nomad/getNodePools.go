@@ -42,7 +42,7 @@ import (
 func GetNodePools(ctx *pulumi.Context, args *GetNodePoolsArgs, opts ...pulumi.InvokeOption) (*GetNodePoolsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetNodePoolsResult
-	err := ctx.Invoke("nomad:index/getNodePools:getNodePools", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNodePools:getNodePools", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

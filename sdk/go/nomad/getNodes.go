@@ -42,7 +42,7 @@ import (
 func GetNodes(ctx *pulumi.Context, args *GetNodesArgs, opts ...pulumi.InvokeOption) (*GetNodesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetNodesResult
-	err := ctx.Invoke("nomad:index/getNodes:getNodes", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getNodes:getNodes", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

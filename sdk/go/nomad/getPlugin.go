@@ -43,7 +43,7 @@ import (
 func GetPlugin(ctx *pulumi.Context, args *GetPluginArgs, opts ...pulumi.InvokeOption) (*GetPluginResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetPluginResult
-	err := ctx.Invoke("nomad:index/getPlugin:getPlugin", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getPlugin:getPlugin", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

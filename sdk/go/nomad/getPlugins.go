@@ -42,7 +42,7 @@ import (
 func GetPlugins(ctx *pulumi.Context, args *GetPluginsArgs, opts ...pulumi.InvokeOption) (*GetPluginsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetPluginsResult
-	err := ctx.Invoke("nomad:index/getPlugins:getPlugins", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getPlugins:getPlugins", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ import (
 func GetRegions(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*GetRegionsResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetRegionsResult
-	err := ctx.Invoke("nomad:index/getRegions:getRegions", nil, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getRegions:getRegions", nil, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func GetScalingPolicies(ctx *pulumi.Context, args *GetScalingPoliciesArgs, opts ...pulumi.InvokeOption) (*GetScalingPoliciesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetScalingPoliciesResult
-	err := ctx.Invoke("nomad:index/getScalingPolicies:getScalingPolicies", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getScalingPolicies:getScalingPolicies", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

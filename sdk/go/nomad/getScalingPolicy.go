@@ -42,7 +42,7 @@ import (
 func GetScalingPolicy(ctx *pulumi.Context, args *GetScalingPolicyArgs, opts ...pulumi.InvokeOption) (*GetScalingPolicyResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetScalingPolicyResult
-	err := ctx.Invoke("nomad:index/getScalingPolicy:getScalingPolicy", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getScalingPolicy:getScalingPolicy", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ import (
 func LookupSchedulerConfig(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*LookupSchedulerConfigResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupSchedulerConfigResult
-	err := ctx.Invoke("nomad:index/getSchedulerConfig:getSchedulerConfig", nil, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getSchedulerConfig:getSchedulerConfig", nil, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

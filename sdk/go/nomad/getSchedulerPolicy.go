@@ -40,7 +40,7 @@ import (
 func GetSchedulerPolicy(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*GetSchedulerPolicyResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetSchedulerPolicyResult
-	err := ctx.Invoke("nomad:index/getSchedulerPolicy:getSchedulerPolicy", nil, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getSchedulerPolicy:getSchedulerPolicy", nil, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

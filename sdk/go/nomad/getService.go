@@ -43,7 +43,7 @@ import (
 func GetService(ctx *pulumi.Context, args *GetServiceArgs, opts ...pulumi.InvokeOption) (*GetServiceResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetServiceResult
-	err := ctx.Invoke("nomad:index/getService:getService", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getService:getService", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ import (
 func GetServices(ctx *pulumi.Context, args *GetServicesArgs, opts ...pulumi.InvokeOption) (*GetServicesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetServicesResult
-	err := ctx.Invoke("nomad:index/getServices:getServices", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getServices:getServices", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

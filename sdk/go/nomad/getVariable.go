@@ -43,7 +43,7 @@ import (
 func LookupVariable(ctx *pulumi.Context, args *LookupVariableArgs, opts ...pulumi.InvokeOption) (*LookupVariableResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv LookupVariableResult
-	err := ctx.Invoke("nomad:index/getVariable:getVariable", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getVariable:getVariable", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ import (
 func GetVariables(ctx *pulumi.Context, args *GetVariablesArgs, opts ...pulumi.InvokeOption) (*GetVariablesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetVariablesResult
-	err := ctx.Invoke("nomad:index/getVariables:getVariables", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getVariables:getVariables", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

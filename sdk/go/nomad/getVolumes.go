@@ -43,7 +43,7 @@ import (
 func GetVolumes(ctx *pulumi.Context, args *GetVolumesArgs, opts ...pulumi.InvokeOption) (*GetVolumesResult, error) {
 	opts = internal.PkgInvokeDefaultOpts(opts)
 	var rv GetVolumesResult
-	err := ctx.Invoke("nomad:index/getVolumes:getVolumes", args, &rv, opts...)
+	_, err := ctx.InvokePackageRaw("nomad:index/getVolumes:getVolumes", args, &rv, "", opts...)
 	if err != nil {
 		return nil, err
 	}

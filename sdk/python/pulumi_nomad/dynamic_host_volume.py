@@ -37,7 +37,7 @@ class DynamicHostVolumeArgs:
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
         :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
@@ -104,7 +104,7 @@ class DynamicHostVolumeArgs:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -212,7 +212,7 @@ class _DynamicHostVolumeState:
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
         :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] host_path: The volume's path on its node.
@@ -321,7 +321,7 @@ class _DynamicHostVolumeState:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -502,7 +502,7 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeCapabilityArgs', 'DynamicHostVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeConstraintArgs', 'DynamicHostVolumeConstraintArgsDict']]]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
@@ -640,7 +640,7 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
         :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeConstraintArgs', 'DynamicHostVolumeConstraintArgsDict']]]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] host_path: The volume's path on its node.
@@ -718,7 +718,7 @@ class DynamicHostVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         """
         return pulumi.get(self, "capacity_min")
 

@@ -124,7 +124,7 @@ class GetDynamicHostVolumeResult:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> _builtins.str:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
         """
         return pulumi.get(self, "capacity_min")
 

@@ -21,6 +21,12 @@ func main() {
 			pulumi.DependsOn([]pulumi.Resource{namespace}))
 		ctx.Export("byArgument", byArgument.Description())
 		ctx.Export("byOption", byOption.Description())
+
+		variable, err := nomad.LookupVariable(ctx, &nomad.LookupVariableArgs{Path: "sdk/secret"})
+		if err != nil {
+			return err
+		}
+		ctx.Export("plain", pulumi.String(variable.Items["key"]))
 		return nil
 	})
 }

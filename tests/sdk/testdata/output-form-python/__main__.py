@@ -13,3 +13,4 @@ by_option = nomad.get_namespace_output(
 
 pulumi.export("byArgument", by_argument.description)
 pulumi.export("byOption", by_option.description)
+pulumi.export("plain", nomad.get_variable(path="sdk/secret").items["key"])

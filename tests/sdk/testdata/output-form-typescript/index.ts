@@ -6,3 +6,4 @@ const namespace = new nomad.Namespace("namespace", { name, description: "made fi
 
 export const byArgument = nomad.getNamespaceOutput({ name: namespace.id }).description;
 export const byOption = nomad.getNamespaceOutput({ name }, { dependsOn: [namespace] }).description;
+export const plain = nomad.getVariable({ path: "sdk/secret" }).then((variable) => variable.items["key"]);

@@ -147,14 +147,14 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
         return this.capacityMaxBytes;
     }
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     @Export(name="capacityMin", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacityMin;
 
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     public Output<Optional<String>> capacityMin() {

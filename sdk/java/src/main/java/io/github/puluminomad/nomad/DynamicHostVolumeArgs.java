@@ -51,14 +51,14 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     @Import(name="capacityMin")
     private @Nullable Output<String> capacityMin;
 
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     public Optional<Output<String>> capacityMin() {
@@ -256,7 +256,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
          * 
          * @return builder
          * 
@@ -267,7 +267,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
          * 
          * @return builder
          * 

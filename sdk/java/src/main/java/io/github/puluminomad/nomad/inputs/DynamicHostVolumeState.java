@@ -96,14 +96,14 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
     }
 
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     @Import(name="capacityMin")
     private @Nullable Output<String> capacityMin;
 
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     public Optional<Output<String>> capacityMin() {
@@ -415,7 +415,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
          * 
          * @return builder
          * 
@@ -426,7 +426,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
          * 
          * @return builder
          * 

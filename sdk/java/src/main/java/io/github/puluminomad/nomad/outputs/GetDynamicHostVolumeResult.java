@@ -43,7 +43,7 @@ public final class GetDynamicHostVolumeResult {
      */
     private Integer capacityMaxBytes;
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     private String capacityMin;
@@ -140,7 +140,7 @@ public final class GetDynamicHostVolumeResult {
         return this.capacityMaxBytes;
     }
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
      * 
      */
     public String capacityMin() {
