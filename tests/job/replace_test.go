@@ -126,7 +126,9 @@ func TestCreateNeverOverwritesADifferentJob(t *testing.T) {
 	for _, id := range []string{"equal", "theirs", "subtle", "stopped", "unanswered"} {
 		p.job(id, ours(id))
 	}
-	requireAll(t, p.Preview().Output, `it will fail: a job "theirs"`)
+	preview := p.Preview()
+	requireAll(t, preview.Output, `it will fail: another job "theirs"`)
+	requireNone(t, preview.Output, "their-value")
 
 	proxy.Inject("PUT /v1/jobs$", 5, harness.LoseReply)
 	up := p.upAll()

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ func previewCreate(ctx context.Context, want *desired) error {
 	if len(different) > 0 {
 		// Only a warning, because deleteBeforeReplace may clear the way first.
 		host.From(ctx).Warn("Unless the update deletes it first, it will fail: " + refuseAdoption(want.job.ID, different).Error())
+		// The live job is somebody else's, so the plan shows none of its values.
+		s.mask = cmp.Or(s.mask, &explain.Mask{})
 	}
 	return s.preview(ctx)
 }
