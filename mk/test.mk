@@ -26,9 +26,11 @@ compat: test_tools provider ## Run the checks that need the reference material i
 bench: tools provider ## Run the benchmarks
 	go test -run '^$$' -bench . -timeout 60m -p 1 $(TESTFLAGS) ./...
 
-lint: schema $(LINT_TOOLS) bin/venv bin/node_modules ## Run every linter
+# The programs that use an SDK are type-checked with it, in tests/sdk.
+lint: schema lint_tools ## Run every linter
 	bin/golangci-lint run ./...
 	cd tools/fetch && ../../bin/golangci-lint run ./...
 	bin/venv/bin/ruff check .
+	bin/venv/bin/mypy --strict --cache-dir .cache/mypy-lint examples/*/app.py
 	bin/shellcheck --external-sources .ci/run $$(git ls-files --cached --others --exclude-standard '*.sh')
 	bin/actionlint -shellcheck bin/shellcheck

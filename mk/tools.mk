@@ -2,11 +2,13 @@ ENGINE_TOOLS := bin/nomad bin/pulumi bin/pulumi-language-yaml
 TEST_TOOLS := bin/nomad-old bin/tofu bin/venv bin/node_modules
 LINT_TOOLS := bin/golangci-lint bin/actionlint bin/shellcheck
 
-.PHONY: tools test_tools
+.PHONY: tools test_tools lint_tools
 
 tools: $(ENGINE_TOOLS) ## Put Nomad, the Pulumi CLI and its YAML host in bin/ (NOMAD_BIN: use that Nomad)
 
 test_tools: tools $(TEST_TOOLS) bin/terraform-provider-nomad ## Put all that the tests need in bin/
+
+lint_tools: $(LINT_TOOLS) bin/venv bin/node_modules
 
 $(ENGINE_TOOLS) $(TEST_TOOLS) $(LINT_TOOLS): FORCE
 	@scripts/tool.sh $(@F)

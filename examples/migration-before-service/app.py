@@ -23,7 +23,7 @@ class Page(BaseHTTPRequestHandler):
 
 
 if sys.argv[1] == "serve":
-    HTTPServer((os.environ["NOMAD_IP_http"], int(os.environ["NOMAD_PORT_http"])), Page).serve_forever()  # noqa: SIM112
+    HTTPServer((os.environ["NOMAD_IP_http"], int(os.environ["NOMAD_PORT_http"])), Page).serve_forever()
 elif release > len(MIGRATIONS):
     sys.exit(f"there is no migration for release {release}")
 else:
