@@ -7,7 +7,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/volume"
 )
 
@@ -32,6 +34,12 @@ func (c Cluster) VolumeName(ctx context.Context, id, namespace string) string {
 		return ""
 	}
 	return volume.CSIName(ctx, client.From(c.Provider.Meta()), id, namespace)
+}
+
+// Revision returns that of a job, the only kind of object that settles, and the context for a read
+// that follows.
+func (c Cluster) Revision(ctx context.Context, object host.Object) (string, context.Context) {
+	return job.Revision(ctx, client.From(c.Provider.Meta()), object)
 }
 
 // Fingerprint returns the IDs of the public signing keys of a region, or of every region when

@@ -27,7 +27,8 @@ type call struct {
 
 	replacing     *host.Object
 	keepsIdentity bool
-	settled       bool
+	// settled is the revision that the resource has called settled, if it has.
+	settled *string
 	holder
 }
 
@@ -79,7 +80,7 @@ func (c *call) Replacing() (host.Object, bool) {
 
 func (c *call) KeepsIdentity() { c.keepsIdentity = true }
 
-func (c *call) Settled() { c.settled = true }
+func (c *call) Settled(revision string) { c.settled = &revision }
 
 func (c *call) values() []*structpb.Value {
 	values := []*structpb.Value{structpb.NewStructValue(c.inputs)}

@@ -13,6 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
 
 // Plugin is what the server is built from.
@@ -45,6 +47,8 @@ type Cluster interface {
 	Endpoint() (address, region string)
 	// Fingerprint returns values that no other cluster has, or none when it cannot.
 	Fingerprint(ctx context.Context, region string, federated bool) []string
+	// Revision returns that of a settled resource's object, and the context for a read that follows.
+	Revision(ctx context.Context, object host.Object) (string, context.Context)
 }
 
 // Main serves the plugin.
@@ -77,7 +81,7 @@ func (p Plugin) layers(engine *provider.HostClient) rpc.ResourceProviderServer {
 	server := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
 	server = compact{server, types}
 	server = diffs{server, types}
-	server = shortcuts{server}
+	server = shortcuts{server, p.Cluster}
 	server = &ownership{ResourceProviderServer: server, types: types, cluster: p.Cluster, ledger: newLedger(engine)}
 	server = secrets{server, types, p.Info}
 	server = typedJobs{server, types}

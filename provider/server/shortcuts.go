@@ -10,28 +10,31 @@ import (
 )
 
 // settledKey marks a state that a create or update made from the stored inputs with success, and
-// that the resource has called settled then and at every refresh since.
+// that the resource has called settled then and at every refresh since. It holds the revision.
 const settledKey = "__settled"
 
-// shortcuts answers the diff of a settled resource with unchanged inputs by itself. The bridge's
-// diff takes time in proportion to the schema, and the engine runs diffs one after another.
-type shortcuts struct{ rpc.ResourceProviderServer }
+// shortcuts answers by itself the diff of a settled resource whose inputs are unchanged, and the read
+// of one whose object is. The bridge takes time in proportion to the schema for each.
+type shortcuts struct {
+	rpc.ResourceProviderServer
+	cluster Cluster
+}
 
 // takeSettled removes the mark from state, since the bridge does not know it.
-func takeSettled(state *structpb.Struct) bool {
-	settled := state.GetFields()[settledKey].GetBoolValue()
+func takeSettled(state *structpb.Struct) (revision string, settled bool) {
+	mark, settled := state.GetFields()[settledKey]
 	delete(state.GetFields(), settledKey)
-	return settled
+	return mark.GetStringValue(), settled
 }
 
 func markSettled(ctx context.Context, state *structpb.Struct) {
-	if currentCall(ctx).settled && state.GetFields() != nil {
-		state.Fields[settledKey] = structpb.NewBoolValue(true)
+	if revision := currentCall(ctx).settled; revision != nil && state.GetFields() != nil {
+		state.Fields[settledKey] = structpb.NewStringValue(*revision)
 	}
 }
 
 func (s shortcuts) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
-	if takeSettled(req.GetOlds()) && proto.Equal(req.GetNews(), req.GetOldInputs()) {
+	if _, settled := takeSettled(req.GetOlds()); settled && proto.Equal(req.GetNews(), req.GetOldInputs()) {
 		return &rpc.DiffResponse{Changes: rpc.DiffResponse_DIFF_NONE, HasDetailedDiff: true}, nil
 	}
 	return s.ResourceProviderServer.Diff(ctx, req)
@@ -44,7 +47,15 @@ func (s shortcuts) Create(ctx context.Context, req *rpc.CreateRequest) (*rpc.Cre
 }
 
 func (s shortcuts) Read(ctx context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {
-	wasSettled := takeSettled(req.GetProperties())
+	stored, wasSettled := takeSettled(req.GetProperties())
+	if stored != "" {
+		var live string
+		live, ctx = s.cluster.Revision(ctx, newHolding(req.GetUrn(), req.GetId(), req.GetProperties()).object)
+		if live == stored {
+			req.Properties.Fields[settledKey] = structpb.NewStringValue(stored)
+			return &rpc.ReadResponse{Id: req.GetId(), Properties: req.GetProperties(), Inputs: req.GetInputs()}, nil
+		}
+	}
 	resp, err := s.ResourceProviderServer.Read(ctx, req)
 	if wasSettled {
 		markSettled(ctx, resp.GetProperties())

@@ -27,8 +27,9 @@ type Host interface {
 	// replaced, the old one must then go first.
 	KeepsIdentity()
 	// Settled reports, while storing a state, that planning will find nothing to do for as long as the
-	// inputs stay the same. The host may then skip it.
-	Settled()
+	// inputs stay the same. The host may then skip it. It may also skip a read for as long as the
+	// object has the given revision, unless that is empty.
+	Settled(revision string)
 	// Hold tells the other resources of the running update that this one holds an object besides the
 	// one of its own ID, such as one key of a node's metadata.
 	Hold(Object) error
@@ -69,7 +70,7 @@ func (terraform) Previewing() bool          { return false }
 func (terraform) Secret(...string) bool     { return false }
 func (terraform) Replacing() (Object, bool) { return Object{}, false }
 func (terraform) KeepsIdentity()            {}
-func (terraform) Settled()                  {}
+func (terraform) Settled(string)            {}
 
 func (terraform) Hold(Object) error                  { return nil }
 func (terraform) HeldByAnother(Object) (bool, error) { return false, nil }

@@ -27,7 +27,7 @@ func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 		return importJob(ctx, c, d, id)
 	}
 	job := s.job(c)
-	live, err := job.Find(ctx)
+	live, err := findOnce(ctx, job)
 	switch {
 	case err != nil:
 		return err
@@ -81,9 +81,13 @@ func (s *state) findDrift(ctx context.Context, job handle.Job, live *handle.Stor
 	return nil
 }
 
-// readDeployment follows a deployment that was still going on when the last wait ended.
+// followsDeployment reports whether a deployment was still going on when last seen.
+func (s state) followsDeployment() bool {
+	return s.DeploymentID != "" && !await.Finished(s.DeploymentStatus)
+}
+
 func (s *state) readDeployment(ctx context.Context, job handle.Job) error {
-	if s.DeploymentID == "" || await.Finished(s.DeploymentStatus) {
+	if !s.followsDeployment() {
 		return nil
 	}
 	var deployment api.Deployment

@@ -71,7 +71,7 @@ func (s state) save(ctx context.Context, d *schema.ResourceData) error {
 	}
 	// These are the ways in which differ finds work in unchanged inputs.
 	if s.Drift == "" && !s.RerunIfDead && !value(s.HCL2).AllowFS && s.record.Left == "" {
-		host.From(ctx).Settled()
+		host.From(ctx).Settled(s.revision())
 	}
 	d.SetId(s.id)
 	return codec.Encode(d, storedAttributes, s)
