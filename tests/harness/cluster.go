@@ -75,7 +75,8 @@ func Start(t testing.TB, config sandbox.AgentConfig) *Cluster {
 // Name returns a name that no other test uses.
 func Name(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:8]) }
 
-// Namespace makes a namespace for one test, and purges its jobs when the test ends.
+// Namespace makes a namespace for one test, and stops its jobs when the test ends. It purges none: an
+// agent that shuts down just after a purge leaves those tasks running.
 func (c *Cluster) Namespace(t testing.TB) string {
 	t.Helper()
 	name := Name("ns")
@@ -84,7 +85,7 @@ func (c *Cluster) Namespace(t testing.TB) string {
 	t.Cleanup(func() {
 		jobs, _, _ := c.API.Jobs().List(&api.QueryOptions{Namespace: name})
 		for _, job := range jobs {
-			_, _, _ = c.API.Jobs().Deregister(job.ID, true, &api.WriteOptions{Namespace: name})
+			_, _, _ = c.API.Jobs().Deregister(job.ID, false, &api.WriteOptions{Namespace: name})
 		}
 	})
 	return name
