@@ -1,0 +1,32 @@
+package examples
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/tests/program"
+)
+
+func TestReadmeProgram(t *testing.T) {
+	t.Parallel()
+	readme, err := os.ReadFile(program.Checkout(t).Path("README.md"))
+	require.NoError(t, err)
+	code := regexp.MustCompile("(?s)```python\n(.*?)```").FindSubmatch(readme)
+	require.NotNil(t, code)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "__main__.py"), code[1], 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte("name: readme\nruntime: python\n"), 0o600))
+
+	// The agent is the test's own, as the job's name is a common one.
+	cluster := harness.Start(t, sandbox.AgentConfig{})
+	s := program.Open(t, cluster, dir)
+	s.Up()
+	cluster.RequireLive(t, "/v1/job/web/summary", `Summary: {web: {Running: 2}}`)
+	s.Destroy()
+}
