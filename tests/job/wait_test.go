@@ -31,6 +31,9 @@ func TestFailuresExplainThemselves(t *testing.T) {
 		p.job("batch", spec{id: "batch", kind: "batch", script: crash, group: final}, waited)
 		p.job("system", spec{id: "system", kind: "system", script: crash, job: impatient(""), group: once}, waited)
 		p.job("sysbatch", spec{id: "sysbatch", kind: "sysbatch", script: crash, group: once}, waited)
+		// Only a crash that is not yet final is sure to be a warning before it is an error.
+		twice := "restart {\nattempts = 1\ndelay = \"5s\"\nmode = \"fail\"\n}"
+		p.job("restarting", spec{id: "restarting", kind: "batch", script: "exit 4", group: lines(twice, noReschedule)}, waited)
 		p.job("invalid", literal(strings.Replace(spec{id: "invalid", kind: "batch", group: final}.hcl(), "args ", "arks ", 1)), waited)
 		unplaced := map[string]spec{
 			"picky":       {id: "picky", job: never},
@@ -54,7 +57,7 @@ func TestFailuresExplainThemselves(t *testing.T) {
 		requireAll(t, p.errorOf("pickySystem"), "plan9")
 		requireAll(t, p.errorOf("greedy"), "memory is exhausted")
 		requireAll(t, p.errorOf("homeless"), "no node is ready")
-		requireAll(t, up.Output, `warning: group "app" task "main" exited with code 3`, `warning: group "app" cannot be placed`)
+		requireAll(t, up.Output, `warning: group "app" task "main" exited with code 4`, `warning: group "app" cannot be placed`)
 		require.Equal(t, "failed", p.output("service", "deploymentStatus"))
 
 		p.Refresh()
