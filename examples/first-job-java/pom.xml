@@ -10,7 +10,7 @@
     <maven.compiler.source>11</maven.compiler.source>
     <maven.compiler.target>11</maven.compiler.target>
     <!-- Pulumi sets these two when it asks which plugins the program needs. -->
-    <mainClass>hello.App</mainClass>
+    <mainClass>myproject.App</mainClass>
     <mainArgs/>
   </properties>
 

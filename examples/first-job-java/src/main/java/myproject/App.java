@@ -1,4 +1,4 @@
-package hello;
+package myproject;
 
 import com.pulumi.Context;
 import com.pulumi.Pulumi;
