@@ -19,6 +19,7 @@ import (
 type evaluator struct {
 	job   *outline
 	files *files
+	meter *meter
 	root  *hcl.EvalContext
 
 	locals map[string]cty.Value
@@ -34,12 +35,14 @@ func evaluate(job *outline, variables map[string]cty.Value, files *files) []prob
 	if !job.callsFiles {
 		return nil
 	}
+	meter := newMeter()
 	e := &evaluator{
 		job:   job,
 		files: files,
+		meter: meter,
 		root: &hcl.EvalContext{
 			Variables: map[string]cty.Value{"var": cty.ObjectVal(variables)},
-			Functions: maps.Clone(pureFunctions),
+			Functions: meter.functions(),
 		},
 		locals: map[string]cty.Value{},
 		needs:  map[*expression]cty.Value{},
@@ -95,31 +98,19 @@ func (e *evaluator) local(name string) cty.Value {
 	e.locals[name] = cty.DynamicVal // what a local that depends on itself sees
 	x := e.job.locals[name]
 	value := e.value(x, nil)
-	if isOversized(value) {
-		e.fail(x.syntax.Range(), problem{summary: fmt.Sprintf("A local is larger than %d MiB", maxLocalSize/mebibyte)})
+	e.meter.hold(value)
+	for _, d := range e.meter.verdict(x.syntax) {
+		e.report(d, x)
 	}
 	e.locals[name] = value
 	return value
-}
-
-func isOversized(value cty.Value) bool {
-	const perValue = 64
-	size := 0
-	return cty.Walk(value, func(_ cty.Path, v cty.Value) (bool, error) {
-		if size += perValue; v.IsKnown() && !v.IsNull() && v.Type().Equals(cty.String) {
-			size += len(v.AsString())
-		}
-		if size > maxLocalSize {
-			return false, overLimit{}
-		}
-		return true, nil
-	}) != nil
 }
 
 func (e *evaluator) value(x *expression, iterators map[string]cty.Value) cty.Value {
 	if _, ready := e.needs[x]; !ready && len(e.problems) == 0 {
 		e.needs[x] = e.bindNames(x, iterators)
 		e.bindFunctions(x)
+		e.meter.watch(x.syntax)
 	}
 	if len(e.problems) > 0 {
 		return cty.DynamicVal
@@ -127,7 +118,7 @@ func (e *evaluator) value(x *expression, iterators map[string]cty.Value) cty.Val
 	ctx := e.root.NewChild()
 	ctx.Variables = map[string]cty.Value{"local": e.needs[x]}
 	maps.Copy(ctx.Variables, iterators)
-	value, diags := x.syntax.Value(ctx)
+	value, diags := e.meter.evaluate(x.syntax, ctx)
 	for _, d := range diags {
 		e.report(d, x)
 	}
@@ -252,6 +243,8 @@ func (e *evaluator) answerer(c *call) function.Function {
 
 func (e *evaluator) answer(c *call, args []cty.Value) (cty.Value, error) {
 	switch {
+	case e.meter.refusal != "":
+		return cty.UnknownVal(fileFunctions[c.function].result), nil // the meter reports it
 	case !e.files.allowed && c.guarded:
 		// The cluster would quietly take the fallback, and so run another job than the CLI would.
 		e.fail(c.node.NameRange, notAllowed())

@@ -29,8 +29,10 @@ const (
 	maxIterations = 100_000
 	// maxFolders limits the search of fileset, which follows links, also in circles.
 	maxFolders = 20_000
-	// maxLocalSize stops locals that each double the one before.
-	maxLocalSize = 4 * maxTotal
+	// maxForIterations limits the for loops of one expression together.
+	maxForIterations = 500_000
+	// maxValues limits what an expression holds at once, with the locals evaluated before it.
+	maxValues = 8 * maxTotal
 )
 
 func checkText(text string) []problem {

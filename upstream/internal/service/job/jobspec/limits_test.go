@@ -37,7 +37,7 @@ func TestLimits(t *testing.T) {
 		"sum over lines": {text: inEnv("{ for a in [] : a =>\n" + repeat("1 +\n", 2000) + "1 }"), want: "more than 1000 operators"},
 		"try":            {text: inEnv(repeat("try(", 40) + "1" + repeat(")", 40)), want: "try is nested"},
 		"exponent":       {text: inEnv("1e999999999"), want: "exponent"},
-		"doubling":       {text: doubling + "}\n" + inEnv("basename(local.l64)"), want: "A local is larger than 64 MiB"},
+		"doubling":       {text: doubling + "}\n" + inEnv("basename(local.l64)"), want: "more than 128 MiB"},
 		"iterations": {text: inTask(repeat("dynamic \"a\" {\nfor_each = range(1000)\ncontent {\n", 3) +
 			"a = basename(1)\n" + repeat("}\n}\n", 3)), want: "repeat more than 100000 times"},
 	} {
@@ -50,6 +50,60 @@ func TestLimits(t *testing.T) {
 			require.ErrorContains(t, err, c.want)
 		})
 	}
+}
+
+// Unchecked, each of these takes terabytes or days, and running out of memory ends the plugin.
+func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
+	t.Parallel()
+	const tooLarge, tooLong = "need more than 128 MiB", "repeat more than 500000 times"
+	const locals = "locals {\nmb = indent(1000000, \"\\n\")\nk = range(1000)\n}\n"
+	for expression, want := range map[string]string{
+		`indent(1e13, "a\nb")`:                                        tooLarge,
+		`try(indent(1e13, "a\nb"), "")`:                               tooLarge,
+		`format("%9999999999999d", 1)`:                                tooLarge,
+		`format("%.9999999999999f", 1)`:                               tooLarge,
+		`format(replace(local.mb, " ", "%[1]s"), local.mb)`:           tooLarge,
+		`formatlist("%99999999d", local.k)[0]`:                        tooLarge,
+		`formatlist("%s%d", local.mb, local.k)[0]`:                    tooLarge,
+		`join(local.mb, local.k, local.k)`:                            tooLarge,
+		`replace(local.mb, " ", local.mb)`:                            tooLarge,
+		`regex_replace(local.mb, " ", local.mb)`:                      tooLarge,
+		`regex_replace(local.mb, " +", replace(local.mb, " ", "$0"))`: tooLarge,
+		`length(setproduct(local.k, local.k, local.k, local.k))`:      tooLarge,
+		`jsonencode([for a in local.k : { (local.mb) = a }])`:         tooLarge,
+		`"%{for a in local.k}${local.mb}%{endfor}"`:                   tooLarge,
+		`"` + strings.Repeat("${local.mb}", 1000) + `"`:               tooLarge,
+		`"a${"1e99999999" * 1}"`:                                      tooLarge,
+		`[for a in local.k : [for b in local.k : b if false]][0][0]`:  tooLong,
+	} {
+		t.Run(expression[:min(len(expression), 50)], func(t *testing.T) {
+			_, err := prepare(Source{Text: inEnv("basename("+expression+")") + locals, AllowFS: true})
+			require.ErrorContains(t, err, want)
+			require.ErrorContains(t, err, "line 5")
+		})
+	}
+
+	doubling := `["${v}${v}"]`
+	for range 45 {
+		doubling = `[for v in ["${v}${v}"] : ` + doubling + "]"
+	}
+	doubling = `[for v in ["x"] : ` + doubling + "]"
+	_, err := prepare(Source{Text: "variable \"v\" { default = " + doubling + " }\n" + inEnv("1")})
+	require.ErrorContains(t, err, tooLarge, "as a default")
+	_, err = prepare(Source{Text: "variable \"v\" { type = list(any) }\n" + inEnv("1"), Vars: map[string]string{"v": doubling}})
+	require.ErrorContains(t, err, tooLarge, "as a variable")
+	_, problems := readVariablesFile(newDocument("v = " + doubling))
+	require.Len(t, problems, 1)
+	require.Contains(t, problems[0].summary, tooLarge, "in a stored file of variables")
+}
+
+func TestAFileNearTheLimitMayPassThroughManyFunctions(t *testing.T) {
+	t.Parallel()
+	dir := folderWith(t, map[string]string{"a": strings.Repeat("a", 15*mebibyte)})
+	text := inEnv(strings.Repeat("trimspace(", 12)+`try(format("%s!", local.a), "")`+strings.Repeat(")", 12)+
+		` == basename("a")`) + "locals { a = file(\"a\") }\n"
+	_, err := prepare(Source{Text: text, AllowFS: true, BaseDir: dir})
+	require.NoError(t, err)
 }
 
 func TestLongListsAndBodiesAreNotNesting(t *testing.T) {

@@ -123,7 +123,7 @@ func readVariablesFile(text *document) (map[string]cty.Value, []problem) {
 	diags = diags.Extend(more)
 	values := map[string]cty.Value{}
 	for name, a := range attributes {
-		values[name], more = a.Expr.Value(nil)
+		values[name], more = constant(a.Expr)
 		diags = diags.Extend(more)
 	}
 	return values, fromDiagnostics(diags, nowhere)

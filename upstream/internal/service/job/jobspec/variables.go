@@ -65,7 +65,7 @@ func (d declaration) resolve() (wanted cty.Type, initial cty.Value, diags hcl.Di
 	if d.initial == nil {
 		return wanted, initial, nil
 	}
-	if initial, diags = d.initial.Value(nil); diags.HasErrors() || d.typeExpr == nil {
+	if initial, diags = constant(d.initial); diags.HasErrors() || d.typeExpr == nil {
 		return initial.Type(), initial, diags
 	}
 	initial, err := convert.Convert(initial, wanted)
@@ -119,7 +119,7 @@ func readLiteral(text string) (cty.Value, []problem) {
 	value := cty.NilVal
 	syntax, diags := hclsyntax.ParseExpression([]byte(safe.text), "", hcl.InitialPos)
 	if !diags.HasErrors() {
-		value, diags = syntax.Value(nil)
+		value, diags = constant(syntax)
 	}
 	return value, fromDiagnostics(diags, nowhere)
 }
