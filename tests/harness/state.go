@@ -73,9 +73,14 @@ func (s *Stack) Resource(name string) Resource {
 // StoredOutputs returns the stack's outputs as stored, without running the CLI.
 func (s *Stack) StoredOutputs() map[string]any {
 	s.t.Helper()
-	entries := s.entries()
-	require.NotEmpty(s.t, entries, "the state is empty")
-	return entries[0].Outputs
+	// A default provider may be registered before the stack.
+	for _, entry := range s.entries() {
+		if entry.Type == "pulumi:pulumi:Stack" {
+			return entry.Outputs
+		}
+	}
+	require.FailNow(s.t, "the state has no stack")
+	return nil
 }
 
 // Outputs returns the stack's outputs with secrets revealed. It runs the CLI only if there are any.
