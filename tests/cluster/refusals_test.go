@@ -2,6 +2,9 @@ package cluster
 
 import (
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -86,4 +89,26 @@ func TestBadImportIDsGetTheRightForm(t *testing.T) {
 	list := must(json.Marshal(map[string]any{"resources": objects}))
 	requireErrors(t, s.Fail("import", "--file", s.WriteFile("import.json", string(list))), forms)
 	require.Empty(t, s.State())
+}
+
+// Nomad's reply to the conflict has the other variable's items in it.
+func TestAVariableMadeMeanwhileIsKeptAndNotShown(t *testing.T) {
+	t.Parallel()
+	c := nomad(t)
+	_, fill := texts(c)
+	proxy := c.Proxy(t)
+	proxy.Inject("PUT /v1/var/", 1, func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		theirs := r.Clone(r.Context())
+		theirs.Body, theirs.ContentLength = io.NopCloser(strings.NewReader(`{"Items": {"hushKey": "hush-theirs"}}`)), -1
+		nomad.ServeHTTP(httptest.NewRecorder(), theirs)
+		nomad.ServeHTTP(w, r)
+	})
+	s := c.Stack(t, fill(`resources: {raced: {type: "nomad:Variable", properties: {path: NAME, items: {a: hush-ours}}}}`))
+	s.Setenv("NOMAD_ADDR", proxy.Address)
+
+	result := s.Fail("up")
+	result.RequireError(t, "raced", "already exists")
+	require.NotContains(t, result.Output, "hush")
+	require.Empty(t, s.State())
+	require.Equal(t, map[string]any{"hushKey": "hush-theirs"}, c.Get(t, fill("/v1/var/NAME"))["Items"])
 }

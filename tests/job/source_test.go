@@ -126,3 +126,17 @@ func TestLegacyTokensGoOnlyToOldServers(t *testing.T) {
 		requireNone(t, up.Output+p.StateText(), "vault-of-job")
 	})
 }
+
+// Community has no Sentinel, so this can only show what is sent.
+func TestPolicyOverrideIsSentOnlyWhenSet(t *testing.T) {
+	p := start(t)
+	sent := recordBodies(p.proxy())
+	p.job("plain", spec{id: "plain", job: never})
+	p.Up()
+	requireAll(t, sent(), `"plain"`)
+	requireNone(t, sent(), `"PolicyOverride":true`)
+
+	p.job("forced", spec{id: "forced", job: never}, object{"policyOverride": true})
+	p.Up()
+	requireAll(t, sent(), `"PolicyOverride":true`)
+}
