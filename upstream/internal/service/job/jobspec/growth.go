@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+	"gopkg.in/yaml.v3"
 )
 
 // growth tells at most how many bytes a function adds to its arguments, for those that can
@@ -16,6 +17,9 @@ var growth = map[string]func(args []cty.Value) float64{
 	"format":     formatGrowth,
 	"formatlist": formatListGrowth,
 	"indent": func(args []cty.Value) float64 {
+		if !args[0].IsKnown() {
+			return 0
+		}
 		spaces, _ := args[0].AsBigFloat().Float64()
 		return spaces * float64(1+strings.Count(textOf(args[1]), "\n"))
 	},
@@ -37,6 +41,7 @@ var growth = map[string]func(args []cty.Value) float64{
 		}
 		return size
 	},
+	"yamldecode": yamlGrowth,
 }
 
 // formatVerb captures a verb's width and precision.
@@ -84,6 +89,27 @@ func regexReplaceGrowth(args []cty.Value) float64 {
 	return size
 }
 
+// yamlGrowth counts what an alias stands for each time that it is used.
+func yamlGrowth(args []cty.Value) float64 {
+	var root yaml.Node
+	if yaml.Unmarshal([]byte(textOf(args[0])), &root) != nil {
+		return 0 // the function reports it
+	}
+	sizes := map[*yaml.Node]float64{}
+	var measure func(*yaml.Node) float64
+	measure = func(node *yaml.Node) float64 {
+		size := float64(bytesPerValue+len(node.Value)) + sizes[node.Alias]
+		for _, child := range node.Content {
+			size += measure(child)
+		}
+		if node.Anchor != "" {
+			sizes[node] = size
+		}
+		return size
+	}
+	return measure(&root)
+}
+
 // functions returns the pure functions, of which none makes a result that the meter has no room for.
 func (m *meter) functions() map[string]function.Function {
 	all := maps.Clone(pureFunctions)
@@ -92,13 +118,14 @@ func (m *meter) functions() map[string]function.Function {
 		all[name] = function.New(&function.Spec{
 			Params:   inner.Params(),
 			VarParam: inner.VarParam(),
-			Type:     inner.ReturnTypeForValues,
-			Impl: func(args []cty.Value, result cty.Type) (cty.Value, error) {
+			// Working out the type can be as costly as the call.
+			Type: func(args []cty.Value) (cty.Type, error) {
 				if !m.fits(grows(args)) {
-					return cty.UnknownVal(result), nil
+					return cty.NilType, overLimit{}
 				}
-				return inner.Call(args)
+				return inner.ReturnTypeForValues(args)
 			},
+			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return inner.Call(args) },
 		})
 	}
 	return all

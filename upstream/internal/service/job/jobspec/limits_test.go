@@ -57,7 +57,12 @@ func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 	t.Parallel()
 	const tooLarge, tooLong = "need more than 128 MiB", "repeat more than 500000 times"
 	const locals = "locals {\nmb = indent(1000000, \"\\n\")\nk = range(1000)\n}\n"
+	aliases := `a0: &a0 x\n`
+	for i := range 50 {
+		aliases += fmt.Sprintf(`a%d: &a%[1]d [*a%d, *a%[2]d]\n`, i+1, i)
+	}
 	for expression, want := range map[string]string{
+		`yamldecode("` + aliases + `").a0`:                            tooLarge,
 		`indent(1e13, "a\nb")`:                                        tooLarge,
 		`try(indent(1e13, "a\nb"), "")`:                               tooLarge,
 		`format("%9999999999999d", 1)`:                                tooLarge,
@@ -95,6 +100,12 @@ func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 	_, problems := readVariablesFile(newDocument("v = " + doubling))
 	require.Len(t, problems, 1)
 	require.Contains(t, problems[0].summary, tooLarge, "in a stored file of variables")
+}
+
+func TestFunctionsThatCanGrowPassUnknownsOn(t *testing.T) {
+	_, err := prepare(Source{AllowFS: true, Text: inEnv(`[basename("a"), indent(parseint(uuidv4(), 16), "a"),
+		format("%[1]s", uuidv4()), join(",", uuidv4()), yamldecode("${uuidv4()} "), yamldecode("a: &a [1]\nb: *a").b]`)})
+	require.NoError(t, err)
 }
 
 func TestAFileNearTheLimitMayPassThroughManyFunctions(t *testing.T) {
