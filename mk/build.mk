@@ -26,8 +26,9 @@ check_generated: $(TFGEN) ## Fail if schema.json, sdk/ or docs/reference/ is sta
 install_plugin: provider ## Install the plugin for your own Pulumi CLI
 	pulumi plugin install resource nomad "$$(go run ./scripts/version $(VERSION))" --reinstall --file bin/pulumi-resource-nomad
 
-bin/pulumi-resource-nomad: schema
-	@echo "Building the plugin" >&2
+# schema.json is committed, so the plugin needs no generator. check_generated fails if it is stale.
+bin/pulumi-resource-nomad: FORCE
+	@echo "Building the plugin (a few minutes the first time, then seconds)" >&2
 	@version=$$(go run ./scripts/version $(VERSION)); \
 	$(call GO_BUILD,-X $$(go list -m)/provider/version.Version=$$version) ./provider/cmd/$(@F)
 

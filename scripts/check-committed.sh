@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: check-committed.sh GENERATED_PATH...
-# Every build rewrites schema.json, so a stale commit can have a fresh working tree. It shows as
-# generated files that differ from git's while their sources do not.
+# `make generate` rewrites files in place, so a stale commit can have a fresh working tree. It shows
+# as generated files that differ from git's while their sources do not.
 set -euo pipefail
 
 git rev-parse --verify --quiet HEAD >/dev/null 2>&1 || exit 0

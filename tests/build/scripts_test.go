@@ -72,3 +72,20 @@ func TestAnUpgradeBecomesOnePullRequest(t *testing.T) {
 	require.Regexp(t, "gh pr edit .*upgrade-summary.md ok$", run("echo 3 >source; export OPEN=7; "+open))
 	require.Regexp(t, `## Versions .*\+3 ok$`, run("git -C .cache/remote show automated-upgrade"))
 }
+
+func TestAFirstRunBuildsNoGenerator(t *testing.T) {
+	p, err := project.Load()
+	require.NoError(t, err)
+	plan := func(targets ...string) string {
+		commands, err := command.In(p.Root).With("MAKEFLAGS=").Output(t.Context(), "make", append([]string{"--dry-run"}, targets...)...)
+		require.NoError(t, err)
+		return commands
+	}
+	require.NotContains(t, plan("provider", "install_plugin", "demo"), "tfgen")
+	require.Contains(t, plan("test"), "pulumi-tfgen-nomad check")
+
+	linked, err := command.In(p.Root).Output(t.Context(), "go", "list", "-deps",
+		"./provider/cmd/pulumi-resource-nomad", "./scripts/demo", "./scripts/version")
+	require.NoError(t, err)
+	require.NotRegexp(t, `(?m)/(tfgen|internal/gen|codegen/(python|nodejs|dotnet|java))$`, linked)
+}
