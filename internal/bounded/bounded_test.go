@@ -1,0 +1,156 @@
+package bounded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	startedWith = fmt.Sprint(os.Args[1:], os.Environ())
+	sample      = New("sample", Limits{Memory: 96 << 20, CPU: time.Minute}, act)
+	hasty       = New("hasty", Limits{Memory: 96 << 20, CPU: 400 * time.Millisecond}, act)
+)
+
+func init() {
+	sample.Serve()
+	hasty.Serve()
+}
+
+func descend(depth int) int { return descend(depth+1) + 1 } //nolint:staticcheck // endless on purpose
+
+func act(what string, mark func(string)) (string, error) {
+	mark("at " + what)
+	switch what {
+	case "hoard":
+		var kept []string
+		for range 1024 {
+			kept = append(kept, strings.Repeat("x", 1<<20))
+		}
+		return kept[0][:1], nil
+	case "litter":
+		total := 0
+		for range 400 {
+			total += len(strings.Repeat("x", 1<<20))
+		}
+		return strconv.Itoa(total >> 20), nil
+	case "one huge allocation":
+		return strings.Repeat("x", 1e13), nil
+	case "recurse":
+		return strconv.Itoa(descend(0)), nil
+	case "spin":
+		for start := time.Now(); time.Since(start) < time.Minute; {
+		}
+	case "sleep":
+		time.Sleep(time.Minute)
+	case "panic":
+		panic("hunter2")
+	case "fail":
+		return "", errors.New("it failed")
+	case "pid":
+		return strconv.Itoa(os.Getpid()), nil
+	case "started with":
+		return startedWith, nil
+	case "surroundings":
+		content, err := os.ReadFile("file")
+		return string(content) + os.Getenv("BOUNDED_SECRET"), err
+	}
+	return what, nil
+}
+
+func TestResultsArriveByteForByteFromManyCallers(t *testing.T) {
+	var callers sync.WaitGroup
+	for i := range 50 {
+		callers.Go(func() {
+			want := fmt.Sprint("\xff\x00e\u0301", i)
+			got, err := sample.Run(t.Context(), want)
+			assert.NoError(t, err)
+			assert.Equal(t, want, got)
+		})
+	}
+	callers.Wait()
+	_, err := sample.Run(t.Context(), "fail")
+	require.EqualError(t, err, "it failed")
+}
+
+func TestARunawayIsStoppedAndTheNextCallWorks(t *testing.T) {
+	for _, c := range []struct {
+		task        *Task[string, string]
+		what, limit string
+	}{
+		{sample, "hoard", "96 MiB of memory"},
+		{sample, "one huge allocation", "96 MiB of memory"},
+		{sample, "recurse", "96 MiB of memory"},
+		{hasty, "spin", "400ms of processor time"},
+		{hasty, "sleep", "6s"},
+	} {
+		t.Run(c.what, func(t *testing.T) {
+			t.Parallel()
+			_, err := c.task.Run(t.Context(), c.what)
+			require.Equal(t, &Exceeded{Limit: c.limit, Mark: "at " + c.what}, err)
+			got, err := sample.Run(t.Context(), "next")
+			require.NoError(t, err)
+			require.Equal(t, "next", got)
+		})
+	}
+}
+
+func TestGarbageDoesNotCount(t *testing.T) {
+	got, err := sample.Run(t.Context(), "litter")
+	require.NoError(t, err)
+	require.Equal(t, "400", got)
+}
+
+func TestAPanicIsNotQuoted(t *testing.T) {
+	_, err := sample.Run(t.Context(), "panic")
+	require.Same(t, ErrCrashed, err)
+}
+
+func TestACallEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err := sample.Run(ctx, "sleep")
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+}
+
+func TestAChildIsReusedAndReplacedOnceKilled(t *testing.T) {
+	task := New(sample.name, sample.limits, act)
+	pid := func() string {
+		got, err := task.Run(t.Context(), "pid")
+		require.NoError(t, err)
+		return got
+	}
+	first := pid()
+	require.Equal(t, first, pid())
+	idle := <-task.idle
+	idle.kill()
+	<-idle.exited
+	task.idle <- idle
+	require.NotEqual(t, first, pid())
+}
+
+func TestTheCallersSurroundingsArriveThroughThePipe(t *testing.T) {
+	task := New(sample.name, sample.limits, act)
+	for _, secret := range []string{"hunter2", "hunter3"} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "file"), []byte(dir), 0o600))
+		t.Chdir(dir)
+		t.Setenv("BOUNDED_SECRET", secret)
+		got, err := task.Run(t.Context(), "surroundings")
+		require.NoError(t, err)
+		require.Equal(t, dir+secret, got)
+	}
+	got, err := task.Run(t.Context(), "started with")
+	require.NoError(t, err)
+	require.NotContains(t, got, "hunter")
+}
