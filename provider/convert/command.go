@@ -15,8 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/nomad/api"
-
+	"github.com/puluminomad/pulumi-nomad/upstream"
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
@@ -33,6 +32,8 @@ the nomad program on PATH. Nothing is registered.
 
 const (
 	parseTimeout = 2 * time.Minute
+	// retryTimeout is short, because somebody is waiting at the terminal.
+	retryTimeout = 2 * time.Second
 	// readLimit is above any size that is accepted, so that a device cannot keep the command reading.
 	readLimit = 32 << 20
 )
@@ -122,22 +123,22 @@ func convert(path string, file spec.File, stdin io.Reader) (conversion *spec.Con
 	if file.Text, err = read(path, stdin); err != nil {
 		return nil, err
 	}
-	parser, err := findParser()
+	ctx, cancel := context.WithTimeout(context.Background(), parseTimeout)
+	defer cancel()
+	parser, err := findParser(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), parseTimeout)
-	defer cancel()
 	return spec.Convert(ctx, file, parser)
 }
 
-func findParser() (spec.Parser, error) {
+func findParser(ctx context.Context) (spec.Parser, error) {
 	if os.Getenv("NOMAD_ADDR") != "" {
-		client, err := api.NewClient(api.DefaultConfig())
+		cluster, err := upstream.Connect(ctx, retryTimeout)
 		if err != nil {
 			return nil, err
 		}
-		parse := spec.ClusterParser(client)
+		parse := cluster.Parser()
 		return func(ctx context.Context, hcl, variables string) (json.RawMessage, error) {
 			job, err := parse(ctx, hcl, variables)
 			if err != nil {

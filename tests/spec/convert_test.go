@@ -141,6 +141,10 @@ func TestTheCommandExplainsItsFailures(t *testing.T) {
 		"no such file": {nil, []string{"-language=go", "none"}},
 		"put the nomad program on PATH, or set NOMAD_ADDR":                     {nil, []string{"-language=go", file}},
 		`line 1, column 1: Unset variable "replicas"; Give it a value in -var`: {idle(t).Env(), []string{"-language=go", file}},
+		`NOMAD_SKIP_VERIFY is "perhaps": set it to true or false`: {
+			append(idle(t).Env(), "NOMAD_SKIP_VERIFY=perhaps"), []string{"-language=go", "-var=replicas=1", file}},
+		"the token is missing, wrong, expired or lacks a capability": {
+			[]string{"NOMAD_ADDR=" + idle(t).Address}, []string{"-language=go", "-var=replicas=1", file}},
 		"the cluster at NOMAD_ADDR did not parse the job": {
 			[]string{"NOMAD_ADDR=unix://" + filepath.Join(t.TempDir(), "none")}, []string{"-language=go", "-var=replicas=1", file}},
 	} {

@@ -11,13 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hashicorp/nomad/api"
-
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
-
-// ClusterParser parses on a cluster.
-func ClusterParser(client *api.Client) Parser { return jobspec.ParseWith(client) }
 
 // CLIParser parses with `nomad job run -output`, which needs no cluster.
 func CLIParser(program string) Parser {

@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -37,7 +40,13 @@ func hclGroup(body string) string { return "job \"j\" {\ngroup \"g\" {\n" + body
 
 func hclTask(body string) string { return hclGroup("task \"t\" {\n" + body + "\n}") }
 
-func cluster(t testing.TB) Parser { return ClusterParser(harness.Nomad(t).API) }
+func parserOf(t testing.TB, cluster *harness.Cluster) Parser {
+	c, err := client.New(client.Settings{Address: cluster.Address, Token: cluster.Token, RequestTimeout: time.Minute})
+	require.NoError(t, err)
+	return jobspec.ParseOn(c)
+}
+
+func cluster(t testing.TB) Parser { return parserOf(t, harness.Nomad(t)) }
 
 func marshal(t testing.TB, value any) string {
 	text, err := json.Marshal(value)
@@ -234,7 +243,7 @@ func TestAFieldThatTheClusterLacksIsAnError(t *testing.T) {
 	t.Parallel()
 	prepared, err := Prepare(inTask(`"templates": [{"data": "a\nb\nc"}], "secrets": [{"name": "s"}]`), noSecrets)
 	require.NoError(t, err)
-	_, err = prepared.Job(t.Context(), ClusterParser(harness.OldNomad(t).API))
+	_, err = prepared.Job(t.Context(), parserOf(t, harness.OldNomad(t)))
 	require.EqualError(t, err, "spec.groups[0].tasks[0].secrets[0]: the cluster's version of Nomad does not take this field here")
 }
 

@@ -2,12 +2,22 @@ package jobspec
 
 import (
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func current(t testing.TB) ParseFunc { return ParseWith(harness.Nomad(t).API) }
+func parserOf(t testing.TB, cluster *harness.Cluster) ParseFunc {
+	c, err := client.New(client.Settings{Address: cluster.Address, Token: cluster.Token, RequestTimeout: time.Minute})
+	require.NoError(t, err)
+	return ParseOn(c)
+}
 
-func old(t testing.TB) ParseFunc { return ParseWith(harness.OldNomad(t).API) }
+func current(t testing.TB) ParseFunc { return parserOf(t, harness.Nomad(t)) }
+
+func old(t testing.TB) ParseFunc { return parserOf(t, harness.OldNomad(t)) }
