@@ -61,6 +61,9 @@ func (p *Prepared) loadAPIJob(text *document) []problem {
 	if len(p.source.Vars) > 0 {
 		return []problem{{summary: "A job in JSON has no variables", hint: "Remove `hcl2.vars`, or write the job in HCL."}}
 	}
+	if len(p.source.VarFiles) > 0 {
+		return []problem{{summary: "A job in JSON has no variables", hint: "Remove `hcl2.varFiles`, or write the job in HCL."}}
+	}
 	var typed struct {
 		Wrapped *api.Job `json:"Job"`
 		api.Job

@@ -22,10 +22,10 @@ type document struct {
 	within place
 }
 
-// edit replaces the bytes from start to end.
+// edit replaces the bytes from Start to End.
 type edit struct {
-	start, end int
-	text       string
+	Start, End int
+	Text       string
 }
 
 // place is a byte of a document. Its zero value is nowhere.
@@ -47,13 +47,14 @@ func (d *document) rewrite(edits []edit) *document {
 	if len(edits) == 0 {
 		return d
 	}
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.Start, b.Start) })
 	var text strings.Builder
+	text.Grow(len(d.text))
 	copied := 0
 	for _, e := range edits {
-		text.WriteString(d.text[copied:e.start])
-		text.WriteString(e.text)
-		copied = e.end
+		text.WriteString(d.text[copied:e.Start])
+		text.WriteString(e.Text)
+		copied = e.End
 	}
 	text.WriteString(d.text[copied:])
 	return &document{text: text.String(), before: d, edits: edits}
@@ -69,13 +70,13 @@ func (p place) origin() place {
 	}
 	growth := 0
 	for _, e := range p.document.edits {
-		if p.offset < e.start+growth {
+		if p.offset < e.Start+growth {
 			break
 		}
-		if p.offset < e.start+growth+len(e.text) {
-			return p.document.before.at(e.start).origin()
+		if p.offset < e.Start+growth+len(e.Text) {
+			return p.document.before.at(e.Start).origin()
 		}
-		growth += len(e.text) - (e.end - e.start)
+		growth += len(e.Text) - (e.End - e.Start)
 	}
 	return p.document.before.at(p.offset - growth).origin()
 }

@@ -35,8 +35,10 @@ func (e *Error) Error() string {
 
 type problem struct {
 	at place
-	// variable names the entry of Vars that is at fault.
+	// variable names the variable whose given value is at fault.
 	variable string
+	// varFile is the entry of VarFiles that is at fault. The place is then in that file.
+	varFile string
 	// summary holds the user's words only in quotes, detail anywhere, and hint nowhere.
 	summary, detail, hint string
 }
@@ -58,11 +60,14 @@ func fromDiagnostics(diags hcl.Diagnostics, locate func(hcl.Range) place) []prob
 	return problems
 }
 
-func (s Source) reject(problems ...problem) error {
+func (s Source) reject(problems ...problem) *Error {
 	e := &Error{}
 	for _, p := range problems[:min(len(problems), maxProblems)] {
-		line, column := p.at.position()
-		if next := (Problem{line, column, s.message(p)}); !slices.Contains(e.Problems, next) {
+		next := Problem{Message: s.message(p)}
+		if p.varFile == "" {
+			next.Line, next.Column = p.at.position()
+		}
+		if !slices.Contains(e.Problems, next) {
 			e.Problems = append(e.Problems, next)
 		}
 	}
@@ -79,12 +84,13 @@ var (
 // message leaves out what may hold a secret. Masking the secret itself would not do, because a
 // job can derive other values from it.
 func (s Source) message(p problem) string {
-	if s.SecretText {
+	inSecretFile := p.varFile != "" && s.SecretVarFiles
+	if s.SecretText || inSecretFile {
 		p.summary = quoted.ReplaceAllString(p.summary, "[secret]")
 	}
 	mayQuoteValue := s.hasSecretVar() && !aboutText.MatchString(p.summary)
-	if p.variable != "" {
-		mayQuoteValue = s.SecretVars[p.variable] && !validationFailed.MatchString(p.summary)
+	if p.variable != "" || p.varFile != "" {
+		mayQuoteValue = (s.SecretVars[p.variable] || inSecretFile) && !validationFailed.MatchString(p.summary)
 	}
 	if p.detail != "" && (s.SecretText || mayQuoteValue) {
 		p.detail = "The details are left out, as they may quote a secret."
@@ -93,10 +99,27 @@ func (s Source) message(p problem) string {
 	if more := strings.TrimSpace(p.detail + " " + p.hint); more != "" {
 		message += "; " + more
 	}
-	if p.variable != "" {
-		message = fmt.Sprintf("hcl2.vars[%q]: %s", p.variable, message)
+	switch {
+	case p.varFile != "":
+		return s.placeInVarFile(p) + ": " + message
+	case p.variable != "":
+		return fmt.Sprintf("hcl2.vars[%q]: %s", p.variable, message)
 	}
 	return message
+}
+
+func (s Source) placeInVarFile(p problem) string {
+	where := fmt.Sprintf("hcl2.varFiles[%d]", slices.Index(s.VarFiles, p.varFile))
+	if !s.SecretVarFiles {
+		where += " (" + p.varFile + ")"
+	}
+	if line, column := p.at.position(); line > 0 {
+		where += fmt.Sprintf(" line %d, column %d", line, column)
+	}
+	if p.variable != "" {
+		where += fmt.Sprintf(", variable %q", p.variable)
+	}
+	return where
 }
 
 func (s Source) hasSecretVar() bool {
@@ -105,7 +128,7 @@ func (s Source) hasSecretVar() bool {
 			return true
 		}
 	}
-	return false
+	return s.SecretVarFiles
 }
 
 const rangePattern = `input\.hcl:(\d+),(\d+)(?:-\d+(?:,\d+)?)?`
@@ -135,6 +158,7 @@ func (p *Prepared) explain(refusal *Refusal) []problem {
 		}
 		if m[2] >= 0 {
 			next.at, next.variable = p.locate(body[m[2]:m[3]], body[m[4]:m[5]])
+			next.varFile = p.facts.FileOf[next.variable]
 		}
 		next.detail = p.relocate(next.detail)
 		problems = append(problems, next)
@@ -147,7 +171,7 @@ func (p *Prepared) locate(lineText, columnText string) (at place, variable strin
 	line, _ := strconv.Atoi(lineText)
 	column, _ := strconv.Atoi(columnText)
 	if line > p.hcl.lines() {
-		return place{}, p.variables.nameAt(line)
+		return place{}, p.facts.Variables.nameAt(line)
 	}
 	return p.hcl.find(line, column), ""
 }

@@ -19,7 +19,7 @@ import (
 type evaluator struct {
 	job   *outline
 	files *files
-	meter *meter
+	mark  progress
 	root  *hcl.EvalContext
 
 	locals map[string]cty.Value
@@ -31,18 +31,17 @@ type evaluator struct {
 
 var errNotAllowed = errors.New("filesystem functions are off")
 
-func evaluate(job *outline, variables map[string]cty.Value, files *files) []problem {
+func evaluate(job *outline, variables map[string]cty.Value, files *files, mark progress) []problem {
 	if !job.callsFiles {
 		return nil
 	}
-	meter := newMeter()
 	e := &evaluator{
 		job:   job,
 		files: files,
-		meter: meter,
+		mark:  mark,
 		root: &hcl.EvalContext{
-			Variables: map[string]cty.Value{"var": cty.ObjectVal(variables)},
-			Functions: meter.functions(),
+			Variables: map[string]cty.Value{"var": cty.ObjectVal(variables), "local": cty.EmptyObjectVal},
+			Functions: maps.Clone(pureFunctions),
 		},
 		locals: map[string]cty.Value{},
 		needs:  map[*expression]cty.Value{},
@@ -96,12 +95,7 @@ func (e *evaluator) local(name string) cty.Value {
 		return value
 	}
 	e.locals[name] = cty.DynamicVal // what a local that depends on itself sees
-	x := e.job.locals[name]
-	value := e.value(x, nil)
-	e.meter.hold(value)
-	for _, d := range e.meter.verdict(x.syntax) {
-		e.report(d, x)
-	}
+	value := e.value(e.job.locals[name], nil)
 	e.locals[name] = value
 	return value
 }
@@ -110,15 +104,19 @@ func (e *evaluator) value(x *expression, iterators map[string]cty.Value) cty.Val
 	if _, ready := e.needs[x]; !ready && len(e.problems) == 0 {
 		e.needs[x] = e.bindNames(x, iterators)
 		e.bindFunctions(x)
-		e.meter.watch(x.syntax)
+		// Only once, as a mark costs more than an iteration. A later one is blamed on the end of its loop.
+		e.mark.at(e.job.locate(x.syntax.Range()))
 	}
 	if len(e.problems) > 0 {
 		return cty.DynamicVal
 	}
-	ctx := e.root.NewChild()
-	ctx.Variables = map[string]cty.Value{"local": e.needs[x]}
-	maps.Copy(ctx.Variables, iterators)
-	value, diags := e.meter.evaluate(x.syntax, ctx)
+	ctx := e.root
+	if len(iterators) > 0 || e.needs[x].LengthInt() > 0 {
+		ctx = ctx.NewChild()
+		ctx.Variables = map[string]cty.Value{"local": e.needs[x]}
+		maps.Copy(ctx.Variables, iterators)
+	}
+	value, diags := x.syntax.Value(ctx)
 	for _, d := range diags {
 		e.report(d, x)
 	}
@@ -142,7 +140,7 @@ func (e *evaluator) report(d *hcl.Diagnostic, x *expression) {
 			p = notAllowed()
 		case errors.As(err, &failed):
 			p = problem{summary: "Call to " + failed.function + " failed", detail: err.Error() + ".",
-				hint: "Paths start at `hcl2.baseDir`, or else at the Pulumi project."}
+				hint: pathsHint}
 		case errors.As(err, &function.PanicError{}):
 			p.detail = "The function cannot take these arguments."
 		}
@@ -243,8 +241,6 @@ func (e *evaluator) answerer(c *call) function.Function {
 
 func (e *evaluator) answer(c *call, args []cty.Value) (cty.Value, error) {
 	switch {
-	case e.meter.refusal != "":
-		return cty.UnknownVal(fileFunctions[c.function].result), nil // the meter reports it
 	case !e.files.allowed && c.guarded:
 		// The cluster would quietly take the fallback, and so run another job than the CLI would.
 		e.fail(c.node.NameRange, notAllowed())

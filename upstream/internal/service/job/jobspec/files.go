@@ -101,12 +101,17 @@ func (f *files) call(name string, args []cty.Value) (cty.Value, error) {
 	a.value, a.err = fileFunctions[name].run(f, texts)
 	f.answers[key.AsString()] = a
 	if fileFunctions[name].reads {
-		if f.read == nil {
-			f.read = sha256.New()
-		}
-		f.read.Write(append(mustMarshal(a.plain()), '\n'))
+		f.record(a.plain())
 	}
 	return a.value, a.err
+}
+
+// record adds what was read to the digest.
+func (f *files) record(content any) {
+	if f.read == nil {
+		f.read = sha256.New()
+	}
+	f.read.Write(append(mustMarshal(content), '\n'))
 }
 
 // plain is the answer in JSON's types, and nil for a failure.

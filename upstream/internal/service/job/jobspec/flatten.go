@@ -20,15 +20,15 @@ const longTemplate = 256
 // template is the tokens that belong to one template, and not to the expressions within it.
 type template struct {
 	open, close hclsyntax.Token
-	parts       []hclsyntax.Token
+	parts       []*hclsyntax.Token
 }
 
 // flatten returns the edits that flatten each template of more than limit pieces. When bare,
 // the tokens are those of a template with no quotes around it, as in HCL's JSON syntax.
 func flatten(tokens hclsyntax.Tokens, bare bool, limit int) []edit {
 	var edits []edit
-	open := []template{{}}
-	for _, token := range tokens {
+	open := make([]template, 1, 4)
+	for i, token := range tokens {
 		top := &open[len(open)-1]
 		switch token.Type {
 		case hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc:
@@ -41,7 +41,7 @@ func flatten(tokens hclsyntax.Tokens, bare bool, limit int) []edit {
 			}
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit,
 			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl, hclsyntax.TokenTemplateSeqEnd:
-			top.parts = append(top.parts, token)
+			top.parts = append(top.parts, &tokens[i])
 		case hclsyntax.TokenEOF:
 			if bare && len(open) == 1 {
 				top.close = token
@@ -56,7 +56,7 @@ func flatten(tokens hclsyntax.Tokens, bare bool, limit int) []edit {
 	return edits
 }
 
-func isText(token hclsyntax.Token) bool {
+func isText(token *hclsyntax.Token) bool {
 	return token.Type == hclsyntax.TokenStringLit || token.Type == hclsyntax.TokenQuotedLit
 }
 
@@ -72,7 +72,7 @@ func (t template) blank(limit int) []edit {
 	var edits []edit
 	for _, part := range t.parts {
 		if isText(part) {
-			edits = append(edits, replaceToken(part, ""))
+			edits = append(edits, replaceToken(*part, ""))
 		}
 	}
 	return edits
@@ -100,7 +100,7 @@ func (t template) flatten(limit int, opener, closer string) []edit {
 		part := t.parts[i]
 		if !isText(part) {
 			if marked := string(part.Bytes); strings.Contains(marked, "~") {
-				edits = append(edits, replaceToken(part, strings.ReplaceAll(marked, "~", "")))
+				edits = append(edits, replaceToken(*part, strings.ReplaceAll(marked, "~", "")))
 			}
 			continue
 		}
@@ -121,7 +121,7 @@ func (t template) texts() (texts []string, invalid int) {
 		if !isText(part) {
 			continue
 		}
-		text, diags := hclsyntax.ParseStringLiteralToken(part)
+		text, diags := hclsyntax.ParseStringLiteralToken(*part)
 		if diags.HasErrors() {
 			return nil, i
 		}

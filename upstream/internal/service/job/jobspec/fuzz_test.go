@@ -84,7 +84,10 @@ func FuzzPrepare(f *testing.F) {
 		if variable != "" {
 			source.Vars = map[string]string{"names": variable}
 		}
-		prepared, err := prepare(source)
+		prepared, err := Prepare(source)
+		if err != nil {
+			require.NotContains(t, err.Error(), cannotEvaluate().summary)
+		}
 		if err != nil || prepared.apiJob != nil {
 			return
 		}

@@ -1,14 +1,15 @@
 // Package jobspec turns the text of a job into the job as JSON, as `nomad job run` would.
 //
 // The cluster parses the HCL, so a job may use whatever that cluster knows. This package does
-// what the cluster cannot: it reads variables as -var does, answers the filesystem functions,
-// and points errors back into the user's text.
+// what the cluster cannot: it reads variables as -var and -var-file do, answers the filesystem
+// functions, and points errors back into the user's text.
 package jobspec
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"strings"
 )
 
@@ -20,6 +21,8 @@ type Source struct {
 	JSON bool
 	// Vars are read as `nomad job run -var` reads them.
 	Vars map[string]string
+	// VarFiles are paths, read as -var-file reads them: later ones win, and Vars win over all.
+	VarFiles []string
 	// AllowFS enables the filesystem functions.
 	AllowFS bool
 	// BaseDir is where relative paths start. Empty means the working directory.
@@ -27,6 +30,8 @@ type Source struct {
 	// SecretText and SecretVars keep Text and the named Vars out of errors and the submission.
 	SecretText bool
 	SecretVars map[string]bool
+	// SecretVarFiles does the same for the paths and the values of VarFiles.
+	SecretVarFiles bool
 }
 
 func (s Source) size() int {
@@ -53,63 +58,84 @@ type Prepared struct {
 	// apiJob is set when the text was the API's JSON, which needs no parsing.
 	apiJob json.RawMessage
 
-	hcl         *document
-	variables   variablesFile
-	filesDigest string
-	volatile    bool
+	hcl   *document
+	facts facts
+}
+
+// facts is what evaluating a job finds out.
+type facts struct {
+	Variables variablesFile
+	// FromFiles is one variables file with the values that come from VarFiles, and FileOf has the path of each.
+	FromFiles string
+	FileOf    map[string]string
+
+	FilesDigest string
+	Volatile    bool
 }
 
 // Prepare checks the source and reads the files that it names. It makes no request.
 // What is wrong with the source is returned as an *Error.
 func Prepare(source Source) (prepared *Prepared, err error) {
-	// HCL's evaluator panics on some odd values, and the panic may quote them.
 	defer func() {
 		if recover() != nil {
-			prepared, err = nil, source.reject(problem{
-				summary: "The job could not be evaluated",
-				hint:    "Run `nomad job validate` on it to find the cause.",
-			})
+			prepared, err = nil, source.reject(cannotEvaluate())
 		}
 	}()
-	return prepare(source)
-}
-
-func prepare(source Source) (*Prepared, error) {
 	p := &Prepared{source: source}
-	if problems := p.load(); len(problems) > 0 {
-		return nil, source.reject(problems...)
+	if err := p.load(); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Prepared) load() []problem {
-	if problems := checkText(p.source.Text); problems != nil {
-		return problems
-	}
-	if p.source.size() > maxTotal {
-		return []problem{tooLarge()}
-	}
+func (p *Prepared) load() error {
 	text := newDocument(p.source.Text)
+	problems := checkText(p.source.Text)
 	switch isJSON := looksLikeJSON(text.text); {
+	case problems != nil:
+	case p.source.size() > maxTotal:
+		problems = []problem{tooLarge()}
 	case isJSON && !isHCLInJSON(text.text):
-		return p.loadAPIJob(text)
+		problems = p.loadAPIJob(text)
 	case !isJSON && p.source.JSON:
-		return []problem{{summary: "The job is not JSON", hint: "Leave `json` unset for a job written in HCL."}}
+		problems = []problem{{summary: "The job is not JSON", hint: "Leave `json` unset for a job written in HCL."}}
+	case mayEvaluate(p.source, text):
+		return p.loadBounded(text)
+	default:
+		problems = p.loadHCL(text, func(string) {})
 	}
+	if len(problems) > 0 {
+		return p.source.reject(problems...)
+	}
+	return nil
+}
+
+func (p *Prepared) loadHCL(text *document, mark progress) []problem {
 	job, problems := readHCL(text)
 	if problems != nil {
 		return problems
 	}
-	return p.loadHCL(job)
-}
-
-func (p *Prepared) loadHCL(job *outline) []problem {
-	values, problems := readVariables(job, p.source.Vars)
+	files := newFiles(p.source)
+	fromFiles, problems := readVarFiles(p.source.VarFiles, files, mark)
 	if problems != nil {
 		return problems
 	}
-	files := newFiles(p.source)
-	if problems := evaluate(job, values.all, files); problems != nil {
+	maps.DeleteFunc(fromFiles, func(name string, _ assignment) bool {
+		_, overridden := p.source.Vars[name]
+		return overridden
+	})
+	values, problems := readVariables(job, p.source.Vars, fromFiles, mark)
+	if problems != nil {
+		return problems
+	}
+	if len(fromFiles) > 0 {
+		p.facts.FromFiles, p.facts.FileOf = writeAssignments(fromFiles), map[string]string{}
+		files.record(p.facts.FromFiles)
+		for name, a := range fromFiles {
+			p.facts.FileOf[name] = a.path
+		}
+	}
+	if problems := evaluate(job, values.all, files, mark); problems != nil {
 		return problems
 	}
 	table := ""
@@ -118,25 +144,25 @@ func (p *Prepared) loadHCL(job *outline) []problem {
 		values.sent[table] = files.table()
 	}
 	p.hcl = job.forCluster(table)
-	p.variables = newVariablesFile(values.sent, p.hcl.lines())
-	p.filesDigest = files.digest()
-	p.volatile = job.volatile
+	p.facts.Variables = newVariablesFile(values.sent, p.hcl.lines())
+	p.facts.FilesDigest = files.digest()
+	p.facts.Volatile = job.volatile
 	return nil
 }
 
-// FilesDigest changes when anything that the job read from the filesystem does, but not when
-// the files move together. It is empty when the job read nothing.
-func (p *Prepared) FilesDigest() string { return p.filesDigest }
+// FilesDigest changes when anything that the job read from the filesystem does, or a value
+// from VarFiles, but not when the files move together. It is empty when the job read nothing.
+func (p *Prepared) FilesDigest() string { return p.facts.FilesDigest }
 
 // Volatile reports whether the job calls a function whose result differs at each parse.
-func (p *Prepared) Volatile() bool { return p.volatile }
+func (p *Prepared) Volatile() bool { return p.facts.Volatile }
 
 // Job returns the bare job object, with any field that this build does not know.
 func (p *Prepared) Job(ctx context.Context, parse ParseFunc) (json.RawMessage, error) {
 	if p.apiJob != nil {
 		return append(json.RawMessage(nil), p.apiJob...), nil
 	}
-	job, err := parse(ctx, p.hcl.text, p.variables.text)
+	job, err := parse(ctx, p.hcl.text, p.facts.Variables.Text)
 	if refusal := (*Refusal)(nil); errors.As(err, &refusal) {
 		return nil, p.source.reject(p.explain(refusal)...)
 	}

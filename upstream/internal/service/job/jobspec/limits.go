@@ -29,10 +29,11 @@ const (
 	maxIterations = 100_000
 	// maxFolders limits the search of fileset, which follows links, also in circles.
 	maxFolders = 20_000
-	// maxForIterations limits the for loops of one expression together.
-	maxForIterations = 500_000
-	// maxValues limits what an expression holds at once, with the locals evaluated before it.
-	maxValues = 8 * maxTotal
+)
+
+const (
+	artifactHint = "Have its tasks fetch large content with an artifact block."
+	pathsHint    = "Paths start at `hcl2.baseDir`, or else at the Pulumi project."
 )
 
 func checkText(text string) []problem {
@@ -40,7 +41,7 @@ func checkText(text string) []problem {
 	case len(text) > MaxText:
 		return []problem{{
 			summary: fmt.Sprintf("The job is %d bytes long, over the limit of %d MiB", len(text), MaxText/mebibyte),
-			hint:    "Have its tasks fetch large content with an artifact block.",
+			hint:    artifactHint,
 		}}
 	case !utf8.ValidString(text) || strings.HasPrefix(text, "\x00"):
 		return []problem{{summary: "The job is not UTF-8 text", hint: "Save it as UTF-8."}}
@@ -54,7 +55,7 @@ func tooLarge() problem {
 	return problem{
 		summary: fmt.Sprintf("The job is over the limit of %d MiB with its variables and the files that it reads",
 			maxTotal/mebibyte),
-		hint: "Have its tasks fetch large content with an artifact block.",
+		hint: artifactHint,
 	}
 }
 
@@ -83,8 +84,8 @@ type level struct {
 
 // checkNesting works on tokens because HCL's parser is recursive, and a stack overflow cannot
 // be recovered from, here or in the Nomad server.
-func checkNesting(text *document, tokens hclsyntax.Tokens, isBody bool) []problem {
-	levels := []level{{endsAtNewlines: isBody}}
+func checkNesting(text *document, tokens hclsyntax.Tokens, outermost level) []problem {
+	levels := append(make([]level, 0, 8), outermost)
 	for i, token := range tokens {
 		top := &levels[len(levels)-1]
 		at := text.at(token.Range.Start.Byte)
@@ -96,7 +97,7 @@ func checkNesting(text *document, tokens hclsyntax.Tokens, isBody bool) []proble
 				inner.tries++
 			}
 			levels = append(levels, inner)
-			top = &inner
+			top = &levels[len(levels)-1]
 		} else if token.Type == top.closer && len(levels) > 1 {
 			levels = levels[:len(levels)-1]
 		}
@@ -121,7 +122,7 @@ func (l *level) count(token hclsyntax.Token, nextWord string) {
 	case hclsyntax.TokenComma:
 		l.operators = 0
 	case hclsyntax.TokenNewline, hclsyntax.TokenComment:
-		if l.endsAtNewlines && bytes.HasSuffix(token.Bytes, []byte("\n")) {
+		if l.endsAtNewlines && endsLine(token) {
 			l.operators = 0
 		}
 	case hclsyntax.TokenTemplateControl:
@@ -137,6 +138,11 @@ func (l *level) count(token hclsyntax.Token, nextWord string) {
 		hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq, hclsyntax.TokenDot, hclsyntax.TokenOBrack:
 		l.operators++
 	}
+}
+
+func endsLine(token hclsyntax.Token) bool {
+	return token.Type == hclsyntax.TokenNewline ||
+		token.Type == hclsyntax.TokenComment && bytes.HasSuffix(token.Bytes, []byte("\n"))
 }
 
 // wordAfter returns the keyword that follows an opening brace or the start of a directive.

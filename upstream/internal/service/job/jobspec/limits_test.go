@@ -1,12 +1,15 @@
 package jobspec
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
@@ -37,7 +40,7 @@ func TestLimits(t *testing.T) {
 		"sum over lines": {text: inEnv("{ for a in [] : a =>\n" + repeat("1 +\n", 2000) + "1 }"), want: "more than 1000 operators"},
 		"try":            {text: inEnv(repeat("try(", 40) + "1" + repeat(")", 40)), want: "try is nested"},
 		"exponent":       {text: inEnv("1e999999999"), want: "exponent"},
-		"doubling":       {text: doubling + "}\n" + inEnv("basename(local.l64)"), want: "more than 128 MiB"},
+		"doubling":       {text: doubling + "}\n" + inEnv("basename(local.l64)"), want: "more than 512 MiB of memory"},
 		"iterations": {text: inTask(repeat("dynamic \"a\" {\nfor_each = range(1000)\ncontent {\n", 3) +
 			"a = basename(1)\n" + repeat("}\n}\n", 3)), want: "repeat more than 100000 times"},
 	} {
@@ -46,64 +49,91 @@ func TestLimits(t *testing.T) {
 			if c.variable != "" {
 				source.Vars = map[string]string{"v": c.variable}
 			}
-			_, err := prepare(source)
+			_, err := Prepare(source)
 			require.ErrorContains(t, err, c.want)
 		})
 	}
 }
 
-// Unchecked, each of these takes terabytes or days, and running out of memory ends the plugin.
+// Unbounded, each of these takes gigabytes or more, and running out of memory ends the plugin.
 func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 	t.Parallel()
-	const tooLarge, tooLong = "need more than 128 MiB", "repeat more than 500000 times"
+	const tooLarge = "needs more than 512 MiB of memory"
 	const locals = "locals {\nmb = indent(1000000, \"\\n\")\nk = range(1000)\n}\n"
+	for _, expression := range []string{
+		`indent(1e13, "a\nb")`,
+		`try(indent(1e13, "a\nb"), "")`,
+		`join(local.mb, local.k, local.k)`,
+		`replace(local.mb, " ", local.mb)`,
+		`length(setproduct(local.k, local.k, local.k, local.k))`,
+		`"%{for a in local.k}${local.mb}%{endfor}"`,
+		`split("", indent(4e7, "\n"))[0]`,
+	} {
+		t.Run(expression, func(t *testing.T) {
+			_, err := Prepare(Source{Text: inEnv("basename("+expression+")") + locals, AllowFS: true})
+			require.ErrorContains(t, err, "line 5, column 5: Evaluating the job "+tooLarge)
+		})
+	}
+
+	// Each level is 32 times the one before.
+	growing := "v"
+	for range 9 {
+		growing = `[for v in ["` + strings.Repeat("${v}", 32) + `"] : ` + growing + "]"
+	}
+	growing = `[for v in ["x"] : ` + growing + "]"
+	declared := "variable \"v\" { type = list(any) }\n" + inEnv("1")
+	dir := folderWith(t, map[string]string{"vars": "v = " + growing})
+	for where, source := range map[string]Source{
+		"jobspec line 2, column 1": {Text: "\nvariable \"v\" { default = " + growing + " }\n" + inEnv("1")},
+		`hcl2.vars["v"]`:           {Text: declared, Vars: map[string]string{"v": growing}},
+		"hcl2.varFiles[0] (vars)":  {Text: declared, VarFiles: []string{"vars"}, BaseDir: dir},
+	} {
+		_, err := Prepare(source)
+		require.ErrorContains(t, err, where+": Evaluating the job "+tooLarge)
+	}
+	_, err := VarsFromFile(declared, "v = "+growing)
+	require.ErrorContains(t, err, tooLarge, "in a stored file of variables")
+}
+
+// hastyLoad spares the tests the wait for the real limit.
+var hastyLoad = bounded.New("hasty", bounded.Limits{Memory: evaluationLimits.Memory, CPU: 500 * time.Millisecond}, loadInChild)
+
+func init() { hastyLoad.Serve() }
+
+func TestShortExpressionsThatTakeTooLongAreStopped(t *testing.T) {
+	t.Parallel()
 	aliases := `a0: &a0 x\n`
 	for i := range 50 {
 		aliases += fmt.Sprintf(`a%d: &a%[1]d [*a%d, *a%[2]d]\n`, i+1, i)
 	}
-	for expression, want := range map[string]string{
-		`yamldecode("` + aliases + `").a0`:                            tooLarge,
-		`indent(1e13, "a\nb")`:                                        tooLarge,
-		`try(indent(1e13, "a\nb"), "")`:                               tooLarge,
-		`format("%9999999999999d", 1)`:                                tooLarge,
-		`format("%.9999999999999f", 1)`:                               tooLarge,
-		`format(replace(local.mb, " ", "%[1]s"), local.mb)`:           tooLarge,
-		`formatlist("%99999999d", local.k)[0]`:                        tooLarge,
-		`formatlist("%s%d", local.mb, local.k)[0]`:                    tooLarge,
-		`join(local.mb, local.k, local.k)`:                            tooLarge,
-		`replace(local.mb, " ", local.mb)`:                            tooLarge,
-		`regex_replace(local.mb, " ", local.mb)`:                      tooLarge,
-		`regex_replace(local.mb, " +", replace(local.mb, " ", "$0"))`: tooLarge,
-		`length(setproduct(local.k, local.k, local.k, local.k))`:      tooLarge,
-		`jsonencode([for a in local.k : { (local.mb) = a }])`:         tooLarge,
-		`"%{for a in local.k}${local.mb}%{endfor}"`:                   tooLarge,
-		`"` + strings.Repeat("${local.mb}", 1000) + `"`:               tooLarge,
-		`"a${"1e99999999" * 1}"`:                                      tooLarge,
-		`[for a in local.k : [for b in local.k : b if false]][0][0]`:  tooLong,
+	for _, expression := range []string{
+		`format("%d", "1e600000000")`,
+		`"a${"1e99999999" * 1}"`,
+		`jsonencode(yamldecode("` + aliases + `"))`,
+		`distinct(flatten([for a in range(100) : range(a * 1000, a * 1000 + 999)]))[0]`,
+		`jsondecode("[${replace(indent(4e6, "\n"), " ", "1,")}1]")[0]`,
+		`[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c if false]]][0]`,
 	} {
-		t.Run(expression[:min(len(expression), 50)], func(t *testing.T) {
-			_, err := prepare(Source{Text: inEnv("basename("+expression+")") + locals, AllowFS: true})
-			require.ErrorContains(t, err, want)
-			require.ErrorContains(t, err, "line 5")
-		})
+		source := Source{Text: inEnv("basename(" + expression + ")"), AllowFS: true}
+		_, err := hastyLoad.Run(t.Context(), source)
+		exceeded, ok := errors.AsType[*bounded.Exceeded](err)
+		require.True(t, ok, "%s: %v", expression, err)
+		require.ErrorContains(t, source.reject(runaway(exceeded, newDocument(source.Text))), "line 5, column 5: Evaluating the job needs more than")
 	}
+}
 
-	doubling := `["${v}${v}"]`
-	for range 45 {
-		doubling = `[for v in ["${v}${v}"] : ` + doubling + "]"
+func TestOnlyAJobThatEvaluatesNothingStaysInThisProcess(t *testing.T) {
+	for name, source := range sameAsCLI {
+		text := newDocument(source.Text)
+		if job, problems := readHCL(text); problems == nil && (job.callsFiles || len(job.variables) > 0) {
+			require.True(t, mayEvaluate(source, text), name)
+		}
 	}
-	doubling = `[for v in ["x"] : ` + doubling + "]"
-	_, err := prepare(Source{Text: "variable \"v\" { default = " + doubling + " }\n" + inEnv("1")})
-	require.ErrorContains(t, err, tooLarge, "as a default")
-	_, err = prepare(Source{Text: "variable \"v\" { type = list(any) }\n" + inEnv("1"), Vars: map[string]string{"v": doubling}})
-	require.ErrorContains(t, err, tooLarge, "as a variable")
-	_, problems := readVariablesFile(newDocument("v = " + doubling))
-	require.Len(t, problems, 1)
-	require.Contains(t, problems[0].summary, tooLarge, "in a stored file of variables")
+	require.False(t, mayEvaluate(Source{}, newDocument(inEnv(`upper("a")`))))
 }
 
 func TestFunctionsThatCanGrowPassUnknownsOn(t *testing.T) {
-	_, err := prepare(Source{AllowFS: true, Text: inEnv(`[basename("a"), indent(parseint(uuidv4(), 16), "a"),
+	_, err := Prepare(Source{AllowFS: true, Text: inEnv(`[basename("a"), indent(parseint(uuidv4(), 16), "a"),
 		format("%[1]s", uuidv4()), join(",", uuidv4()), yamldecode("${uuidv4()} "), yamldecode("a: &a [1]\nb: *a").b]`)})
 	require.NoError(t, err)
 }
@@ -113,7 +143,7 @@ func TestAFileNearTheLimitMayPassThroughManyFunctions(t *testing.T) {
 	dir := folderWith(t, map[string]string{"a": strings.Repeat("a", 15*mebibyte)})
 	text := inEnv(strings.Repeat("trimspace(", 12)+`try(format("%s!", local.a), "")`+strings.Repeat(")", 12)+
 		` == basename("a")`) + "locals { a = file(\"a\") }\n"
-	_, err := prepare(Source{Text: text, AllowFS: true, BaseDir: dir})
+	_, err := Prepare(Source{Text: text, AllowFS: true, BaseDir: dir})
 	require.NoError(t, err)
 }
 
@@ -122,7 +152,7 @@ func TestLongListsAndBodiesAreNotNesting(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&body, "a%d = -1 # note\n", i)
 	}
-	_, err := prepare(Source{Text: inTask("config {\n" + body.String() + "b = [" + strings.Repeat("[-1], ", 2000) + "]\n}")})
+	_, err := Prepare(Source{Text: inTask("config {\n" + body.String() + "b = [" + strings.Repeat("[-1], ", 2000) + "]\n}")})
 	require.NoError(t, err)
 }
 
@@ -157,7 +187,7 @@ func BenchmarkJob(b *testing.B) {
 			return inEnv("<<EOT\n" + strings.Repeat("echo $HOME and more\n", size/20) + "EOT")
 		}},
 	} {
-		for _, size := range []int{35_000, 350_000, 2_000_000} {
+		for _, size := range []int{1_000, 35_000, 350_000, 2_000_000} {
 			source := Source{Text: shape.text(size), AllowFS: true, BaseDir: dir}
 			run := func(step string, work func() error) {
 				b.Run(fmt.Sprintf("%s/%s/%dkB", step, shape.name, size/1000), func(b *testing.B) {
@@ -168,9 +198,10 @@ func BenchmarkJob(b *testing.B) {
 					}
 				})
 			}
-			parse := current(b)
+			// Go counts allocations by process, so this step does the child's work here.
+			run("evaluate", func() error { _, err := loadInChild(source, func(string) {}); return err })
 			run("prepare", func() error { _, err := Prepare(source); return err })
-			run("prepare+parse", func() error { _, err := jobOf(b, source, parse); return err })
+			run("prepare+parse", func() error { _, err := jobOf(b, source, current(b)); return err })
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -160,9 +161,9 @@ func (o *outline) lookups(in *snippet, table string) []edit {
 	if o.boundNames["var"] {
 		root = "local."
 	}
-	var edits []edit
+	edits := make([]edit, 0, 2*len(in.calls)+1)
 	for _, c := range in.calls {
-		opening, closing := root+table+"[format("+string(mustMarshal(keyFormat(c.function)))+", ", ")]"
+		opening, closing := root+table+"[format("+strconv.Quote(keyFormat(c.function))+", ", ")]"
 		if c.function == "fileset" {
 			opening, closing = "convert("+opening, closing+", set(string))"
 		}
@@ -186,7 +187,7 @@ func makeSafe(text *document, lex lexer, bare, isBody bool) (*document, []proble
 	if diags.HasErrors() {
 		return nil, fromDiagnostics(diags, func(r hcl.Range) place { return text.at(r.Start.Byte) })
 	}
-	if problems := checkNesting(text, tokens, isBody); problems != nil {
+	if problems := checkNesting(text, tokens, level{endsAtNewlines: isBody}); problems != nil {
 		return nil, problems
 	}
 	return text.rewrite(flatten(tokens, bare, longTemplate)), nil
@@ -199,21 +200,31 @@ func readHCL(text *document) (*outline, []problem) {
 	if looksLikeJSON(text.text) {
 		return readHCLInJSON(text)
 	}
-	return readNative(text)
-}
-
-func readNative(text *document) (*outline, []problem) {
-	text, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
+	text, body, problems := parseNative(text)
 	if problems != nil {
 		return nil, problems
 	}
+	return outlineNative(text, body), nil
+}
+
+func parseNative(text *document) (*document, *hclsyntax.Body, []problem) {
+	if len(text.text) > largeJob {
+		if safe, body, ok := readInPieces(text); ok {
+			return safe, body, nil
+		}
+	}
+	text, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
+	if problems != nil {
+		return nil, nil, problems
+	}
+	file, diags := hclsyntax.ParseConfig([]byte(text.text), nativeName, hcl.InitialPos)
+	return text, file.Body.(*hclsyntax.Body), fromDiagnostics(diags, func(r hcl.Range) place { return text.at(r.Start.Byte) })
+}
+
+func outlineNative(text *document, body *hclsyntax.Body) *outline {
 	o, whole := newOutline(), &snippet{text: text}
 	o.snippets[nativeName] = whole
-	file, diags := hclsyntax.ParseConfig([]byte(text.text), nativeName, hcl.InitialPos)
-	if diags.HasErrors() {
-		return nil, fromDiagnostics(diags, o.locate)
-	}
-	for _, block := range file.Body.(*hclsyntax.Body).Blocks {
+	for _, block := range body.Blocks {
 		o.readTopBlock(block)
 	}
 	o.forCluster = func(table string) *document {
@@ -223,7 +234,7 @@ func readNative(text *document) (*outline, []problem) {
 		declaration := "\nvariable \"" + table + "\" {}\nlocals {\n" + table + " = var." + table + "\n}\n"
 		return text.rewrite(append(o.lookups(whole, table), edit{len(text.text), len(text.text), declaration}))
 	}
-	return o, nil
+	return o
 }
 
 func (o *outline) readTopBlock(block *hclsyntax.Block) {

@@ -1,17 +1,17 @@
 package jobspec
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/hashicorp/nomad/api"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 )
 
 const (
@@ -33,10 +33,14 @@ func (p *Prepared) Submission() api.JobSubmission {
 	}
 	public := Source{Text: p.source.Text, Vars: maps.Clone(p.source.Vars)}
 	maps.DeleteFunc(public.Vars, func(name, _ string) bool { return p.source.SecretVars[name] })
-	if p.source.SecretText || public.size() > maxSubmission {
+	fromFiles := p.facts.FromFiles
+	if p.source.SecretVarFiles {
+		fromFiles = ""
+	}
+	if p.source.SecretText || public.size()+len(fromFiles) > maxSubmission {
 		return submission
 	}
-	submission.Source = public.Text
+	submission.Source, submission.Variables = public.Text, fromFiles
 	if len(public.Vars) > 0 {
 		submission.VariableFlags = public.Vars
 	}
@@ -50,7 +54,7 @@ func HCLSubmission(text string) api.JobSubmission {
 
 // VarsFromFile returns the Vars that give a job the values of a variables file.
 func VarsFromFile(jobText, variables string) (map[string]string, error) {
-	return storedVars(api.JobSubmission{Source: jobText, Variables: variables})
+	return varsOf(api.JobSubmission{Source: jobText, Variables: variables})
 }
 
 // FromSubmission returns the Text, JSON and Vars that stand for a stored source. It fails when
@@ -59,7 +63,7 @@ func VarsFromFile(jobText, variables string) (map[string]string, error) {
 func FromSubmission(submission api.JobSubmission) (Source, error) {
 	source := Source{Text: submission.Source, JSON: submission.Format == formatJSON}
 	if submission.Format != formatJSON {
-		vars, err := storedVars(submission)
+		vars, err := varsOf(submission)
 		if err != nil {
 			return Source{}, err
 		}
@@ -71,20 +75,31 @@ func FromSubmission(submission api.JobSubmission) (Source, error) {
 	return source, nil
 }
 
-func storedVars(submission api.JobSubmission) (map[string]string, error) {
+func varsOf(submission api.JobSubmission) (map[string]string, error) {
 	if submission.Variables == "" && len(submission.VariableFlags) == 0 {
 		return nil, nil
 	}
+	vars, err := boundedStoredVars.Run(context.Background(), submission)
+	if _, exceeded := errors.AsType[*bounded.Exceeded](err); exceeded {
+		err = fmt.Errorf("reading the job's variables %w", err)
+	}
+	return vars, err
+}
+
+func storedVars(submission api.JobSubmission) (map[string]string, error) {
 	text := newDocument(submission.Source)
 	job, problems := (*outline)(nil), checkText(submission.Source)
 	if problems == nil {
 		job, problems = readHCL(text)
 	}
-	var values map[string]cty.Value
+	var values map[string]assignment
 	if problems == nil {
-		values, problems = readVariablesFile(newDocument(submission.Variables))
+		values, problems = readAssignments(newDocument(submission.Variables))
 	}
 	if problems != nil {
+		for i := range problems {
+			problems[i].at = place{}
+		}
 		// The values may be secret, whoever stored them.
 		return nil, Source{SecretText: true}.reject(problems...)
 	}
@@ -92,9 +107,9 @@ func storedVars(submission api.JobSubmission) (map[string]string, error) {
 	for name, d := range job.variables {
 		if flag, ok := submission.VariableFlags[name]; ok {
 			vars[name] = flag
-		} else if value, ok := values[name]; ok {
+		} else if assigned, ok := values[name]; ok {
 			wanted, _, _ := d.resolve()
-			flag, err := writeFlag(value, wanted)
+			flag, err := writeFlag(assigned.value, wanted)
 			if err != nil {
 				return nil, fmt.Errorf("variable %q: %w", name, err)
 			}
@@ -102,31 +117,6 @@ func storedVars(submission api.JobSubmission) (map[string]string, error) {
 		}
 	}
 	return vars, nil
-}
-
-func readVariablesFile(text *document) (map[string]cty.Value, []problem) {
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if looksLikeJSON(text.text) {
-		if problems := checkJSON(text); problems != nil {
-			return nil, problems
-		}
-		file, diags = hcljson.Parse([]byte(text.text), "")
-	} else {
-		safe, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
-		if problems != nil {
-			return nil, problems
-		}
-		file, diags = hclsyntax.ParseConfig([]byte(safe.text), "", hcl.InitialPos)
-	}
-	attributes, more := file.Body.JustAttributes()
-	diags = diags.Extend(more)
-	values := map[string]cty.Value{}
-	for name, a := range attributes {
-		values[name], more = constant(a.Expr)
-		diags = diags.Extend(more)
-	}
-	return values, fromDiagnostics(diags, nowhere)
 }
 
 // writeFlag is the reverse of readFlag.

@@ -22,34 +22,43 @@ type variableValues struct {
 	sent map[string]json.RawMessage
 }
 
-func readVariables(job *outline, vars map[string]string) (variableValues, []problem) {
+// readVariables gives each variable its value. No variable is in both vars and fromFiles.
+func readVariables(job *outline, vars map[string]string, fromFiles map[string]assignment, mark progress) (variableValues, []problem) {
 	values := variableValues{all: map[string]cty.Value{}, sent: map[string]json.RawMessage{}}
 	var problems []problem
-	for _, name := range slices.Sorted(maps.Keys(vars)) {
+	blame := func(name string, wrong ...problem) {
+		for _, p := range wrong {
+			p.variable, p.varFile, p.at = name, fromFiles[name].path, fromFiles[name].at
+			problems = append(problems, p)
+		}
+	}
+	for _, name := range append(slices.Sorted(maps.Keys(vars)), slices.Sorted(maps.Keys(fromFiles))...) {
 		// The cluster would ignore it, and with it a misspelt name.
 		if _, declared := job.variables[name]; !declared {
-			problems = append(problems, problem{variable: name, summary: "Undeclared variable",
-				hint: "Declare it in the job with a variable block, or remove it."})
+			blame(name, problem{summary: "Undeclared variable", hint: "Declare it in the job with a variable block, or remove it."})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(job.variables)) {
 		d := job.variables[name]
+		mark.at(d.at)
 		wanted, value, diags := d.resolve()
 		text, given := vars[name]
+		assigned, inFile := fromFiles[name]
+		var wrong []problem
 		switch {
 		case diags.HasErrors():
 			problems = append(problems, fromDiagnostics(diags, job.locate)...)
 		case given:
-			var wrong []problem
+			mark(markVariable + name)
 			value, values.sent[name], wrong = readFlag(text, wanted)
-			for _, p := range wrong {
-				p.at, p.variable = place{}, name
-				problems = append(problems, p)
-			}
+		case inFile:
+			mark(markFile + assigned.path)
+			value, values.sent[name], wrong = accept(assigned.value, wanted)
 		case d.initial == nil:
 			problems = append(problems, problem{at: d.at, summary: fmt.Sprintf("Unset variable %q", name),
-				hint: "Give it a value in `hcl2.vars`, or a default."})
+				hint: "Give it a value in `hcl2.vars` or `hcl2.varFiles`, or a default."})
 		}
+		blame(name, wrong...)
 		values.all[name] = value
 	}
 	return values, problems
@@ -65,7 +74,7 @@ func (d declaration) resolve() (wanted cty.Type, initial cty.Value, diags hcl.Di
 	if d.initial == nil {
 		return wanted, initial, nil
 	}
-	if initial, diags = constant(d.initial); diags.HasErrors() || d.typeExpr == nil {
+	if initial, diags = d.initial.Value(nil); diags.HasErrors() || d.typeExpr == nil {
 		return initial.Type(), initial, diags
 	}
 	initial, err := convert.Convert(initial, wanted)
@@ -91,6 +100,11 @@ func readFlag(text string, wanted cty.Type) (cty.Value, json.RawMessage, []probl
 			return cty.NilVal, nil, problems[:1]
 		}
 	}
+	return accept(given, wanted)
+}
+
+// accept returns a given value as the job sees it, and as it is sent.
+func accept(given cty.Value, wanted cty.Type) (cty.Value, json.RawMessage, []problem) {
 	value, err := given, error(nil)
 	if wanted != cty.NilType {
 		value, err = convert.Convert(given, wanted)
@@ -119,7 +133,7 @@ func readLiteral(text string) (cty.Value, []problem) {
 	value := cty.NilVal
 	syntax, diags := hclsyntax.ParseExpression([]byte(safe.text), "", hcl.InitialPos)
 	if !diags.HasErrors() {
-		value, diags = constant(syntax)
+		value, diags = syntax.Value(nil)
 	}
 	return value, fromDiagnostics(diags, nowhere)
 }
@@ -141,27 +155,27 @@ func marshalValue(value cty.Value) (json.RawMessage, error) {
 // variablesFile is the values as JSON, in which strings are literal. Nomad gives it the same
 // name as the job in errors, so each value has a line of its own, past the job's last.
 type variablesFile struct {
-	text      string
-	names     []string
-	firstLine int
+	Text      string
+	Names     []string
+	FirstLine int
 }
 
 func newVariablesFile(values map[string]json.RawMessage, jobLines int) variablesFile {
 	if len(values) == 0 {
 		return variablesFile{}
 	}
-	file := variablesFile{names: slices.Sorted(maps.Keys(values)), firstLine: jobLines + 1}
-	lines := make([]string, len(file.names))
-	for i, name := range file.names {
+	file := variablesFile{Names: slices.Sorted(maps.Keys(values)), FirstLine: jobLines + 1}
+	lines := make([]string, len(file.Names))
+	for i, name := range file.Names {
 		lines[i] = string(mustMarshal(name)) + ":" + string(values[name])
 	}
-	file.text = "{" + strings.Repeat("\n", jobLines) + strings.Join(lines, ",\n") + "}"
+	file.Text = "{" + strings.Repeat("\n", jobLines) + strings.Join(lines, ",\n") + "}"
 	return file
 }
 
 func (f variablesFile) nameAt(line int) string {
-	if i := line - f.firstLine; i >= 0 && i < len(f.names) {
-		return f.names[i]
+	if i := line - f.FirstLine; i >= 0 && i < len(f.Names) {
+		return f.Names[i]
 	}
 	return ""
 }
