@@ -4,6 +4,10 @@ TFGEN := bin/pulumi-tfgen-nomad
 # Go relinks only what has changed, so every build asks it.
 GO_BUILD = go build -ldflags "-s -w $(1)" -o $@
 
+# Its arguments are variables and flags for go build.
+BUILD_PLUGIN = version=$$(go run ./scripts/version $(VERSION)); \
+	$(1) $(call GO_BUILD,-X $$(go list -m)/provider/version.Version=$$version) $(2) ./provider/cmd/$(@F)
+
 .PHONY: provider schema generate_sdks generate_docs generate check_generated install_plugin
 
 provider: bin/pulumi-resource-nomad ## Build the plugin into bin/ (VERSION: stamp it with that version)
@@ -29,8 +33,11 @@ install_plugin: provider ## Install the plugin for your own Pulumi CLI
 # schema.json is committed, so the plugin needs no generator. check_generated fails if it is stale.
 bin/pulumi-resource-nomad: FORCE
 	@echo "Building the plugin (a few minutes the first time, then seconds)" >&2
-	@version=$$(go run ./scripts/version $(VERSION)); \
-	$(call GO_BUILD,-X $$(go list -m)/provider/version.Version=$$version) ./provider/cmd/$(@F)
+	@$(call BUILD_PLUGIN)
+
+bin/race/pulumi-resource-nomad: FORCE
+	@echo "Building the plugin with the race detector (several minutes the first time)" >&2
+	@$(call BUILD_PLUGIN,CGO_ENABLED=1,-race)
 
 $(TFGEN): FORCE
 	@echo "Building the generator (several minutes the first time)" >&2

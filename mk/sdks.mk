@@ -1,10 +1,13 @@
 # What the tests of the SDKs and the examples run programs with.
 .PHONY: test_java
 
-test_tools: bin/sdk-nodejs bin/sdk-published
+test_tools: bin/sdk-python bin/sdk-nodejs bin/sdk-published
 
 test_java: tools provider bin/sdk-java bin/pulumi-language-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
 	scripts/test-tagged.sh java $(GO_TEST) $(TESTFLAGS)
+
+bin/sdk-python: bin/venv FORCE
+	@scripts/when-changed.sh $@/pyvenv.cfg sdk/python tools/python scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh python
 
 bin/sdk-nodejs: bin/node_modules FORCE
 	@scripts/when-changed.sh $@ sdk/nodejs tools/node scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh nodejs

@@ -1,19 +1,32 @@
 # Tests start programs that Go's cache of results knows nothing of, hence -count=1.
 GO_TEST := go test -count=1 -timeout 60m
 
-.PHONY: test test_release compat bench lint demo
+.PHONY: test test_race test_release compat bench lint demo demo_tools test_demo_tools
 
-demo: tools provider bin/demo ## Deploy a job to a private Nomad, change it, and destroy it
+demo: demo_tools provider bin/demo ## Deploy a job to a private Nomad, change it, and destroy it
 	@bin/demo
 
-test_tools: bin/demo
+demo_tools:
+	@scripts/demo-tools.sh
+
+test_tools: test_demo_tools bin/demo
+
+# The tests' demo finds the pinned tools as if they were installed.
+test_demo_tools: tools
+	@PATH="$(CURDIR)/bin:$$PATH" scripts/demo-tools.sh >/dev/null
 
 bin/demo: FORCE
+	@echo "Building the demo (seconds)" >&2
 	@$(GO_BUILD) ./scripts/demo
 
 test: check_generated test_tools provider ## Run the tests (TESTFLAGS: flags for go test)
 	$(GO_TEST) $(TESTFLAGS) ./...
 	cd tools/fetch && $(GO_TEST) $(TESTFLAGS) ./...
+
+# The detector needs cgo, and so a C compiler. The packages under tests/ mostly wait for other programs.
+test_race: test_tools provider bin/race/pulumi-resource-nomad ## Run the unit tests and a parallel update under the race detector
+	CGO_ENABLED=1 $(GO_TEST) -race $(TESTFLAGS) ./internal/... ./upstream/... $$(go list ./provider/... | grep -Ev '/(gen|pulumi-tfgen-nomad)$$')
+	PLUGIN_UNDER_TEST=race/pulumi-resource-nomad $(GO_TEST) $(TESTFLAGS) ./tests/scale -run '^TestAParallelUpdate$$'
 
 test_release: tools provider bin/venv bin/node_modules ## Publish to local registries, then install and deploy with no checkout
 	$(GO_TEST) -tags release $(TESTFLAGS) ./tests/release

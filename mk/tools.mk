@@ -1,5 +1,5 @@
 ENGINE_TOOLS := bin/nomad bin/pulumi bin/pulumi-language-yaml
-TEST_TOOLS := bin/nomad-old bin/tofu bin/venv bin/node_modules
+TEST_TOOLS := bin/nomad-old bin/tofu bin/pulumi-language-python bin/venv bin/node_modules
 LINT_TOOLS := bin/golangci-lint bin/actionlint bin/shellcheck
 
 .PHONY: tools test_tools lint_tools

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: prepare-sdk.sh nodejs|java|published
-# Leaves an SDK in bin/sdk-NAME, ready for the tests' programs: ours compiled, or the Python SDK that
-# Pulumi publishes.
+# Usage: prepare-sdk.sh python|nodejs|java|published
+# Leaves an SDK in bin/sdk-NAME, ready for the tests' programs: ours compiled or installed, or the
+# Python SDK that Pulumi publishes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,6 +11,15 @@ mkdir -p bin
 rm -rf "$target"
 
 case $name in
+python)
+  # A virtual environment of its own, as every checkout shares bin/venv, whose packages it borrows.
+  packages() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+  bin/venv/bin/python -m venv --without-pip "$target"
+  packages bin/venv >"$(packages "$target")/borrowed.pth"
+  # A build would leave files in sdk/.
+  cp -R sdk/python "$target/source"
+  "$target/bin/python" -m pip install -qq --disable-pip-version-check --no-deps --no-build-isolation "$target/source"
+  ;;
 nodejs)
   cp -R sdk/nodejs "$target"
   rm -rf "${target:?}"/{node_modules,bin}

@@ -25,7 +25,7 @@ link() {
 provide() {
   dir=$cache/$1
   if [[ ! -e $dir/.complete ]]; then
-    echo "Getting $1 into $cache" >&2
+    echo "Getting $1 into $cache (once; ${takes:-about a minute})" >&2
     rm -rf "$dir"
     mkdir -p "$dir"
     "${@:3}"
@@ -39,7 +39,7 @@ conda_or() {
   local conda
   if conda=$(command -v micromamba || command -v conda); then
     rmdir "$dir"
-    if "$conda" create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$1==$2"; then
+    if "$conda" create --yes --quiet ${no_dependencies:+--no-deps} --prefix "$dir" --override-channels --channel conda-forge "$1==$2"; then
       return
     fi
     echo "conda-forge did not supply $1 $2 for this machine, so it comes from its makers" >&2
@@ -74,6 +74,15 @@ download_tofu() {
   go run "github.com/opentofu/tofudl/cmd/tofudl@v$TOFUDL_VERSION" --version "$TOFU_VERSION" --output "$dir/bin/tofu"
 }
 
+download_python_host() {
+  local release=pulumi-v$PYTHON_HOST_VERSION arch
+  arch=$(go env GOARCH)
+  curl --fail --silent --show-error --location \
+    "https://github.com/pulumi/pulumi/releases/download/v$PYTHON_HOST_VERSION/$release-$(go env GOOS)-${arch/amd64/x64}.tar.gz" |
+    tar -xzf - -C "$dir/bin" --strip-components 1 "pulumi/$name" "pulumi/$name-exec" ||
+    fail "Could not get Pulumi's Python host. Install micromamba or conda."
+}
+
 go_install() { GOBIN=$dir/bin go install "$1"; }
 
 copy_installed() {
@@ -84,7 +93,6 @@ copy_installed() {
 
 # go_build MODULE_FOLDER PACKAGE VERSION_VARIABLE VERSION
 go_build() {
-  echo "Compiling it takes several minutes, once." >&2
   go -C "$1" build -ldflags "-s -w -X $3=$4" -o "$dir/$name" "$2"
 }
 
@@ -114,13 +122,20 @@ shellcheck) provide "$name-$SHELLCHECK_VERSION" "bin/$name" conda_or "$name" "$S
 pulumi)
   # The CLI has a module of its own, as it does not compile with the bridge's requirements.
   version=$(required_version tools/pulumi/go.mod github.com/pulumi/pulumi/pkg/v3)
+  takes="about five minutes, to compile it"
   provide "$name-$version" "$name" go_build tools/pulumi github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
     github.com/pulumi/pulumi/sdk/v3/go/common/version.Version "${version#v}"
   ;;
 pulumi-language-yaml)
   version=$(required_version go.mod github.com/pulumi/pulumi-yaml)
+  takes="a minute or two, to compile it"
   provide "$name-$version-$(required_version go.mod github.com/pulumi/pulumi/pkg/v3)-$(digest tools/yamlhost/*.go)" "$name" \
     go_build . ./tools/yamlhost github.com/pulumi/pulumi-yaml/pkg/version.Version "$version"
+  ;;
+pulumi-language-python)
+  # Its dependencies are a Python and a CLI, which the tests have already.
+  no_dependencies=true
+  provide "$name-$PYTHON_HOST_VERSION" "bin/$name" conda_or pulumi-sdk-python "$PYTHON_HOST_VERSION" download_python_host
   ;;
 venv) provide "python-$(digest tools/python/requirements.txt <(python3 --version))" venv make_venv ;;
 node_modules) provide "node-$(digest tools/node/package-lock.json)" node_modules install_node_modules ;;

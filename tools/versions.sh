@@ -3,6 +3,9 @@
 # host's in ../go.mod, and those of Python and Node.js packages in python/ and node/.
 NOMAD_VERSION=1.11.3
 OLD_NOMAD_VERSION=1.9.7
+# The oldest CLI that the demo takes from PATH. It is the oldest Pulumi that the Python SDK accepts.
+OLD_PULUMI_VERSION=3.231.0
+PYTHON_HOST_VERSION=3.125.0
 TOFU_VERSION=1.11.5
 TOFUDL_VERSION=0.0.1
 GOLANGCI_LINT_VERSION=2.12.2

@@ -17,7 +17,7 @@ const (
 	// maxChildren caps the memory that all the calls of one task can hold together.
 	maxChildren = 4
 	// patience is how many times its processor time a call may last, on a busy machine or a stuck disk.
-	patience = 15
+	patience = 15 * slowdown
 )
 
 // Limits caps one call.

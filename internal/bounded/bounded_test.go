@@ -52,7 +52,7 @@ func act(what string, mark func(string)) (string, error) {
 		for start := time.Now(); time.Since(start) < time.Minute; {
 		}
 	case "sleep":
-		time.Sleep(time.Minute)
+		time.Sleep(5 * time.Minute)
 	case "panic":
 		panic("hunter2")
 	case "fail":
@@ -92,7 +92,7 @@ func TestARunawayIsStoppedAndTheNextCallWorks(t *testing.T) {
 		{sample, "one huge allocation", "96 MiB of memory"},
 		{sample, "recurse", "96 MiB of memory"},
 		{hasty, "spin", "400ms of processor time"},
-		{hasty, "sleep", "6s"},
+		{hasty, "sleep", (patience * hasty.limits.CPU).String()},
 	} {
 		t.Run(c.what, func(t *testing.T) {
 			t.Parallel()

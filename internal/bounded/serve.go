@@ -69,7 +69,7 @@ func replaceEnvironment(env []string) {
 // enforce ends the process when it goes over a limit before stop is called. The limits that
 // operating systems offer differ on each, and macOS enforces none on memory.
 func (l Limits) enforce() (stop func()) {
-	deadline := processorTime() + l.CPU
+	deadline := processorTime() + slowdown*l.CPU
 	stopped := make(chan struct{})
 	go func() {
 		for tick := time.Tick(watchEvery); ; {

@@ -20,7 +20,7 @@ func Bin(name string) (string, error) {
 	}
 	path := filepath.Join(root, "bin", name)
 	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("bin/%s is missing: run `make bin/%s`", name, name)
+		return "", fmt.Errorf("bin/%s is missing: run `make test_tools provider`", name)
 	}
 	return path, nil
 }

@@ -22,6 +22,9 @@ import (
 
 const firstGreeting, secondGreeting = "Hello from Nomad", "Hello again, from an updated job"
 
+// tools is the folder in bin/ that scripts/demo-tools.sh fills.
+const tools = "demo-tools/"
+
 // demo is a copy of the example, with the environment of its private Pulumi and Nomad.
 type demo struct {
 	dir, cli string
@@ -47,8 +50,8 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 
-	announce("Starting a private Nomad on loopback")
-	agent, err := sandbox.StartAgent(ctx, sandbox.AgentConfig{})
+	announce("Starting a private Nomad on loopback (the whole demo takes about half a minute)")
+	agent, err := sandbox.StartAgent(ctx, sandbox.AgentConfig{Program: tools + "nomad"})
 	if err != nil {
 		return clientCannotRun(err)
 	}
@@ -69,8 +72,9 @@ func prepare(scratch string) (*demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &demo{dir: filepath.Join(scratch, "project"), cli: p.Path("bin/pulumi")}
-	if d.env, err = sandbox.PulumiEnv(scratch); err != nil {
+	d := &demo{dir: filepath.Join(scratch, "project"), cli: p.Path("bin", tools+"pulumi")}
+	programs := sandbox.Programs{CLI: tools + "pulumi", YAMLHost: tools + "pulumi-language-yaml"}
+	if d.env, err = programs.Env(scratch); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -22,7 +22,7 @@ func scratch(t *testing.T) func(script string) string {
 	dir := t.TempDir()
 	require.NoError(t, worktree.Mirror(p.Root, dir, []string{
 		".gitignore", "tools/versions.sh",
-		"scripts/check-committed.sh", "scripts/tool.sh", "scripts/upgrade-pull-request.sh", "scripts/when-changed.sh",
+		"scripts/check-committed.sh", "scripts/demo-tools.sh", "scripts/tool.sh", "scripts/upgrade-pull-request.sh", "scripts/when-changed.sh",
 	}))
 	shell := command.In(dir).With(worktree.Identity("Test", "test@example.com")...).
 		With("GIT_CONFIG_GLOBAL="+os.DevNull, "TOOLS_CACHE=.cache/tools", "NOMAD_BIN=")
@@ -60,6 +60,30 @@ func TestNomadBinReplacesThePinnedNomad(t *testing.T) {
 	require.Equal(t, "mine ok", run(`printf '#!/bin/sh\necho mine\n' >own; chmod +x own; NOMAD_BIN=./own scripts/tool.sh nomad && bin/nomad`))
 	require.Equal(t, "mine ok", run("NOMAD_BIN=bin/nomad scripts/tool.sh nomad && bin/nomad"), "a link to itself")
 	require.Equal(t, "NOMAD_BIN is ./source, which is not an executable. failed", run("NOMAD_BIN=./source scripts/tool.sh nomad"))
+}
+
+// The tools are stand-ins that print a version, and tool.sh is one that only says what it would get.
+func TestTheDemoGetsOnlyTheToolsThatPathLacks(t *testing.T) {
+	run := scratch(t)
+	run(`printf '#!/bin/sh\necho get $1\n' >scripts/tool.sh; mkdir own sys
+		for tool in bash dirname grep ln mkdir realpath sed sort; do ln -s "$(command -v $tool)" sys; done`)
+	install := func(name, version string) {
+		run(`printf '#!/bin/sh\necho ` + version + `\n' >own/` + name + `; chmod +x own/` + name)
+	}
+	const choose = "PATH=$PWD/own:$PWD/sys scripts/demo-tools.sh"
+	require.Regexp(t, "^No nomad is on PATH.* get nomad No pulumi is on PATH.* get pulumi get pulumi-language-yaml ok$", run(choose))
+
+	install("nomad", "Nomad v1.8.10")
+	install("pulumi", "v4.0.0")
+	require.Regexp(t, "nomad is 1.8.10, and the demo needs 1.9.7 .* get nomad .*pulumi is 4.0.0, .* get pulumi get", run(choose))
+
+	install("nomad", "Nomad v1.10.0+ent")
+	install("pulumi", "v3.240.1")
+	require.Regexp(t, `^Using nomad 1.10.0 at \S+ Using pulumi 3.240.1 at \S+ That Pulumi has no YAML host.* get pulumi-language-yaml ok$`, run(choose))
+
+	install("pulumi-language-yaml", "host")
+	require.NotContains(t, run(choose), "get ")
+	require.Equal(t, "Nomad v1.10.0+ent v3.240.1 host ok", run("cd bin/demo-tools; ./nomad; ./pulumi; ./pulumi-language-yaml"))
 }
 
 // gh is a stand-in here, which prints its arguments and lists the pull request in OPEN.

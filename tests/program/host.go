@@ -1,6 +1,6 @@
 // Package program runs ordinary Pulumi projects in any language through the real engine.
 //
-// Only the YAML and Java language hosts are built into bin/. For Python, TypeScript and Go, the test
+// bin/ has the real language hosts of YAML, Python and Java. For TypeScript and Go, the test
 // serves the engine's call to Run, as the Automation API does for an inline program, and answers it by
 // starting the project the way its host would: with Pulumi's own launcher, in a process of its own.
 package program
@@ -33,7 +33,8 @@ func Executable(commandLine ...string) Launcher {
 	return func(*pulumirpc.RunRequest) []string { return commandLine }
 }
 
-// Python starts the project's __main__.py with an interpreter that has the project's packages.
+// Python starts the project's __main__.py with an interpreter that has the project's packages. It
+// is for a project that Open did not make, which has no Python host.
 func Python(t testing.TB, interpreter string) Launcher {
 	t.Helper()
 	module, err := command.In(".").Output(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/pulumi/pulumi/sdk/v3")

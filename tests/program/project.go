@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
+	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
@@ -46,7 +47,12 @@ func Open(t testing.TB, cluster *harness.Cluster, dir string, env ...string) *St
 	case "yaml":
 		return s
 	case "python":
-		launch, env = Python(t, Built(t, "venv")+"/bin/python"), append(PythonEnv(t), env...)
+		require.NoError(t, sandbox.InstallLanguageHost(filepath.Dir(s.Dir), "python"))
+		// A project either names the environment that `pulumi install` would make, or takes the Python that it is given.
+		require.NoError(t, os.Symlink(Built(t, "sdk-python"), filepath.Join(s.Dir, "venv")))
+		s.Setenv("PULUMI_PYTHON_CMD", filepath.Join(s.Dir, "venv/bin/python"))
+		s.Env = append(s.Env, env...)
+		return s
 	case "nodejs":
 		LinkNodeModules(t, s.Dir)
 		launch = TypeScript()
