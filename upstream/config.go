@@ -36,7 +36,8 @@ func settingsSchema() attr.Schema {
 		"secret_id": attr.String("The secret ID of an ACL token. Falls back to `NOMAD_TOKEN`.", attr.Sensitive),
 		"auth_jwt": attr.Block("Logs in with a JWT at first use, in place of `secretId`.", attr.Schema{
 			"auth_method": attr.String("The name of the JWT auth method.", attr.Required),
-			"login_token": attr.String("The JWT to exchange for a Nomad token.", attr.Required, attr.Sensitive),
+			"login_token": attr.String("The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, "+
+				"`NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.", attr.Required, attr.Sensitive),
 		}),
 		"http_auth": attr.String("HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.",
 			attr.Sensitive),
@@ -64,6 +65,8 @@ func settingsSchema() attr.Schema {
 		"request_timeout": attr.Duration("How long to wait for the answer to one request: `1m` when unset."),
 		"adopt_existing": attr.Bool("Lets a new resource overwrite and take over a different object of the same name, " +
 			"which is otherwise an error."),
+		"hide_task_output": attr.Bool("Leaves the logs of failed tasks and the output of failing health checks out of all " +
+			"messages, and does not read the logs."),
 		"consul_token": legacyToken("Consul"),
 		"vault_token":  legacyToken("Vault"),
 	}
@@ -107,6 +110,7 @@ type config struct {
 	RetryTimeout   string          `tf:"retry_timeout"`
 	RequestTimeout string          `tf:"request_timeout"`
 	AdoptExisting  bool            `tf:"adopt_existing"`
+	HideTaskOutput bool            `tf:"hide_task_output"`
 	ConsulToken    string          `tf:"consul_token"`
 	VaultToken     string          `tf:"vault_token"`
 }
@@ -130,7 +134,6 @@ func (c config) settings() client.Settings {
 		Region:    cmp.Or(c.Region, c.env("NOMAD_REGION")),
 		Namespace: c.env("NOMAD_NAMESPACE"),
 		Token:     strings.TrimSpace(cmp.Or(c.SecretID, c.env("NOMAD_TOKEN"))),
-		Login:     (*client.Login)(c.AuthJWT),
 		HTTPAuth:  cmp.Or(c.HTTPAuth, c.env("NOMAD_HTTP_AUTH")),
 		Headers:   http.Header{},
 		TLS: client.TLS{
@@ -143,8 +146,16 @@ func (c config) settings() client.Settings {
 		RetryTimeout:   attr.ParseDuration(cmp.Or(c.RetryTimeout, defaultRetryTimeout)),
 		RequestTimeout: cmp.Or(attr.ParseDuration(c.RequestTimeout), defaultRequestTimeout),
 		AdoptExisting:  c.AdoptExisting,
+		HideTaskOutput: c.HideTaskOutput,
 		ConsulToken:    c.ConsulToken,
 		VaultToken:     c.VaultToken,
+	}
+	if login := c.AuthJWT; login != nil {
+		settings.Login = &client.Login{
+			AuthMethod: login.AuthMethod, JWT: login.JWT,
+			FreshJWT: c.env("NOMAD_LOGIN_TOKEN"), FreshJWTFile: c.env("NOMAD_LOGIN_TOKEN_FILE"),
+			FreshToken: strings.TrimSpace(c.env("NOMAD_TOKEN")),
+		}
 	}
 	if c.CAFile == "" && c.CAPEM == "" {
 		settings.TLS.CAFile, settings.TLS.CAPath = c.env("NOMAD_CACERT"), c.env("NOMAD_CAPATH")

@@ -127,23 +127,31 @@ resources:
 `), keys.URL).Up()
 
 	s := c.Stack(t, fill(`resources: {variable: {type: "nomad:Variable", properties: {path: NAME/v, items: {a: b}}}}`))
-	logIn := func(audience, team string) string {
+	sign := func(audience, team string, life time.Duration) string {
 		signer := must(jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: signingKey()}, nil))
-		token := must(jwt.Signed(signer).Claims(map[string]any{
-			"aud": audience, "team": team, "exp": time.Now().Add(time.Hour).Unix(), "iat": time.Now().Unix(),
+		return must(jwt.Signed(signer).Claims(map[string]any{
+			"aud": audience, "team": team, "exp": time.Now().Add(life).Unix(), "iat": time.Now().Add(-2 * time.Hour).Unix(),
 		}).Serialize())
-		s.Configure("authJwt", map[string]string{"authMethod": name, "loginToken": token})
-		return token
 	}
+	logIn := func(token string) { s.Configure("authJwt", map[string]string{"authMethod": name, "loginToken": token}) }
 	// The management token in the environment must not stand in for a login that fails.
 	for _, claims := range [][2]string{{"elsewhere", "ours"}, {"nomad", "theirs"}} {
-		token := logIn(claims[0], claims[1])
+		token := sign(claims[0], claims[1], time.Hour)
+		logIn(token)
 		result := s.Fail("up")
 		result.RequireError(t, "variable", fmt.Sprintf("cannot log in with the auth method %q: .*check the authJwt", name))
 		require.NotContains(t, result.Output, token)
 	}
 	s.Setenv("NOMAD_TOKEN", "")
-	logIn("nomad", "ours")
+	logIn(sign("nomad", "ours", time.Hour))
 	s.Up()
 	c.RequireLive(t, "/v1/var/"+name+"/v", `Items: {a: b}`)
+
+	// An update that has nothing to do logs in nowhere, and stores the JWT that a destroy will find.
+	logIn(sign("nomad", "ours", -time.Hour))
+	s.Up()
+	s.Fail("destroy").RequireError(t, "variable", "is expired.*NOMAD_LOGIN_TOKEN")
+	s.Setenv("NOMAD_LOGIN_TOKEN", sign("nomad", "ours", time.Hour))
+	s.Destroy()
+	require.False(t, c.Has(t, "/v1/var/"+name+"/v"))
 }

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/hashicorp/nomad/api"
 )
 
 // Nomad refuses the 101st connection from one address. The limits leave room for other tools, and
@@ -44,8 +46,10 @@ type Settings struct {
 	RequestTimeout time.Duration
 
 	AdoptExisting bool
-	ConsulToken   string
-	VaultToken    string
+	// HideTaskOutput keeps what tasks and their checks have printed out of all messages.
+	HideTaskOutput bool
+	ConsulToken    string
+	VaultToken     string
 }
 
 // Client is safe for concurrent use.
@@ -55,6 +59,8 @@ type Client struct {
 	http     *http.Client
 	blocking chan struct{}
 	session  session
+	grants   grants
+	outages  outages
 	facts    facts
 }
 
@@ -142,7 +148,11 @@ func (c *Client) Watch(ctx context.Context, path string, index uint64, out any, 
 // List reads every page of a list.
 func List[T any](ctx context.Context, c *Client, path string, options ...Option) ([]T, error) {
 	req := c.newRequest(http.MethodGet, path, nil, options)
-	req.query.Set("per_page", strconv.Itoa(pageSize))
+	// Nomad finds a page's start by comparing "<namespace>.<ID>" as text, which is not the order of its
+	// items when one namespace's name starts another's. So a list over all of them is asked for whole.
+	if req.query.Get("namespace") != api.AllNamespacesNamespace {
+		req.query.Set("per_page", strconv.Itoa(pageSize))
+	}
 	var all []T
 	for {
 		var page []T

@@ -89,3 +89,50 @@ func TestWatchersLeaveConnectionsForOtherCalls(t *testing.T) {
 	cancel()
 	watchers.Wait()
 }
+
+func TestListsOverAllNamespacesAreNotPaged(t *testing.T) {
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprintf(w, "[%q]", r.URL.RawQuery) })
+	for namespace, want := range map[string]string{"*": "namespace=%2A", "team": "namespace=team&per_page=500"} {
+		asked, err := List[string](t.Context(), c, "/v1/vars", Namespace(namespace))
+		require.NoError(t, err)
+		assert.Equal(t, []string{want}, asked)
+	}
+}
+
+func TestASilentClusterIsWaitedForOnce(t *testing.T) {
+	var requests atomic.Int32
+	var silent atomic.Bool
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/slow" || silent.Load() {
+			<-r.Context().Done()
+		}
+		_, _ = io.WriteString(w, "{}")
+	})
+	next := c.http.Transport
+	c.http.Transport = roundTripper(func(r *http.Request) (*http.Response, error) {
+		requests.Add(1)
+		return next.RoundTrip(r)
+	})
+	c.settings.RequestTimeout, c.settings.RetryTimeout = time.Second, time.Minute
+	preview := WithRetryLimit(t.Context(), time.Minute)
+
+	require.True(t, IsUnreachable(c.Get(WithRetryLimit(t.Context(), 0), "/v1/slow", nil)))
+	require.NoError(t, c.Get(preview, "/v1/x", nil), "one slow request is no outage")
+
+	silent.Store(true)
+	requests.Store(0)
+	for range 20 {
+		err := c.Get(preview, "/v1/x", nil)
+		require.True(t, IsUnreachable(err))
+		require.ErrorContains(t, err, "no answer within 1s")
+	}
+	assert.EqualValues(t, 2, requests.Load(), "the first request, and the ping")
+
+	silent.Store(false)
+	require.NoError(t, c.Get(t.Context(), "/v1/x", nil), "a call with no fallback always tries")
+	require.NoError(t, c.Get(preview, "/v1/x", nil))
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

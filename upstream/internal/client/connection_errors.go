@@ -19,12 +19,19 @@ func (c *Client) connectionError(ctx context.Context, err error) error {
 	if cause, remedy := explainTLS(err); cause != "" {
 		return &Error{cause: fmt.Sprintf("cannot set up TLS with Nomad at %s: %s", c.Address(), cause), remedy: remedy}
 	}
+	fault := c.unreachable(c.explainNetwork(err))
 	operation, ok := errors.AsType[*net.OpError](err)
+	fault.unsent = ok && operation.Op == "dial"
+	network, ok := errors.AsType[net.Error](err)
+	fault.timeout = ok && network.Timeout()
+	return fault
+}
+
+func (c *Client) unreachable(why string) *Error {
 	return &Error{
-		cause:   fmt.Sprintf("cannot reach Nomad at %s: %s", c.Address(), c.explainNetwork(err)),
+		cause:   fmt.Sprintf("cannot reach Nomad at %s: %s", c.Address(), why),
 		remedy:  "check the address setting or NOMAD_ADDR, and that the agent is running",
 		passing: true,
-		unsent:  ok && operation.Op == "dial",
 	}
 }
 

@@ -26,6 +26,8 @@ type Error struct {
 	remedy string
 
 	notFound   bool
+	forbidden  bool
+	timeout    bool
 	passing    bool
 	unsent     bool
 	retriedFor time.Duration
@@ -49,8 +51,11 @@ func (e *Error) Is(target error) bool { return target == ErrNotFound && e.notFou
 // unknown endpoint does not count.
 func IsNotFound(err error) bool { return errors.Is(err, ErrNotFound) }
 
-// IsForbidden tells whether Nomad refused the token.
-func IsForbidden(err error) bool { return HasStatus(err, http.StatusForbidden) }
+// IsForbidden tells whether Nomad refused the token. A 403 for another reason does not count.
+func IsForbidden(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.forbidden
+}
 
 // IsUnreachable tells whether the cluster was down or leaderless for as long as the call retried.
 func IsUnreachable(err error) bool {
@@ -112,12 +117,8 @@ func (c *Client) responseError(req *request, resp *http.Response, body []byte) *
 		e.remedy = "set address to where Nomad itself answers, with the right scheme"
 	case status == http.StatusUnauthorized:
 		e.remedy = "check the httpAuth and headers settings"
-	case status == http.StatusForbidden:
-		e.cause = fmt.Sprintf("Nomad denied permission for %s", req)
-		if namespace := req.query.Get("namespace"); namespace != "" {
-			e.cause += fmt.Sprintf(" in namespace %q", namespace)
-		}
-		e.remedy = "the token is missing, wrong, expired or lacks a capability: check secretId, NOMAD_TOKEN or authJwt"
+	case status == http.StatusForbidden && tokenRefusal.MatchString(e.Body):
+		e.explainRefusedToken(req)
 	case status == http.StatusNotFound && missingObject.MatchString(e.Body):
 		e.notFound, e.cause = true, e.Body
 	case status == http.StatusNotFound && len(body) == 0:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"sync"
 
 	"github.com/hashicorp/go-version"
@@ -41,8 +42,8 @@ func (c *Client) Version(ctx context.Context) (*version.Version, error) {
 			Config struct{ Version struct{ Version string } }
 			Member api.AgentMember
 		}
-		err := c.Get(ctx, "/v1/agent/self", &self)
-		if IsForbidden(err) {
+		err := c.Get(ctx, "/v1/agent/self", &self, MayBeDenied())
+		if HasStatus(err, http.StatusForbidden) {
 			return nil, nil
 		}
 		if err != nil {
@@ -66,4 +67,15 @@ func (c *Client) Require(ctx context.Context, since, feature string) error {
 		return fmt.Errorf("%s needs Nomad %s or newer, and this cluster runs %s", feature, since, running)
 	}
 	return nil
+}
+
+// TooOld is the error for a feature that the cluster has shown that it lacks. since is the first
+// version that may have it.
+func (c *Client) TooOld(ctx context.Context, since, feature string) error {
+	running, _ := c.Version(ctx)
+	if running == nil {
+		return fmt.Errorf("%s needs Nomad %s or newer, and this cluster does not know it", feature, since)
+	}
+	return cmp.Or(c.Require(ctx, since, feature),
+		fmt.Errorf("%s needs a newer Nomad than %s, which this cluster runs", feature, running))
 }

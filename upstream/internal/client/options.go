@@ -19,6 +19,7 @@ type request struct {
 	landed           func(context.Context) (bool, error)
 	wait             time.Duration
 	blocks           bool
+	mayBeDenied      bool
 }
 
 func (c *Client) newRequest(method, path string, body any, options []Option) *request {
@@ -65,6 +66,12 @@ func IDPrefix(prefix string) Option {
 // Token sends secret in place of the provider's token; empty sends none.
 func Token(secret string) Option {
 	return func(r *request) { r.token = &secret }
+}
+
+// MayBeDenied marks a call that the caller can do without. Its 403 is returned at once, with no
+// check for a server that is restarting.
+func MayBeDenied() Option {
+	return func(r *request) { r.mayBeDenied = true }
 }
 
 // Wait sets how long a Watch blocks when nothing changes.
