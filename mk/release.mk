@@ -1,4 +1,4 @@
-.PHONY: build_sdks dist publish publish_plugin upgrade gaps rehome
+.PHONY: build_sdks dist publish publish_plugin upgrade gaps api_gaps rehome
 
 build_sdks: $(TFGEN) bin/venv bin/node_modules ## Build the Python, Node.js and Go SDKs, with packages in bin/sdks/
 	@go run ./scripts/dist -version '$(VERSION)' -platforms none -out bin/sdks
@@ -18,6 +18,9 @@ upgrade: ## Move to the newest dependencies, or to NOMAD_API, BRIDGE and PULUMI,
 
 gaps: schema bin/tofu bin/terraform-provider-nomad ## List what the Pulumi or Terraform schema in AGAINST has that we lack
 	@go run ./scripts/gaps '$(AGAINST)'
+
+api_gaps: schema ## List the fields of nomad/api that no input covers
+	@go run ./scripts/gaps -api
 
 rehome: ## Rename everything, after a change of organization or major version in .ci-mgmt.yaml
 	@go run ./scripts/rehome

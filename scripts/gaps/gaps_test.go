@@ -52,3 +52,31 @@ func TestWhatTheyHaveAndWeLackIsListed(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldOfNomadsThatNoInputCoversIsListed(t *testing.T) {
+	p, err := project.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := loadCoverage(schemaPath(p))
+	if err != nil {
+		t.Fatal(err)
+	}
+	type NamespaceCapabilities struct{ EnabledTaskDrivers, EnabledMoons []string }
+	type Vault struct{ Allowed, Revoked []string }
+	type Namespace struct {
+		Name, Colour       string
+		CreateIndex        uint64
+		Capabilities       *NamespaceCapabilities
+		VaultConfiguration *Vault
+	}
+	got := fmt.Sprint(c.uncovered(map[string][]any{"Namespace": {Namespace{}}}))
+	if want := "[Namespace lacks Namespace.Colour Namespace lacks NamespaceCapabilities.EnabledMoons Namespace lacks Vault.Revoked]"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	for name := range bodies() {
+		if len(c.resource(name).InputProperties) == 0 {
+			t.Errorf("the schema has no resource %s", name)
+		}
+	}
+}

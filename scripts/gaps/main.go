@@ -1,5 +1,6 @@
 // Command gaps lists what another Nomad provider has that this one lacks. It takes a Pulumi
-// schema.json, or the output of `terraform providers schema -json`.
+// schema.json, or the output of `terraform providers schema -json`. With -api it lists the fields of
+// nomad/api that no input covers.
 package main
 
 import (
@@ -23,6 +24,9 @@ func main() {
 		if err != nil {
 			return err
 		}
+		if os.Args[1] == "-api" {
+			return printUncovered(p)
+		}
 		found, err := gaps(ctx, p, os.Args[1])
 		if err != nil {
 			return fmt.Errorf("comparing with %s: %w", os.Args[1], err)
@@ -35,6 +39,25 @@ func main() {
 		}
 		return nil
 	})
+}
+
+func schemaPath(p *project.Project) string {
+	return p.Path("provider/cmd", p.PluginBinary(), "schema.json")
+}
+
+func printUncovered(p *project.Project) error {
+	c, err := loadCoverage(schemaPath(p))
+	if err != nil {
+		return err
+	}
+	found := c.uncovered(bodies())
+	if len(found) == 0 {
+		fmt.Println("None.")
+	}
+	for _, gap := range found {
+		fmt.Printf("- `%s`\n", gap)
+	}
+	return nil
 }
 
 func gaps(ctx context.Context, p *project.Project, path string) ([]schemadiff.Change, error) {
@@ -53,7 +76,7 @@ func gaps(ctx context.Context, p *project.Project, path string) ([]schemadiff.Ch
 	if err != nil {
 		return nil, err
 	}
-	ours, err := schemadiff.Load(p.Path("provider/cmd", p.PluginBinary(), "schema.json"))
+	ours, err := schemadiff.Load(schemaPath(p))
 	if err != nil {
 		return nil, err
 	}

@@ -88,6 +88,9 @@ func attempt(ctx context.Context, p *project.Project, o options, s *summary) (er
 	if err := regenerate(ctx, copy, p, base, s); err != nil {
 		return err
 	}
+	if s.apiGaps, err = copy.Output(ctx, "make", "--silent", "api_gaps"); err != nil {
+		return err
+	}
 	if o.against != "" {
 		if s.gaps, err = copy.Output(ctx, "make", "--silent", "gaps", "AGAINST="+o.against); err != nil {
 			return err

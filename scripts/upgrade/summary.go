@@ -19,6 +19,7 @@ type summary struct {
 	schema     *schemadiff.Report
 	majorRises bool
 	gaps       string
+	apiGaps    string
 	checked    string
 	failure    error
 }
@@ -54,6 +55,9 @@ func (s *summary) markdown() string {
 		} else {
 			add("Breaking changes", bullets(breaking))
 		}
+	}
+	if s.apiGaps != "" {
+		add("Fields of nomad/api that no input covers", s.apiGaps)
 	}
 	if s.gaps != "" {
 		add("Compared with the other provider", s.gaps)

@@ -30,6 +30,7 @@ const (
 		"\tcat $$(go list -m -f '{{.Dir}}' " + nomadAPIModule + ")/schema.json > provider/cmd/pulumi-resource-nomad/schema.json\n" +
 		"\trm -f obsolete.txt\n" +
 		"rehome: generate\n\ttouch rehomed\n" +
+		"api_gaps:\n\techo a new field\n" +
 		"gaps:\n\tcat $(AGAINST)\n"
 )
 
@@ -179,6 +180,7 @@ func TestEverythingMovesToTheNewestThatCanBeUsed(t *testing.T) {
 		"| nomad/api | "+oldAPI+" | **"+newAPI+"** |", "| Terraform plugin SDK (Pulumi's fork) | v2.1.0 | **v2.2.0** |",
 		"- `"+bridgeModule+"` v3.3.0: ", "undefined: pkg.Kept",
 		"## Schema additions\n\n- `Job input nodePool`", "## Breaking changes\n\nNone.",
+		"## Fields of nomad/api that no input covers\n\na new field",
 		"## Compared with the other provider\n\nnot committed", "`go build ./...` passed")
 	if _, kept := files["obsolete.txt"]; kept || files["notes.txt"] != "not committed" {
 		t.Errorf("want obsolete.txt gone and notes.txt kept, in %v", files)
