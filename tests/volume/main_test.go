@@ -3,7 +3,6 @@ package volume_test
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,9 +17,7 @@ import (
 
 // TestMain also serves as the CSI plugin, which saves building one.
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == "csi-plugin" {
-		log.Fatal(csiplugin.Serve(os.Getenv("CSI_ENDPOINT"), csiplugin.Store(os.Args[2])))
-	}
+	csiplugin.ServeIfAsked()
 	harness.Main(m)
 }
 
@@ -36,24 +33,9 @@ func storeOf(cluster *harness.Cluster) csiplugin.Store {
 }
 
 func pluginJob(t *testing.T, cluster *harness.Cluster, id string) string {
-	self, err := os.Executable()
+	job, err := csiplugin.Job(id, storeOf(cluster))
 	require.NoError(t, err)
-	return fmt.Sprintf(`job %[1]q {
-  group "plugin" {
-    task "plugin" {
-      driver = "raw_exec"
-      config {
-        command = %q
-        args    = ["csi-plugin", %q]
-      }
-      csi_plugin {
-        id             = %[1]q
-        type           = "monolith"
-        health_timeout = "3m"
-      }
-    }
-  }
-}`, id, self, storeOf(cluster))
+	return job
 }
 
 func userJob(volume string) string {
