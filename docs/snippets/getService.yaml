@@ -3,7 +3,7 @@ variables:
     fn::invoke:
       function: nomad:getService
       arguments:
-        name: postgres
+        serviceName: postgres
         namespace: payments
 outputs:
   instances: ${database.instances}

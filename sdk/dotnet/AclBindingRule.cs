@@ -65,7 +65,7 @@ namespace Puluminomad.Nomad
         public Output<string> BindType { get; private set; } = null!;
 
         /// <summary>
-        /// What the rule is for, in up to 256 characters.
+        /// What the rule is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -142,7 +142,7 @@ namespace Puluminomad.Nomad
         public Input<string> BindType { get; set; } = null!;
 
         /// <summary>
-        /// What the rule is for, in up to 256 characters.
+        /// What the rule is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -180,7 +180,7 @@ namespace Puluminomad.Nomad
         public Input<string>? BindType { get; set; }
 
         /// <summary>
-        /// What the rule is for, in up to 256 characters.
+        /// What the rule is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

@@ -48,7 +48,7 @@ namespace Puluminomad.Nomad
     public partial class AclPolicy : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -119,7 +119,7 @@ namespace Puluminomad.Nomad
     public sealed class AclPolicyArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -151,7 +151,7 @@ namespace Puluminomad.Nomad
     public sealed class AclPolicyState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

@@ -50,7 +50,7 @@ namespace Puluminomad.Nomad
     public partial class AclRole : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the role is for, in up to 256 characters.
+        /// What the role is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -115,7 +115,7 @@ namespace Puluminomad.Nomad
     public sealed class AclRoleArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the role is for, in up to 256 characters.
+        /// What the role is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -147,7 +147,7 @@ namespace Puluminomad.Nomad
     public sealed class AclRoleState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the role is for, in up to 256 characters.
+        /// What the role is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

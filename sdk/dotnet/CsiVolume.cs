@@ -187,6 +187,12 @@ namespace Puluminomad.Nomad
         public Output<string> PluginProviderVersion { get; private set; } = null!;
 
         /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Output("policyOverride")]
+        public Output<bool?> PolicyOverride { get; private set; } = null!;
+
+        /// <summary>
         /// Whether the plugin is healthy enough for jobs to use the volume.
         /// </summary>
         [Output("schedulable")]
@@ -197,6 +203,18 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("secrets")]
         public Output<ImmutableDictionary<string, string>?> Secrets { get; private set; } = null!;
+
+        /// <summary>
+        /// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        [Output("secretsWo")]
+        public Output<string?> SecretsWo { get; private set; } = null!;
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Output("secretsWoVersion")]
+        public Output<int?> SecretsWoVersion { get; private set; } = null!;
 
         /// <summary>
         /// The storage provider's ID of a snapshot to restore.
@@ -249,6 +267,7 @@ namespace Puluminomad.Nomad
                 AdditionalSecretOutputs =
                 {
                     "secrets",
+                    "secretsWo",
                 },
             };
             var merged = CustomResourceOptions.Merge(defaultOptions, options);
@@ -339,6 +358,12 @@ namespace Puluminomad.Nomad
         [Input("pluginId", required: true)]
         public Input<string> PluginId { get; set; } = null!;
 
+        /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
+
         [Input("secrets")]
         private InputMap<string>? _secrets;
 
@@ -354,6 +379,28 @@ namespace Puluminomad.Nomad
                 _secrets = Output.All(value, emptySecret).Apply(v => v[0]);
             }
         }
+
+        [Input("secretsWo")]
+        private Input<string>? _secretsWo;
+
+        /// <summary>
+        /// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public Input<string>? SecretsWo
+        {
+            get => _secretsWo;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _secretsWo = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Input("secretsWoVersion")]
+        public Input<int>? SecretsWoVersion { get; set; }
 
         /// <summary>
         /// The storage provider's ID of a snapshot to restore.
@@ -526,6 +573,12 @@ namespace Puluminomad.Nomad
         public Input<string>? PluginProviderVersion { get; set; }
 
         /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
+
+        /// <summary>
         /// Whether the plugin is healthy enough for jobs to use the volume.
         /// </summary>
         [Input("schedulable")]
@@ -546,6 +599,28 @@ namespace Puluminomad.Nomad
                 _secrets = Output.All(value, emptySecret).Apply(v => v[0]);
             }
         }
+
+        [Input("secretsWo")]
+        private Input<string>? _secretsWo;
+
+        /// <summary>
+        /// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public Input<string>? SecretsWo
+        {
+            get => _secretsWo;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _secretsWo = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Input("secretsWoVersion")]
+        public Input<int>? SecretsWoVersion { get; set; }
 
         /// <summary>
         /// The storage provider's ID of a snapshot to restore.

@@ -149,6 +149,12 @@ namespace Puluminomad.Nomad
         public Output<string> PluginId { get; private set; } = null!;
 
         /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Output("policyOverride")]
+        public Output<bool?> PolicyOverride { get; private set; } = null!;
+
+        /// <summary>
         /// `pending`, `ready` or `unavailable`.
         /// </summary>
         [Output("state")]
@@ -279,6 +285,12 @@ namespace Puluminomad.Nomad
         [Input("pluginId", required: true)]
         public Input<string> PluginId { get; set; } = null!;
 
+        /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
+
         public DynamicHostVolumeArgs()
         {
         }
@@ -394,6 +406,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("pluginId")]
         public Input<string>? PluginId { get; set; }
+
+        /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
 
         /// <summary>
         /// `pending`, `ready` or `unavailable`.

@@ -132,6 +132,12 @@ namespace Puluminomad.Nomad
         public Output<string> PluginId { get; private set; } = null!;
 
         /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Output("policyOverride")]
+        public Output<bool?> PolicyOverride { get; private set; } = null!;
+
+        /// <summary>
         /// `pending`, `ready` or `unavailable`.
         /// </summary>
         [Output("state")]
@@ -238,6 +244,12 @@ namespace Puluminomad.Nomad
             set => _parameters = value;
         }
 
+        /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
+
         public DynamicHostVolumeRegistrationArgs()
         {
         }
@@ -341,6 +353,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("pluginId")]
         public Input<string>? PluginId { get; set; }
+
+        /// <summary>
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// </summary>
+        [Input("policyOverride")]
+        public Input<bool>? PolicyOverride { get; set; }
 
         /// <summary>
         /// `pending`, `ready` or `unavailable`.

@@ -139,7 +139,7 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly ImmutableArray<Outputs.GetNamespaceConsulConfigResult> ConsulConfigs;
         /// <summary>
-        /// What the namespace is for, in up to 256 characters.
+        /// What the namespace is for, in up to 256 bytes.
         /// </summary>
         public readonly string Description;
         /// <summary>
@@ -159,9 +159,17 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly ImmutableArray<Outputs.GetNamespaceNodePoolConfigResult> NodePoolConfigs;
         /// <summary>
+        /// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        /// </summary>
+        public readonly ImmutableDictionary<string, string> OptionalExtraClaims;
+        /// <summary>
         /// The quota specification that limits the namespace. Needs Nomad Enterprise.
         /// </summary>
         public readonly string Quota;
+        /// <summary>
+        /// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        /// </summary>
+        public readonly ImmutableDictionary<string, string> RequiredExtraClaims;
         /// <summary>
         /// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
         /// </summary>
@@ -183,7 +191,11 @@ namespace Puluminomad.Nomad
 
             ImmutableArray<Outputs.GetNamespaceNodePoolConfigResult> nodePoolConfigs,
 
+            ImmutableDictionary<string, string> optionalExtraClaims,
+
             string quota,
+
+            ImmutableDictionary<string, string> requiredExtraClaims,
 
             ImmutableArray<Outputs.GetNamespaceVaultConfigResult> vaultConfigs)
         {
@@ -194,7 +206,9 @@ namespace Puluminomad.Nomad
             Meta = meta;
             Name = name;
             NodePoolConfigs = nodePoolConfigs;
+            OptionalExtraClaims = optionalExtraClaims;
             Quota = quota;
+            RequiredExtraClaims = requiredExtraClaims;
             VaultConfigs = vaultConfigs;
         }
     }

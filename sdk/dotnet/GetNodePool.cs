@@ -131,7 +131,7 @@ namespace Puluminomad.Nomad
     public sealed class GetNodePoolResult
     {
         /// <summary>
-        /// What the node pool is for, in up to 256 characters.
+        /// What the node pool is for, in up to 256 bytes.
         /// </summary>
         public readonly string Description;
         /// <summary>

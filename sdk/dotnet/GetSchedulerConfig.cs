@@ -101,9 +101,21 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly bool MemoryOversubscriptionEnabled;
         /// <summary>
+        /// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        /// </summary>
+        public readonly int NodeLimitForFeasibilityChecks;
+        /// <summary>
+        /// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        /// </summary>
+        public readonly bool PauseEvalBroker;
+        /// <summary>
         /// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
         /// </summary>
         public readonly ImmutableDictionary<string, bool> PreemptionConfig;
+        /// <summary>
+        /// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        /// </summary>
+        public readonly bool RejectJobRegistration;
         /// <summary>
         /// `binpack`, the default, fills one node after another; `spread` uses all evenly.
         /// </summary>
@@ -115,13 +127,22 @@ namespace Puluminomad.Nomad
 
             bool memoryOversubscriptionEnabled,
 
+            int nodeLimitForFeasibilityChecks,
+
+            bool pauseEvalBroker,
+
             ImmutableDictionary<string, bool> preemptionConfig,
+
+            bool rejectJobRegistration,
 
             string schedulerAlgorithm)
         {
             Id = id;
             MemoryOversubscriptionEnabled = memoryOversubscriptionEnabled;
+            NodeLimitForFeasibilityChecks = nodeLimitForFeasibilityChecks;
+            PauseEvalBroker = pauseEvalBroker;
             PreemptionConfig = preemptionConfig;
+            RejectJobRegistration = rejectJobRegistration;
             SchedulerAlgorithm = schedulerAlgorithm;
         }
     }

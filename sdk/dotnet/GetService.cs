@@ -27,7 +27,7 @@ namespace Puluminomad.Nomad
         /// {
         ///     var database = Nomad.GetService.Invoke(new()
         ///     {
-        ///         Name = "postgres",
+        ///         ServiceName = "postgres",
         ///         Namespace = "payments",
         ///     });
         /// 
@@ -38,7 +38,7 @@ namespace Puluminomad.Nomad
         /// });
         /// ```
         /// </summary>
-        public static Task<GetServiceResult> InvokeAsync(GetServiceArgs args, InvokeOptions? options = null)
+        public static Task<GetServiceResult> InvokeAsync(GetServiceArgs? args = null, InvokeOptions? options = null)
             => global::Pulumi.Deployment.Instance.InvokeAsync<GetServiceResult>("nomad:index/getService:getService", args ?? new GetServiceArgs(), options.WithDefaults());
 
         /// <summary>
@@ -56,7 +56,7 @@ namespace Puluminomad.Nomad
         /// {
         ///     var database = Nomad.GetService.Invoke(new()
         ///     {
-        ///         Name = "postgres",
+        ///         ServiceName = "postgres",
         ///         Namespace = "payments",
         ///     });
         /// 
@@ -67,7 +67,7 @@ namespace Puluminomad.Nomad
         /// });
         /// ```
         /// </summary>
-        public static Output<GetServiceResult> Invoke(GetServiceInvokeArgs args, InvokeOptions? options = null)
+        public static Output<GetServiceResult> Invoke(GetServiceInvokeArgs? args = null, InvokeOptions? options = null)
             => global::Pulumi.Deployment.Instance.Invoke<GetServiceResult>("nomad:index/getService:getService", args ?? new GetServiceInvokeArgs(), options.WithDefaults());
 
         /// <summary>
@@ -85,7 +85,7 @@ namespace Puluminomad.Nomad
         /// {
         ///     var database = Nomad.GetService.Invoke(new()
         ///     {
-        ///         Name = "postgres",
+        ///         ServiceName = "postgres",
         ///         Namespace = "payments",
         ///     });
         /// 
@@ -104,22 +104,34 @@ namespace Puluminomad.Nomad
     public sealed class GetServiceArgs : global::Pulumi.InvokeArgs
     {
         /// <summary>
+        /// Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+        /// </summary>
+        [Input("choose")]
+        public string? Choose { get; set; }
+
+        /// <summary>
         /// A Nomad filter expression, such as `Tags contains "primary"`.
         /// </summary>
         [Input("filter")]
         public string? Filter { get; set; }
 
         /// <summary>
-        /// The service's name.
+        /// The service's name. Set this or `ServiceName`.
         /// </summary>
-        [Input("name", required: true)]
-        public string Name { get; set; } = null!;
+        [Input("name")]
+        public string? Name { get; set; }
 
         /// <summary>
         /// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
         /// </summary>
         [Input("namespace")]
         public string? Namespace { get; set; }
+
+        /// <summary>
+        /// The same as `name`, under the name that HashiCorp's provider gives it.
+        /// </summary>
+        [Input("serviceName")]
+        public string? ServiceName { get; set; }
 
         public GetServiceArgs()
         {
@@ -130,22 +142,34 @@ namespace Puluminomad.Nomad
     public sealed class GetServiceInvokeArgs : global::Pulumi.InvokeArgs
     {
         /// <summary>
+        /// Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+        /// </summary>
+        [Input("choose")]
+        public Input<string>? Choose { get; set; }
+
+        /// <summary>
         /// A Nomad filter expression, such as `Tags contains "primary"`.
         /// </summary>
         [Input("filter")]
         public Input<string>? Filter { get; set; }
 
         /// <summary>
-        /// The service's name.
+        /// The service's name. Set this or `ServiceName`.
         /// </summary>
-        [Input("name", required: true)]
-        public Input<string> Name { get; set; } = null!;
+        [Input("name")]
+        public Input<string>? Name { get; set; }
 
         /// <summary>
         /// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
         /// </summary>
         [Input("namespace")]
         public Input<string>? Namespace { get; set; }
+
+        /// <summary>
+        /// The same as `name`, under the name that HashiCorp's provider gives it.
+        /// </summary>
+        [Input("serviceName")]
+        public Input<string>? ServiceName { get; set; }
 
         public GetServiceInvokeArgs()
         {
@@ -157,6 +181,10 @@ namespace Puluminomad.Nomad
     [OutputType]
     public sealed class GetServiceResult
     {
+        /// <summary>
+        /// Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+        /// </summary>
+        public readonly string? Choose;
         /// <summary>
         /// A Nomad filter expression, such as `Tags contains "primary"`.
         /// </summary>
@@ -170,16 +198,22 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly ImmutableArray<Outputs.GetServiceInstanceResult> Instances;
         /// <summary>
-        /// The service's name.
+        /// The service's name. Set this or `ServiceName`.
         /// </summary>
         public readonly string Name;
         /// <summary>
         /// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
         /// </summary>
         public readonly string? Namespace;
+        /// <summary>
+        /// The same as `name`, under the name that HashiCorp's provider gives it.
+        /// </summary>
+        public readonly string ServiceName;
 
         [OutputConstructor]
         private GetServiceResult(
+            string? choose,
+
             string? filter,
 
             string id,
@@ -188,13 +222,17 @@ namespace Puluminomad.Nomad
 
             string name,
 
-            string? @namespace)
+            string? @namespace,
+
+            string serviceName)
         {
+            Choose = choose;
             Filter = filter;
             Id = id;
             Instances = instances;
             Name = name;
             Namespace = @namespace;
+            ServiceName = serviceName;
         }
     }
 }

@@ -154,6 +154,10 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly ImmutableDictionary<string, string> Items;
         /// <summary>
+        /// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        /// </summary>
+        public readonly int ModifyIndex;
+        /// <summary>
         /// The variable's namespace: `default` when unset.
         /// </summary>
         public readonly string? Namespace;
@@ -168,12 +172,15 @@ namespace Puluminomad.Nomad
 
             ImmutableDictionary<string, string> items,
 
+            int modifyIndex,
+
             string? @namespace,
 
             string path)
         {
             Id = id;
             Items = items;
+            ModifyIndex = modifyIndex;
             Namespace = @namespace;
             Path = path;
         }

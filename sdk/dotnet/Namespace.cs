@@ -11,7 +11,7 @@ using Pulumi;
 namespace Puluminomad.Nomad
 {
     /// <summary>
-    /// A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+    /// A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
     /// 
     /// ## Example Usage
     /// 
@@ -67,7 +67,7 @@ namespace Puluminomad.Nomad
         public Output<Outputs.NamespaceConsulConfig> ConsulConfig { get; private set; } = null!;
 
         /// <summary>
-        /// What the namespace is for, in up to 256 characters.
+        /// What the namespace is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -91,10 +91,22 @@ namespace Puluminomad.Nomad
         public Output<Outputs.NamespaceNodePoolConfig> NodePoolConfig { get; private set; } = null!;
 
         /// <summary>
+        /// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        /// </summary>
+        [Output("optionalExtraClaims")]
+        public Output<ImmutableDictionary<string, string>?> OptionalExtraClaims { get; private set; } = null!;
+
+        /// <summary>
         /// The quota specification that limits the namespace. Needs Nomad Enterprise.
         /// </summary>
         [Output("quota")]
         public Output<string?> Quota { get; private set; } = null!;
+
+        /// <summary>
+        /// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        /// </summary>
+        [Output("requiredExtraClaims")]
+        public Output<ImmutableDictionary<string, string>?> RequiredExtraClaims { get; private set; } = null!;
 
         /// <summary>
         /// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
@@ -162,7 +174,7 @@ namespace Puluminomad.Nomad
         public Input<Inputs.NamespaceConsulConfigArgs>? ConsulConfig { get; set; }
 
         /// <summary>
-        /// What the namespace is for, in up to 256 characters.
+        /// What the namespace is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -191,11 +203,35 @@ namespace Puluminomad.Nomad
         [Input("nodePoolConfig")]
         public Input<Inputs.NamespaceNodePoolConfigArgs>? NodePoolConfig { get; set; }
 
+        [Input("optionalExtraClaims")]
+        private InputMap<string>? _optionalExtraClaims;
+
+        /// <summary>
+        /// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        /// </summary>
+        public InputMap<string> OptionalExtraClaims
+        {
+            get => _optionalExtraClaims ?? (_optionalExtraClaims = new InputMap<string>());
+            set => _optionalExtraClaims = value;
+        }
+
         /// <summary>
         /// The quota specification that limits the namespace. Needs Nomad Enterprise.
         /// </summary>
         [Input("quota")]
         public Input<string>? Quota { get; set; }
+
+        [Input("requiredExtraClaims")]
+        private InputMap<string>? _requiredExtraClaims;
+
+        /// <summary>
+        /// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        /// </summary>
+        public InputMap<string> RequiredExtraClaims
+        {
+            get => _requiredExtraClaims ?? (_requiredExtraClaims = new InputMap<string>());
+            set => _requiredExtraClaims = value;
+        }
 
         /// <summary>
         /// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
@@ -224,7 +260,7 @@ namespace Puluminomad.Nomad
         public Input<Inputs.NamespaceConsulConfigGetArgs>? ConsulConfig { get; set; }
 
         /// <summary>
-        /// What the namespace is for, in up to 256 characters.
+        /// What the namespace is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -253,11 +289,35 @@ namespace Puluminomad.Nomad
         [Input("nodePoolConfig")]
         public Input<Inputs.NamespaceNodePoolConfigGetArgs>? NodePoolConfig { get; set; }
 
+        [Input("optionalExtraClaims")]
+        private InputMap<string>? _optionalExtraClaims;
+
+        /// <summary>
+        /// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        /// </summary>
+        public InputMap<string> OptionalExtraClaims
+        {
+            get => _optionalExtraClaims ?? (_optionalExtraClaims = new InputMap<string>());
+            set => _optionalExtraClaims = value;
+        }
+
         /// <summary>
         /// The quota specification that limits the namespace. Needs Nomad Enterprise.
         /// </summary>
         [Input("quota")]
         public Input<string>? Quota { get; set; }
+
+        [Input("requiredExtraClaims")]
+        private InputMap<string>? _requiredExtraClaims;
+
+        /// <summary>
+        /// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        /// </summary>
+        public InputMap<string> RequiredExtraClaims
+        {
+            get => _requiredExtraClaims ?? (_requiredExtraClaims = new InputMap<string>());
+            set => _requiredExtraClaims = value;
+        }
 
         /// <summary>
         /// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.

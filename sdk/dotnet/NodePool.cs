@@ -48,7 +48,7 @@ namespace Puluminomad.Nomad
     public partial class NodePool : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the node pool is for, in up to 256 characters.
+        /// What the node pool is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -125,7 +125,7 @@ namespace Puluminomad.Nomad
     public sealed class NodePoolArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the node pool is for, in up to 256 characters.
+        /// What the node pool is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -169,7 +169,7 @@ namespace Puluminomad.Nomad
     public sealed class NodePoolState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the node pool is for, in up to 256 characters.
+        /// What the node pool is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

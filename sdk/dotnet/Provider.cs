@@ -224,6 +224,12 @@ namespace Puluminomad.Nomad
             }
         }
 
+        /// <summary>
+        /// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        /// </summary>
+        [Input("hideTaskOutput", json: true)]
+        public Input<bool>? HideTaskOutput { get; set; }
+
         [Input("httpAuth")]
         private Input<string>? _httpAuth;
 

@@ -55,7 +55,7 @@ namespace Puluminomad.Nomad
     public partial class QuotaSpecification : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -124,7 +124,7 @@ namespace Puluminomad.Nomad
     public sealed class QuotaSpecificationArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -156,7 +156,7 @@ namespace Puluminomad.Nomad
     public sealed class QuotaSpecificationState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

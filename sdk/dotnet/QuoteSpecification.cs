@@ -55,7 +55,7 @@ namespace Puluminomad.Nomad
     public partial class QuoteSpecification : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -120,7 +120,7 @@ namespace Puluminomad.Nomad
     public sealed class QuoteSpecificationArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -152,7 +152,7 @@ namespace Puluminomad.Nomad
     public sealed class QuoteSpecificationState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the quota is for, in up to 256 characters.
+        /// What the quota is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }

@@ -54,10 +54,28 @@ namespace Puluminomad.Nomad
         public Output<bool?> MemoryOversubscriptionEnabled { get; private set; } = null!;
 
         /// <summary>
+        /// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Output("nodeLimitForFeasibilityChecks")]
+        public Output<int> NodeLimitForFeasibilityChecks { get; private set; } = null!;
+
+        /// <summary>
+        /// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Output("pauseEvalBroker")]
+        public Output<bool> PauseEvalBroker { get; private set; } = null!;
+
+        /// <summary>
         /// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
         /// </summary>
         [Output("preemptionConfig")]
         public Output<ImmutableDictionary<string, bool>?> PreemptionConfig { get; private set; } = null!;
+
+        /// <summary>
+        /// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Output("rejectJobRegistration")]
+        public Output<bool> RejectJobRegistration { get; private set; } = null!;
 
         /// <summary>
         /// `binpack`, the default, fills one node after another; `spread` uses all evenly.
@@ -118,6 +136,18 @@ namespace Puluminomad.Nomad
         [Input("memoryOversubscriptionEnabled")]
         public Input<bool>? MemoryOversubscriptionEnabled { get; set; }
 
+        /// <summary>
+        /// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("nodeLimitForFeasibilityChecks")]
+        public Input<int>? NodeLimitForFeasibilityChecks { get; set; }
+
+        /// <summary>
+        /// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("pauseEvalBroker")]
+        public Input<bool>? PauseEvalBroker { get; set; }
+
         [Input("preemptionConfig")]
         private InputMap<bool>? _preemptionConfig;
 
@@ -129,6 +159,12 @@ namespace Puluminomad.Nomad
             get => _preemptionConfig ?? (_preemptionConfig = new InputMap<bool>());
             set => _preemptionConfig = value;
         }
+
+        /// <summary>
+        /// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("rejectJobRegistration")]
+        public Input<bool>? RejectJobRegistration { get; set; }
 
         /// <summary>
         /// `binpack`, the default, fills one node after another; `spread` uses all evenly.
@@ -150,6 +186,18 @@ namespace Puluminomad.Nomad
         [Input("memoryOversubscriptionEnabled")]
         public Input<bool>? MemoryOversubscriptionEnabled { get; set; }
 
+        /// <summary>
+        /// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("nodeLimitForFeasibilityChecks")]
+        public Input<int>? NodeLimitForFeasibilityChecks { get; set; }
+
+        /// <summary>
+        /// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("pauseEvalBroker")]
+        public Input<bool>? PauseEvalBroker { get; set; }
+
         [Input("preemptionConfig")]
         private InputMap<bool>? _preemptionConfig;
 
@@ -161,6 +209,12 @@ namespace Puluminomad.Nomad
             get => _preemptionConfig ?? (_preemptionConfig = new InputMap<bool>());
             set => _preemptionConfig = value;
         }
+
+        /// <summary>
+        /// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        /// </summary>
+        [Input("rejectJobRegistration")]
+        public Input<bool>? RejectJobRegistration { get; set; }
 
         /// <summary>
         /// `binpack`, the default, fills one node after another; `spread` uses all evenly.

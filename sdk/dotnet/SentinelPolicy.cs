@@ -51,7 +51,7 @@ namespace Puluminomad.Nomad
     public partial class SentinelPolicy : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Output("description")]
         public Output<string?> Description { get; private set; } = null!;
@@ -75,7 +75,7 @@ namespace Puluminomad.Nomad
         public Output<string> Policy { get; private set; } = null!;
 
         /// <summary>
-        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         /// </summary>
         [Output("scope")]
         public Output<string> Scope { get; private set; } = null!;
@@ -128,7 +128,7 @@ namespace Puluminomad.Nomad
     public sealed class SentinelPolicyArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -152,7 +152,7 @@ namespace Puluminomad.Nomad
         public Input<string> Policy { get; set; } = null!;
 
         /// <summary>
-        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         /// </summary>
         [Input("scope", required: true)]
         public Input<string> Scope { get; set; } = null!;
@@ -166,7 +166,7 @@ namespace Puluminomad.Nomad
     public sealed class SentinelPolicyState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         [Input("description")]
         public Input<string>? Description { get; set; }
@@ -190,7 +190,7 @@ namespace Puluminomad.Nomad
         public Input<string>? Policy { get; set; }
 
         /// <summary>
-        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        /// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         /// </summary>
         [Input("scope")]
         public Input<string>? Scope { get; set; }

@@ -67,6 +67,12 @@ namespace Puluminomad.Nomad
         public Output<int?> ItemsWoVersion { get; private set; } = null!;
 
         /// <summary>
+        /// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        /// </summary>
+        [Output("modifyIndex")]
+        public Output<int> ModifyIndex { get; private set; } = null!;
+
+        /// <summary>
         /// The variable's namespace: `default` when unset.
         /// </summary>
         [Output("namespace")]
@@ -225,6 +231,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("itemsWoVersion")]
         public Input<int>? ItemsWoVersion { get; set; }
+
+        /// <summary>
+        /// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        /// </summary>
+        [Input("modifyIndex")]
+        public Input<int>? ModifyIndex { get; set; }
 
         /// <summary>
         /// The variable's namespace: `default` when unset.

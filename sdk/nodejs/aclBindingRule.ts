@@ -71,7 +71,7 @@ export class AclBindingRule extends pulumi.CustomResource {
      */
     declare public readonly bindType: pulumi.Output<string>;
     /**
-     * What the rule is for, in up to 256 characters.
+     * What the rule is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -133,7 +133,7 @@ export interface AclBindingRuleState {
      */
     bindType?: pulumi.Input<string | undefined>;
     /**
-     * What the rule is for, in up to 256 characters.
+     * What the rule is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -159,7 +159,7 @@ export interface AclBindingRuleArgs {
      */
     bindType: pulumi.Input<string>;
     /**
-     * What the rule is for, in up to 256 characters.
+     * What the rule is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

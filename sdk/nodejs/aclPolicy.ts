@@ -63,7 +63,7 @@ export class AclPolicy extends pulumi.CustomResource {
     }
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -116,7 +116,7 @@ export class AclPolicy extends pulumi.CustomResource {
  */
 export interface AclPolicyState {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -138,7 +138,7 @@ export interface AclPolicyState {
  */
 export interface AclPolicyArgs {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

@@ -61,7 +61,7 @@ export class AclRole extends pulumi.CustomResource {
     }
 
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -108,7 +108,7 @@ export class AclRole extends pulumi.CustomResource {
  */
 export interface AclRoleState {
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -126,7 +126,7 @@ export interface AclRoleState {
  */
 export interface AclRoleArgs {
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

@@ -148,6 +148,10 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     declare public /*out*/ readonly schedulable: pulumi.Output<boolean>;
@@ -155,6 +159,14 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      * Credentials for the plugin. Nomad never shows them again.
      */
     declare public readonly secrets: pulumi.Output<{[key: string]: string} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    declare public readonly secretsWo: pulumi.Output<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    declare public readonly secretsWoVersion: pulumi.Output<number | undefined>;
     /**
      * The places from which the volume can be reached.
      */
@@ -202,8 +214,11 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["pluginId"] = state?.pluginId;
             resourceInputs["pluginProvider"] = state?.pluginProvider;
             resourceInputs["pluginProviderVersion"] = state?.pluginProviderVersion;
+            resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["schedulable"] = state?.schedulable;
             resourceInputs["secrets"] = state?.secrets;
+            resourceInputs["secretsWo"] = state?.secretsWo;
+            resourceInputs["secretsWoVersion"] = state?.secretsWoVersion;
             resourceInputs["topologies"] = state?.topologies;
             resourceInputs["topologyRequest"] = state?.topologyRequest;
             resourceInputs["volumeId"] = state?.volumeId;
@@ -229,7 +244,10 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["parameters"] = args?.parameters;
             resourceInputs["pluginId"] = args?.pluginId;
+            resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["secrets"] = args?.secrets ? pulumi.secret(args.secrets) : undefined;
+            resourceInputs["secretsWo"] = args?.secretsWo ? pulumi.secret(args.secretsWo) : undefined;
+            resourceInputs["secretsWoVersion"] = args?.secretsWoVersion;
             resourceInputs["topologyRequest"] = args?.topologyRequest;
             resourceInputs["volumeId"] = args?.volumeId;
             resourceInputs["capacity"] = undefined /*out*/;
@@ -246,7 +264,7 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["topologies"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
-        const secretOpts = { additionalSecretOutputs: ["secrets"] };
+        const secretOpts = { additionalSecretOutputs: ["secrets", "secretsWo"] };
         opts = pulumi.mergeOptions(opts, secretOpts);
         super(CsiVolumeRegistration.__pulumiType, name, resourceInputs, opts);
     }
@@ -341,6 +359,10 @@ export interface CsiVolumeRegistrationState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     schedulable?: pulumi.Input<boolean | undefined>;
@@ -348,6 +370,14 @@ export interface CsiVolumeRegistrationState {
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * The places from which the volume can be reached.
      */
@@ -411,9 +441,21 @@ export interface CsiVolumeRegistrationArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * Where the volume is.
      */

@@ -128,6 +128,10 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public readonly pluginId: pulumi.Output<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
+    /**
      * `pending`, `ready` or `unavailable`.
      */
     declare public /*out*/ readonly state: pulumi.Output<string>;
@@ -160,6 +164,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
             resourceInputs["nodePool"] = state?.nodePool;
             resourceInputs["parameters"] = state?.parameters;
             resourceInputs["pluginId"] = state?.pluginId;
+            resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["state"] = state?.state;
         } else {
             const args = argsOrState as DynamicHostVolumeArgs | undefined;
@@ -179,6 +184,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
             resourceInputs["nodePool"] = args?.nodePool;
             resourceInputs["parameters"] = args?.parameters;
             resourceInputs["pluginId"] = args?.pluginId;
+            resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["capacity"] = undefined /*out*/;
             resourceInputs["capacityBytes"] = undefined /*out*/;
             resourceInputs["capacityMaxBytes"] = undefined /*out*/;
@@ -256,6 +262,10 @@ export interface DynamicHostVolumeState {
      */
     pluginId?: pulumi.Input<string | undefined>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * `pending`, `ready` or `unavailable`.
      */
     state?: pulumi.Input<string | undefined>;
@@ -305,4 +315,8 @@ export interface DynamicHostVolumeArgs {
      * The host volume plugin that makes the volume.
      */
     pluginId: pulumi.Input<string>;
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
 }

@@ -117,6 +117,10 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginId: pulumi.Output<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
+    /**
      * `pending`, `ready` or `unavailable`.
      */
     declare public /*out*/ readonly state: pulumi.Output<string>;
@@ -147,6 +151,7 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["nodePool"] = state?.nodePool;
             resourceInputs["parameters"] = state?.parameters;
             resourceInputs["pluginId"] = state?.pluginId;
+            resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["state"] = state?.state;
         } else {
             const args = argsOrState as DynamicHostVolumeRegistrationArgs | undefined;
@@ -166,6 +171,7 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["nodeId"] = args?.nodeId;
             resourceInputs["parameters"] = args?.parameters;
+            resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["capacityBytes"] = undefined /*out*/;
             resourceInputs["capacityMaxBytes"] = undefined /*out*/;
             resourceInputs["capacityMinBytes"] = undefined /*out*/;
@@ -236,6 +242,10 @@ export interface DynamicHostVolumeRegistrationState {
      */
     pluginId?: pulumi.Input<string | undefined>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * `pending`, `ready` or `unavailable`.
      */
     state?: pulumi.Input<string | undefined>;
@@ -273,4 +283,8 @@ export interface DynamicHostVolumeRegistrationArgs {
      * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
      */
     parameters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
 }

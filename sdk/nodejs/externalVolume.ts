@@ -134,6 +134,10 @@ export class ExternalVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     declare public /*out*/ readonly schedulable: pulumi.Output<boolean>;
@@ -141,6 +145,14 @@ export class ExternalVolume extends pulumi.CustomResource {
      * Credentials for the plugin. Nomad never shows them again.
      */
     declare public readonly secrets: pulumi.Output<{[key: string]: string} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    declare public readonly secretsWo: pulumi.Output<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    declare public readonly secretsWoVersion: pulumi.Output<number | undefined>;
     /**
      * The storage provider's ID of a snapshot to restore.
      */
@@ -191,8 +203,11 @@ export class ExternalVolume extends pulumi.CustomResource {
             resourceInputs["pluginId"] = state?.pluginId;
             resourceInputs["pluginProvider"] = state?.pluginProvider;
             resourceInputs["pluginProviderVersion"] = state?.pluginProviderVersion;
+            resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["schedulable"] = state?.schedulable;
             resourceInputs["secrets"] = state?.secrets;
+            resourceInputs["secretsWo"] = state?.secretsWo;
+            resourceInputs["secretsWoVersion"] = state?.secretsWoVersion;
             resourceInputs["snapshotId"] = state?.snapshotId;
             resourceInputs["topologies"] = state?.topologies;
             resourceInputs["topologyRequest"] = state?.topologyRequest;
@@ -218,7 +233,10 @@ export class ExternalVolume extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["parameters"] = args?.parameters;
             resourceInputs["pluginId"] = args?.pluginId;
+            resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["secrets"] = args?.secrets ? pulumi.secret(args.secrets) : undefined;
+            resourceInputs["secretsWo"] = args?.secretsWo ? pulumi.secret(args.secretsWo) : undefined;
+            resourceInputs["secretsWoVersion"] = args?.secretsWoVersion;
             resourceInputs["snapshotId"] = args?.snapshotId;
             resourceInputs["topologyRequest"] = args?.topologyRequest;
             resourceInputs["type"] = args?.type;
@@ -234,7 +252,7 @@ export class ExternalVolume extends pulumi.CustomResource {
             resourceInputs["topologies"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
-        const secretOpts = { additionalSecretOutputs: ["secrets"] };
+        const secretOpts = { additionalSecretOutputs: ["secrets", "secretsWo"] };
         opts = pulumi.mergeOptions(opts, secretOpts);
         super(ExternalVolume.__pulumiType, name, resourceInputs, opts);
     }
@@ -309,6 +327,10 @@ export interface ExternalVolumeState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     schedulable?: pulumi.Input<boolean | undefined>;
@@ -316,6 +338,14 @@ export interface ExternalVolumeState {
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * The storage provider's ID of a snapshot to restore.
      */
@@ -379,9 +409,21 @@ export interface ExternalVolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * The storage provider's ID of a snapshot to restore.
      */

@@ -41,7 +41,7 @@ export interface GetAclPolicyArgs {
  */
 export interface GetAclPolicyResult {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     readonly description: string;
     /**

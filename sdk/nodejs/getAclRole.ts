@@ -44,7 +44,7 @@ export interface GetAclRoleArgs {
  */
 export interface GetAclRoleResult {
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      */
     readonly description: string;
     /**

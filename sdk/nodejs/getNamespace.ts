@@ -52,7 +52,7 @@ export interface GetNamespaceResult {
      */
     readonly consulConfigs: outputs.GetNamespaceConsulConfig[];
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      */
     readonly description: string;
     /**
@@ -72,9 +72,17 @@ export interface GetNamespaceResult {
      */
     readonly nodePoolConfigs: outputs.GetNamespaceNodePoolConfig[];
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     */
+    readonly optionalExtraClaims: {[key: string]: string};
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      */
     readonly quota: string;
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     */
+    readonly requiredExtraClaims: {[key: string]: string};
     /**
      * Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
      */

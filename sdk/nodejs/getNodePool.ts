@@ -44,7 +44,7 @@ export interface GetNodePoolArgs {
  */
 export interface GetNodePoolResult {
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      */
     readonly description: string;
     /**

@@ -36,9 +36,21 @@ export interface GetSchedulerConfigResult {
      */
     readonly memoryOversubscriptionEnabled: boolean;
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     */
+    readonly nodeLimitForFeasibilityChecks: number;
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     */
+    readonly pauseEvalBroker: boolean;
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      */
     readonly preemptionConfig: {[key: string]: boolean};
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     */
+    readonly rejectJobRegistration: boolean;
     /**
      * `binpack`, the default, fills one node after another; `spread` uses all evenly.
      */

@@ -17,18 +17,21 @@ import * as utilities from "./utilities";
  * import * as nomad from "@puluminomad/pulumi-nomad";
  *
  * const database = nomad.getService({
- *     name: "postgres",
+ *     serviceName: "postgres",
  *     namespace: "payments",
  * });
  * export const instances = database.then(database => database.instances);
  * ```
  */
-export function getService(args: GetServiceArgs, opts?: pulumi.InvokeOptions): Promise<GetServiceResult> {
+export function getService(args?: GetServiceArgs, opts?: pulumi.InvokeOptions): Promise<GetServiceResult> {
+    args = args || {};
     opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts || {});
     return pulumi.runtime.invoke("nomad:index/getService:getService", {
+        "choose": args.choose,
         "filter": args.filter,
         "name": args.name,
         "namespace": args.namespace,
+        "serviceName": args.serviceName,
     }, opts);
 }
 
@@ -37,23 +40,35 @@ export function getService(args: GetServiceArgs, opts?: pulumi.InvokeOptions): P
  */
 export interface GetServiceArgs {
     /**
+     * Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+     */
+    choose?: string;
+    /**
      * A Nomad filter expression, such as `Tags contains "primary"`.
      */
     filter?: string;
     /**
-     * The service's name.
+     * The service's name. Set this or `serviceName`.
      */
-    name: string;
+    name?: string;
     /**
      * The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
      */
     namespace?: string;
+    /**
+     * The same as `name`, under the name that HashiCorp's provider gives it.
+     */
+    serviceName?: string;
 }
 
 /**
  * A collection of values returned by getService.
  */
 export interface GetServiceResult {
+    /**
+     * Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+     */
+    readonly choose?: string;
     /**
      * A Nomad filter expression, such as `Tags contains "primary"`.
      */
@@ -67,13 +82,17 @@ export interface GetServiceResult {
      */
     readonly instances: outputs.GetServiceInstance[];
     /**
-     * The service's name.
+     * The service's name. Set this or `serviceName`.
      */
     readonly name: string;
     /**
      * The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
      */
     readonly namespace?: string;
+    /**
+     * The same as `name`, under the name that HashiCorp's provider gives it.
+     */
+    readonly serviceName: string;
 }
 /**
  * Finds the addresses of a service in Nomad's own service discovery.
@@ -85,18 +104,21 @@ export interface GetServiceResult {
  * import * as nomad from "@puluminomad/pulumi-nomad";
  *
  * const database = nomad.getService({
- *     name: "postgres",
+ *     serviceName: "postgres",
  *     namespace: "payments",
  * });
  * export const instances = database.then(database => database.instances);
  * ```
  */
-export function getServiceOutput(args: GetServiceOutputArgs, opts?: pulumi.InvokeOutputOptions): pulumi.Output<GetServiceResult> {
+export function getServiceOutput(args?: GetServiceOutputArgs, opts?: pulumi.InvokeOutputOptions): pulumi.Output<GetServiceResult> {
+    args = args || {};
     opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts || {});
     return pulumi.runtime.invokeOutput("nomad:index/getService:getService", {
+        "choose": args.choose,
         "filter": args.filter,
         "name": args.name,
         "namespace": args.namespace,
+        "serviceName": args.serviceName,
     }, opts);
 }
 
@@ -105,15 +127,23 @@ export function getServiceOutput(args: GetServiceOutputArgs, opts?: pulumi.Invok
  */
 export interface GetServiceOutputArgs {
     /**
+     * Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+     */
+    choose?: pulumi.Input<string | undefined>;
+    /**
      * A Nomad filter expression, such as `Tags contains "primary"`.
      */
     filter?: pulumi.Input<string | undefined>;
     /**
-     * The service's name.
+     * The service's name. Set this or `serviceName`.
      */
-    name: pulumi.Input<string>;
+    name?: pulumi.Input<string | undefined>;
     /**
      * The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
      */
     namespace?: pulumi.Input<string | undefined>;
+    /**
+     * The same as `name`, under the name that HashiCorp's provider gives it.
+     */
+    serviceName?: pulumi.Input<string | undefined>;
 }

@@ -55,6 +55,10 @@ export interface GetVariableResult {
      */
     readonly items: {[key: string]: string};
     /**
+     * A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     */
+    readonly modifyIndex: number;
+    /**
      * The variable's namespace: `default` when unset.
      */
     readonly namespace?: string;

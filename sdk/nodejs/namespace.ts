@@ -8,7 +8,7 @@ import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
- * A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+ * A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
  *
  * ## Example Usage
  *
@@ -73,7 +73,7 @@ export class Namespace extends pulumi.CustomResource {
      */
     declare public readonly consulConfig: pulumi.Output<outputs.NamespaceConsulConfig>;
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -89,9 +89,17 @@ export class Namespace extends pulumi.CustomResource {
      */
     declare public readonly nodePoolConfig: pulumi.Output<outputs.NamespaceNodePoolConfig>;
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     */
+    declare public readonly optionalExtraClaims: pulumi.Output<{[key: string]: string} | undefined>;
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      */
     declare public readonly quota: pulumi.Output<string | undefined>;
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     */
+    declare public readonly requiredExtraClaims: pulumi.Output<{[key: string]: string} | undefined>;
     /**
      * Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
      */
@@ -116,7 +124,9 @@ export class Namespace extends pulumi.CustomResource {
             resourceInputs["meta"] = state?.meta;
             resourceInputs["name"] = state?.name;
             resourceInputs["nodePoolConfig"] = state?.nodePoolConfig;
+            resourceInputs["optionalExtraClaims"] = state?.optionalExtraClaims;
             resourceInputs["quota"] = state?.quota;
+            resourceInputs["requiredExtraClaims"] = state?.requiredExtraClaims;
             resourceInputs["vaultConfig"] = state?.vaultConfig;
         } else {
             const args = argsOrState as NamespaceArgs | undefined;
@@ -126,7 +136,9 @@ export class Namespace extends pulumi.CustomResource {
             resourceInputs["meta"] = args?.meta;
             resourceInputs["name"] = args?.name;
             resourceInputs["nodePoolConfig"] = args?.nodePoolConfig;
+            resourceInputs["optionalExtraClaims"] = args?.optionalExtraClaims;
             resourceInputs["quota"] = args?.quota;
+            resourceInputs["requiredExtraClaims"] = args?.requiredExtraClaims;
             resourceInputs["vaultConfig"] = args?.vaultConfig;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -147,7 +159,7 @@ export interface NamespaceState {
      */
     consulConfig?: pulumi.Input<inputs.NamespaceConsulConfig | undefined>;
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -163,9 +175,17 @@ export interface NamespaceState {
      */
     nodePoolConfig?: pulumi.Input<inputs.NamespaceNodePoolConfig | undefined>;
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     */
+    optionalExtraClaims?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      */
     quota?: pulumi.Input<string | undefined>;
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     */
+    requiredExtraClaims?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
      * Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
      */
@@ -185,7 +205,7 @@ export interface NamespaceArgs {
      */
     consulConfig?: pulumi.Input<inputs.NamespaceConsulConfig | undefined>;
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -201,9 +221,17 @@ export interface NamespaceArgs {
      */
     nodePoolConfig?: pulumi.Input<inputs.NamespaceNodePoolConfig | undefined>;
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     */
+    optionalExtraClaims?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      */
     quota?: pulumi.Input<string | undefined>;
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     */
+    requiredExtraClaims?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
      * Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
      */

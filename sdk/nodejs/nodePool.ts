@@ -62,7 +62,7 @@ export class NodePool extends pulumi.CustomResource {
     }
 
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -118,7 +118,7 @@ export class NodePool extends pulumi.CustomResource {
  */
 export interface NodePoolState {
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -144,7 +144,7 @@ export interface NodePoolState {
  */
 export interface NodePoolArgs {
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

@@ -110,6 +110,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["certPem"] = args?.certPem;
             resourceInputs["consulToken"] = args?.consulToken ? pulumi.secret(args.consulToken) : undefined;
             resourceInputs["headers"] = pulumi.output(args?.headers ? pulumi.secret(args.headers) : undefined).apply(JSON.stringify);
+            resourceInputs["hideTaskOutput"] = pulumi.output(args?.hideTaskOutput).apply(JSON.stringify);
             resourceInputs["httpAuth"] = args?.httpAuth ? pulumi.secret(args.httpAuth) : undefined;
             resourceInputs["ignoreEnvVars"] = pulumi.output(args?.ignoreEnvVars).apply(JSON.stringify);
             resourceInputs["keyFile"] = args?.keyFile;
@@ -180,6 +181,10 @@ export interface ProviderArgs {
      * HTTP headers to send with every request. A name may repeat.
      */
     headers?: pulumi.Input<pulumi.Input<inputs.ProviderHeader>[] | undefined>;
+    /**
+     * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     */
+    hideTaskOutput?: pulumi.Input<boolean | undefined>;
     /**
      * HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
      */

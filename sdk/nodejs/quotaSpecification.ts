@@ -65,7 +65,7 @@ export class QuotaSpecification extends pulumi.CustomResource {
     }
 
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -114,7 +114,7 @@ export class QuotaSpecification extends pulumi.CustomResource {
  */
 export interface QuotaSpecificationState {
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -132,7 +132,7 @@ export interface QuotaSpecificationState {
  */
 export interface QuotaSpecificationArgs {
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

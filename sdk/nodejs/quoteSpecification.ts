@@ -65,7 +65,7 @@ export class QuoteSpecification extends pulumi.CustomResource {
     }
 
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -112,7 +112,7 @@ export class QuoteSpecification extends pulumi.CustomResource {
  */
 export interface QuoteSpecificationState {
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -130,7 +130,7 @@ export interface QuoteSpecificationState {
  */
 export interface QuoteSpecificationArgs {
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**

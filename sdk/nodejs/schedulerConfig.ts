@@ -63,9 +63,21 @@ export class SchedulerConfig extends pulumi.CustomResource {
      */
     declare public readonly memoryOversubscriptionEnabled: pulumi.Output<boolean | undefined>;
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     */
+    declare public readonly nodeLimitForFeasibilityChecks: pulumi.Output<number>;
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     */
+    declare public readonly pauseEvalBroker: pulumi.Output<boolean>;
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      */
     declare public readonly preemptionConfig: pulumi.Output<{[key: string]: boolean} | undefined>;
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     */
+    declare public readonly rejectJobRegistration: pulumi.Output<boolean>;
     /**
      * `binpack`, the default, fills one node after another; `spread` uses all evenly.
      */
@@ -85,12 +97,18 @@ export class SchedulerConfig extends pulumi.CustomResource {
         if (opts.id) {
             const state = argsOrState as SchedulerConfigState | undefined;
             resourceInputs["memoryOversubscriptionEnabled"] = state?.memoryOversubscriptionEnabled;
+            resourceInputs["nodeLimitForFeasibilityChecks"] = state?.nodeLimitForFeasibilityChecks;
+            resourceInputs["pauseEvalBroker"] = state?.pauseEvalBroker;
             resourceInputs["preemptionConfig"] = state?.preemptionConfig;
+            resourceInputs["rejectJobRegistration"] = state?.rejectJobRegistration;
             resourceInputs["schedulerAlgorithm"] = state?.schedulerAlgorithm;
         } else {
             const args = argsOrState as SchedulerConfigArgs | undefined;
             resourceInputs["memoryOversubscriptionEnabled"] = args?.memoryOversubscriptionEnabled;
+            resourceInputs["nodeLimitForFeasibilityChecks"] = args?.nodeLimitForFeasibilityChecks;
+            resourceInputs["pauseEvalBroker"] = args?.pauseEvalBroker;
             resourceInputs["preemptionConfig"] = args?.preemptionConfig;
+            resourceInputs["rejectJobRegistration"] = args?.rejectJobRegistration;
             resourceInputs["schedulerAlgorithm"] = args?.schedulerAlgorithm;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -107,9 +125,21 @@ export interface SchedulerConfigState {
      */
     memoryOversubscriptionEnabled?: pulumi.Input<boolean | undefined>;
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     */
+    nodeLimitForFeasibilityChecks?: pulumi.Input<number | undefined>;
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     */
+    pauseEvalBroker?: pulumi.Input<boolean | undefined>;
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      */
     preemptionConfig?: pulumi.Input<{[key: string]: pulumi.Input<boolean>} | undefined>;
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     */
+    rejectJobRegistration?: pulumi.Input<boolean | undefined>;
     /**
      * `binpack`, the default, fills one node after another; `spread` uses all evenly.
      */
@@ -125,9 +155,21 @@ export interface SchedulerConfigArgs {
      */
     memoryOversubscriptionEnabled?: pulumi.Input<boolean | undefined>;
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     */
+    nodeLimitForFeasibilityChecks?: pulumi.Input<number | undefined>;
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     */
+    pauseEvalBroker?: pulumi.Input<boolean | undefined>;
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      */
     preemptionConfig?: pulumi.Input<{[key: string]: pulumi.Input<boolean>} | undefined>;
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     */
+    rejectJobRegistration?: pulumi.Input<boolean | undefined>;
     /**
      * `binpack`, the default, fills one node after another; `spread` uses all evenly.
      */

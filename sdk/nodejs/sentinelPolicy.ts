@@ -63,7 +63,7 @@ export class SentinelPolicy extends pulumi.CustomResource {
     }
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     declare public readonly description: pulumi.Output<string | undefined>;
     /**
@@ -79,7 +79,7 @@ export class SentinelPolicy extends pulumi.CustomResource {
      */
     declare public readonly policy: pulumi.Output<string>;
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      */
     declare public readonly scope: pulumi.Output<string>;
 
@@ -128,7 +128,7 @@ export class SentinelPolicy extends pulumi.CustomResource {
  */
 export interface SentinelPolicyState {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -144,7 +144,7 @@ export interface SentinelPolicyState {
      */
     policy?: pulumi.Input<string | undefined>;
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      */
     scope?: pulumi.Input<string | undefined>;
 }
@@ -154,7 +154,7 @@ export interface SentinelPolicyState {
  */
 export interface SentinelPolicyArgs {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     description?: pulumi.Input<string | undefined>;
     /**
@@ -170,7 +170,7 @@ export interface SentinelPolicyArgs {
      */
     policy: pulumi.Input<string>;
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      */
     scope: pulumi.Input<string>;
 }

@@ -72,6 +72,10 @@ export class Variable extends pulumi.CustomResource {
      */
     declare public readonly itemsWoVersion: pulumi.Output<number | undefined>;
     /**
+     * A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     */
+    declare public /*out*/ readonly modifyIndex: pulumi.Output<number>;
+    /**
      * The variable's namespace: `default` when unset.
      */
     declare public readonly namespace: pulumi.Output<string | undefined>;
@@ -96,6 +100,7 @@ export class Variable extends pulumi.CustomResource {
             resourceInputs["items"] = state?.items;
             resourceInputs["itemsWo"] = state?.itemsWo;
             resourceInputs["itemsWoVersion"] = state?.itemsWoVersion;
+            resourceInputs["modifyIndex"] = state?.modifyIndex;
             resourceInputs["namespace"] = state?.namespace;
             resourceInputs["path"] = state?.path;
         } else {
@@ -108,6 +113,7 @@ export class Variable extends pulumi.CustomResource {
             resourceInputs["itemsWoVersion"] = args?.itemsWoVersion;
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["path"] = args?.path;
+            resourceInputs["modifyIndex"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
         const secretOpts = { additionalSecretOutputs: ["items", "itemsWo"] };
@@ -132,6 +138,10 @@ export interface VariableState {
      * A number to change whenever `itemsWo` is to be written again.
      */
     itemsWoVersion?: pulumi.Input<number | undefined>;
+    /**
+     * A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     */
+    modifyIndex?: pulumi.Input<number | undefined>;
     /**
      * The variable's namespace: `default` when unset.
      */

@@ -140,6 +140,10 @@ export class Volume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     declare public /*out*/ readonly schedulable: pulumi.Output<boolean>;
@@ -147,6 +151,14 @@ export class Volume extends pulumi.CustomResource {
      * Credentials for the plugin. Nomad never shows them again.
      */
     declare public readonly secrets: pulumi.Output<{[key: string]: string} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    declare public readonly secretsWo: pulumi.Output<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    declare public readonly secretsWoVersion: pulumi.Output<number | undefined>;
     /**
      * The places from which the volume can be reached.
      */
@@ -195,8 +207,11 @@ export class Volume extends pulumi.CustomResource {
             resourceInputs["pluginId"] = state?.pluginId;
             resourceInputs["pluginProvider"] = state?.pluginProvider;
             resourceInputs["pluginProviderVersion"] = state?.pluginProviderVersion;
+            resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["schedulable"] = state?.schedulable;
             resourceInputs["secrets"] = state?.secrets;
+            resourceInputs["secretsWo"] = state?.secretsWo;
+            resourceInputs["secretsWoVersion"] = state?.secretsWoVersion;
             resourceInputs["topologies"] = state?.topologies;
             resourceInputs["topologyRequest"] = state?.topologyRequest;
             resourceInputs["type"] = state?.type;
@@ -223,7 +238,10 @@ export class Volume extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["parameters"] = args?.parameters;
             resourceInputs["pluginId"] = args?.pluginId;
+            resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["secrets"] = args?.secrets ? pulumi.secret(args.secrets) : undefined;
+            resourceInputs["secretsWo"] = args?.secretsWo ? pulumi.secret(args.secretsWo) : undefined;
+            resourceInputs["secretsWoVersion"] = args?.secretsWoVersion;
             resourceInputs["topologyRequest"] = args?.topologyRequest;
             resourceInputs["type"] = args?.type;
             resourceInputs["volumeId"] = args?.volumeId;
@@ -238,7 +256,7 @@ export class Volume extends pulumi.CustomResource {
             resourceInputs["topologies"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
-        const secretOpts = { additionalSecretOutputs: ["secrets"] };
+        const secretOpts = { additionalSecretOutputs: ["secrets", "secretsWo"] };
         opts = pulumi.mergeOptions(opts, secretOpts);
         super(Volume.__pulumiType, name, resourceInputs, opts);
     }
@@ -325,6 +343,10 @@ export interface VolumeState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      */
     schedulable?: pulumi.Input<boolean | undefined>;
@@ -332,6 +354,14 @@ export interface VolumeState {
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * The places from which the volume can be reached.
      */
@@ -403,9 +433,21 @@ export interface VolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     */
+    policyOverride?: pulumi.Input<boolean | undefined>;
+    /**
      * Credentials for the plugin. Nomad never shows them again.
      */
     secrets?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    secretsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    secretsWoVersion?: pulumi.Input<number | undefined>;
     /**
      * Where the volume is.
      */

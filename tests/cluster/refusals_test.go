@@ -26,6 +26,8 @@ func TestBadInputIsRefusedInThePreview(t *testing.T) {
 		"path":      {`Variable", properties: {path: ../acl/tokens, items: {k: hush}`, "a variable's path has"},
 		"key":       {`SchedulerConfig", properties: {preemptionConfig: {batch: true}`, `no key "batch": use batch_scheduler_enabled`},
 		"bindName":  {`AclBindingRule", properties: {authMethod: m, bindType: role`, "set bindName"},
+		"poolName":  {`NodePool", properties: {name: hush.hush`, "a node pool's name has 1 to 128"},
+		"noGrants":  {`AclToken", properties: {type: client, policies: []`, "needs at least one policy or role"},
 		"bootstrap": {`AclBootstrap", properties: {bootstrapToken: hush`, "must be a UUID"},
 	}
 	// The engine stops at the first bad resource, so each needs a run of its own.

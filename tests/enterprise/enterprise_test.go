@@ -144,6 +144,20 @@ func TestMovingToQuotaSpecificationKeepsTheQuotaWhole(t *testing.T) {
 	require.Equal(t, map[string]int{"eu": 2, "us": 64}, sums)
 }
 
+func TestANamespaceLosesItsQuotaOnlyToBeDeleted(t *testing.T) {
+	t.Parallel()
+	c := enterprise(t, asSent)
+	s := c.Stack(t, `
+resources:
+  idle: {type: "nomad:Namespace", properties: {name: idle, quota: q}}
+  busy: {type: "nomad:Namespace", properties: {name: busy, quota: q, meta: {jobs: running}}}
+`)
+	s.Up()
+	s.Fail("destroy", "--continue-on-error").RequireError(t, "busy", "has non-terminal jobs")
+	require.False(t, c.Has(t, "/v1/namespace/idle"))
+	c.RequireLive(t, "/v1/namespace/busy", `Quota: q`)
+}
+
 func TestLimitsThatTheServerDropsAreAnError(t *testing.T) {
 	t.Parallel()
 	c := enterprise(t, func(limit *api.QuotaResources) { limit.NodePools = nil })

@@ -1,4 +1,4 @@
-// Package enterprise tests what only Nomad Enterprise has. Those endpoints are faked on nomad/api's
+// Package enterprise tests what only Nomad Enterprise or Nomad 2 has. Those endpoints are faked on nomad/api's
 // types; every other request goes to a real Nomad Community.
 package enterprise
 
@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -29,6 +30,8 @@ type fake[T any] struct {
 	name func(*T) string
 	// accept may refuse or complete an object, as the server would.
 	accept func(*T) error
+	// keep may refuse to delete one.
+	keep func(*T) error
 
 	mu      sync.Mutex
 	objects map[string]*T
@@ -45,6 +48,8 @@ func (f *fake[T]) serve(w http.ResponseWriter, r *http.Request, _ http.Handler) 
 		}
 	case f.objects[name] == nil:
 		http.Error(w, f.kind+" not found", http.StatusNotFound)
+	case r.Method == http.MethodDelete && f.keep != nil && f.keep(f.objects[name]) != nil:
+		http.Error(w, f.keep(f.objects[name]).Error(), http.StatusInternalServerError)
 	case r.Method == http.MethodDelete:
 		delete(f.objects, name)
 	default:
@@ -65,9 +70,10 @@ func (f *fake[T]) store(body io.Reader) error {
 	return err
 }
 
-func serve[T any](proxy *harness.Proxy, path, kind string, name func(*T) string, accept func(*T) error) {
+func serve[T any](proxy *harness.Proxy, path, kind string, name func(*T) string, accept func(*T) error) *fake[T] {
 	f := &fake[T]{kind: kind, name: name, accept: accept, objects: map[string]*T{}}
 	proxy.Inject(" /v1/"+path, harness.Always, f.serve)
+	return f
 }
 
 // enterprise returns a cluster with an Enterprise's endpoints, which apply editQuota to each quota.
@@ -95,7 +101,20 @@ func enterprise(t *testing.T, editQuota func(*api.QuotaResources)) *harness.Clus
 		n.ConsulConfiguration = cmp.Or(n.ConsulConfiguration, &api.NamespaceConsulConfiguration{})
 		n.ConsulConfiguration.Default = cmp.Or(n.ConsulConfiguration.Default, "default")
 		return nil
-	})
+	}).keep = func(n *api.Namespace) error {
+		switch {
+		case n.Quota != "":
+			return fmt.Errorf("namespace %q has quotas associated with it: [%s]", n.Name, n.Quota)
+		case n.Meta["jobs"] != "":
+			return fmt.Errorf("namespace %q has non-terminal jobs in regions: [global]", n.Name)
+		}
+		return nil
+	}
+	return through(t, behind, proxy)
+}
+
+// through returns a cluster as it is seen through a proxy.
+func through(t *testing.T, behind *harness.Cluster, proxy *harness.Proxy) *harness.Cluster {
 	client, err := api.NewClient(&api.Config{Address: proxy.Address, SecretID: behind.Token})
 	require.NoError(t, err)
 	return &harness.Cluster{Agent: &sandbox.Agent{Address: proxy.Address, Token: behind.Token, API: client}}

@@ -132,6 +132,7 @@ scaling {
 		"web":            "getService " + in + ", name: web}",
 		"allWeb":         "getService {namespace: '*', name: web}",
 		"untagged":       "getService " + in + `, name: web, filter: 'Tags contains "q"'}`,
+		"chosen":         "getService " + in + ", serviceName: web, choose: '1|key'}",
 		"missing":        "getService " + in + ", name: missing}",
 	})
 	harness.RequireHolds(t, outputs, strings.NewReplacer("THERE", there, "HERE", here, "NODE", allocation.NodeID, "ALLOC", allocation.ID).Replace(fmt.Sprintf(`
@@ -144,7 +145,8 @@ policies: {policies: [{enabled: true, type: horizontal, target: {Namespace: HERE
 webPolicies: {policies: [{target: {Job: web}}, {target: {Job: web}}]}
 noPolicies: {policies: []}
 services: {services: [{name: api, namespace: HERE, tags: [a, z]}, {name: web}]}
-service: {instances: [{id: %s, namespace: HERE, address: '%s', port: %d, tags: [z, a], datacenter: dc1, nodeId: NODE, jobId: api, allocationId: ALLOC}]}
+service: {instances: [{id: %s, namespace: HERE, address: '%s', port: %d, tags: [z, a], datacenter: dc1, nodeId: NODE, jobId: api, allocationId: ALLOC, allocId: ALLOC}]}
+chosen: {name: web, instances: [{jobId: web}]}
 untagged: {instances: []}
 missing: {instances: []}
 deployments: {deployments: [{Namespace: HERE, JobVersion: '0'}, {Namespace: HERE}]}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/pkg/v3/codegen"
 	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"golang.org/x/mod/modfile"
@@ -17,6 +18,7 @@ import (
 const pulumiModule = "github.com/pulumi/pulumi/sdk/v3"
 
 func (g *Generator) goSDK(pkg *schema.Package) (Files, error) {
+	keepServiceNamePlain(pkg)
 	generated, err := gogen.GeneratePackage(tool, pkg, nil)
 	if err != nil {
 		return nil, err
@@ -27,6 +29,20 @@ func (g *Generator) goSDK(pkg *schema.Package) (Files, error) {
 	}
 	files["go.mod"], files["go.sum"], err = g.goModule()
 	return files, err
+}
+
+// keepServiceNamePlain keeps the Go type that getService's name had while it was required, so that
+// programs still compile. The provider takes an empty name as unset.
+func keepServiceNamePlain(pkg *schema.Package) {
+	function, _ := pkg.GetFunction("nomad:index/getService:getService")
+	if function == nil {
+		return
+	}
+	for _, shape := range []*schema.ObjectType{function.Inputs, function.Inputs.InputShape} {
+		if name, ok := shape.Property("name"); ok {
+			name.Type = codegen.RequiredType(name)
+		}
+	}
 }
 
 var plainCall = regexp.MustCompile(`err := ctx\.Invoke\((".*", \w+, &rv), opts\.\.\.\)`)

@@ -122,6 +122,16 @@ namespace Puluminomad.Nomad
             set => _headers.Set(value);
         }
 
+        private static readonly __Value<bool?> _hideTaskOutput = new __Value<bool?>(() => __config.GetBoolean("hideTaskOutput"));
+        /// <summary>
+        /// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        /// </summary>
+        public static bool? HideTaskOutput
+        {
+            get => _hideTaskOutput.Get();
+            set => _hideTaskOutput.Set(value);
+        }
+
         private static readonly __Value<string?> _httpAuth = new __Value<string?>(() => __config.Get("httpAuth"));
         /// <summary>
         /// HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
@@ -242,7 +252,7 @@ namespace Puluminomad.Nomad
             /// </summary>
                 public string AuthMethod { get; set; }
             /// <summary>
-            /// The JWT to exchange for a Nomad token.
+            /// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
             /// </summary>
                 public string LoginToken { get; set; }
             }

@@ -155,6 +155,28 @@ namespace Puluminomad.Nomad.Inputs
             }
         }
 
+        [Input("oidcClientSecretWo")]
+        private Input<string>? _oidcClientSecretWo;
+
+        /// <summary>
+        /// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public Input<string>? OidcClientSecretWo
+        {
+            get => _oidcClientSecretWo;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _oidcClientSecretWo = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Input("oidcClientSecretWoVersion")]
+        public Input<int>? OidcClientSecretWoVersion { get; set; }
+
         /// <summary>
         /// Keeps Nomad from asking the UserInfo endpoint for more claims.
         /// </summary>

@@ -59,6 +59,28 @@ namespace Puluminomad.Nomad.Inputs
         [Input("pemKeyFile")]
         public Input<string>? PemKeyFile { get; set; }
 
+        [Input("pemKeyWo")]
+        private Input<string>? _pemKeyWo;
+
+        /// <summary>
+        /// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public Input<string>? PemKeyWo
+        {
+            get => _pemKeyWo;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _pemKeyWo = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Input("pemKeyWoVersion")]
+        public Input<int>? PemKeyWoVersion { get; set; }
+
         public AclAuthMethodConfigOidcClientAssertionPrivateKeyGetArgs()
         {
         }

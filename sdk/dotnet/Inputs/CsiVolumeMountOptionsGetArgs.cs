@@ -31,6 +31,28 @@ namespace Puluminomad.Nomad.Inputs
             set => _mountFlags = value;
         }
 
+        [Input("mountFlagsWo")]
+        private Input<string>? _mountFlagsWo;
+
+        /// <summary>
+        /// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public Input<string>? MountFlagsWo
+        {
+            get => _mountFlagsWo;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _mountFlagsWo = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        [Input("mountFlagsWoVersion")]
+        public Input<int>? MountFlagsWoVersion { get; set; }
+
         public CsiVolumeMountOptionsGetArgs()
         {
         }

@@ -23,7 +23,7 @@ namespace Puluminomad.Nomad.Inputs
         private Input<string>? _loginToken;
 
         /// <summary>
-        /// The JWT to exchange for a Nomad token.
+        /// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         /// </summary>
         public Input<string>? LoginToken
         {

@@ -75,6 +75,14 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly string? OidcClientSecret;
         /// <summary>
+        /// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public readonly string? OidcClientSecretWo;
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        public readonly int? OidcClientSecretWoVersion;
+        /// <summary>
         /// Keeps Nomad from asking the UserInfo endpoint for more claims.
         /// </summary>
         public readonly bool? OidcDisableUserinfo;
@@ -131,6 +139,10 @@ namespace Puluminomad.Nomad.Outputs
 
             string? oidcClientSecret,
 
+            string? oidcClientSecretWo,
+
+            int? oidcClientSecretWoVersion,
+
             bool? oidcDisableUserinfo,
 
             string? oidcDiscoveryUrl,
@@ -158,6 +170,8 @@ namespace Puluminomad.Nomad.Outputs
             OidcClientAssertion = oidcClientAssertion;
             OidcClientId = oidcClientId;
             OidcClientSecret = oidcClientSecret;
+            OidcClientSecretWo = oidcClientSecretWo;
+            OidcClientSecretWoVersion = oidcClientSecretWoVersion;
             OidcDisableUserinfo = oidcDisableUserinfo;
             OidcDiscoveryUrl = oidcDiscoveryUrl;
             OidcEnablePkce = oidcEnablePkce;

@@ -38,6 +38,14 @@ namespace Puluminomad.Nomad.Outputs
         /// The key's absolute path on the Nomad servers.
         /// </summary>
         public readonly string? PemKeyFile;
+        /// <summary>
+        /// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public readonly string? PemKeyWo;
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        public readonly int? PemKeyWoVersion;
 
         [OutputConstructor]
         private AclAuthMethodConfigOidcClientAssertionPrivateKey(
@@ -51,7 +59,11 @@ namespace Puluminomad.Nomad.Outputs
 
             string? pemKey,
 
-            string? pemKeyFile)
+            string? pemKeyFile,
+
+            string? pemKeyWo,
+
+            int? pemKeyWoVersion)
         {
             KeyId = keyId;
             KeyIdHeader = keyIdHeader;
@@ -59,6 +71,8 @@ namespace Puluminomad.Nomad.Outputs
             PemCertFile = pemCertFile;
             PemKey = pemKey;
             PemKeyFile = pemKeyFile;
+            PemKeyWo = pemKeyWo;
+            PemKeyWoVersion = pemKeyWoVersion;
         }
     }
 }

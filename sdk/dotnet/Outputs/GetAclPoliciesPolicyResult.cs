@@ -15,7 +15,7 @@ namespace Puluminomad.Nomad.Outputs
     public sealed class GetAclPoliciesPolicyResult
     {
         /// <summary>
-        /// What the policy is for, in up to 256 characters.
+        /// What the policy is for, in up to 256 bytes.
         /// </summary>
         public readonly string Description;
         /// <summary>

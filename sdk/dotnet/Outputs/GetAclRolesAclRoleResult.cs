@@ -15,7 +15,7 @@ namespace Puluminomad.Nomad.Outputs
     public sealed class GetAclRolesAclRoleResult
     {
         /// <summary>
-        /// What the role is for, in up to 256 characters.
+        /// What the role is for, in up to 256 bytes.
         /// </summary>
         public readonly string Description;
         /// <summary>

@@ -15,7 +15,7 @@ namespace Puluminomad.Nomad.Outputs
     public sealed class GetNodePoolsNodePoolResult
     {
         /// <summary>
-        /// What the node pool is for, in up to 256 characters.
+        /// What the node pool is for, in up to 256 bytes.
         /// </summary>
         public readonly string Description;
         /// <summary>

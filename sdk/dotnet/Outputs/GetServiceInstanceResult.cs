@@ -19,6 +19,10 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly string Address;
         /// <summary>
+        /// The same as `AllocationId`.
+        /// </summary>
+        public readonly string AllocId;
+        /// <summary>
         /// The ID of its allocation.
         /// </summary>
         public readonly string AllocationId;
@@ -55,6 +59,8 @@ namespace Puluminomad.Nomad.Outputs
         private GetServiceInstanceResult(
             string address,
 
+            string allocId,
+
             string allocationId,
 
             string datacenter,
@@ -72,6 +78,7 @@ namespace Puluminomad.Nomad.Outputs
             ImmutableArray<string> tags)
         {
             Address = address;
+            AllocId = allocId;
             AllocationId = allocationId;
             Datacenter = datacenter;
             Id = id;

@@ -22,15 +22,29 @@ namespace Puluminomad.Nomad.Outputs
         /// Flags for `mount`, such as `noatime`. Nomad never shows them again.
         /// </summary>
         public readonly ImmutableArray<string> MountFlags;
+        /// <summary>
+        /// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        /// </summary>
+        public readonly string? MountFlagsWo;
+        /// <summary>
+        /// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        /// </summary>
+        public readonly int? MountFlagsWoVersion;
 
         [OutputConstructor]
         private VolumeMountOptions(
             string? fsType,
 
-            ImmutableArray<string> mountFlags)
+            ImmutableArray<string> mountFlags,
+
+            string? mountFlagsWo,
+
+            int? mountFlagsWoVersion)
         {
             FsType = fsType;
             MountFlags = mountFlags;
+            MountFlagsWo = mountFlagsWo;
+            MountFlagsWoVersion = mountFlagsWoVersion;
         }
     }
 }

@@ -60,7 +60,7 @@ type AclBindingRule struct {
 	BindName pulumi.StringPtrOutput `pulumi:"bindName"`
 	// What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
 	BindType pulumi.StringOutput `pulumi:"bindType"`
-	// What the rule is for, in up to 256 characters.
+	// What the rule is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
 	Selector pulumi.StringPtrOutput `pulumi:"selector"`
@@ -108,7 +108,7 @@ type aclBindingRuleState struct {
 	BindName *string `pulumi:"bindName"`
 	// What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
 	BindType *string `pulumi:"bindType"`
-	// What the rule is for, in up to 256 characters.
+	// What the rule is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
 	Selector *string `pulumi:"selector"`
@@ -121,7 +121,7 @@ type AclBindingRuleState struct {
 	BindName pulumi.StringPtrInput
 	// What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
 	BindType pulumi.StringPtrInput
-	// What the rule is for, in up to 256 characters.
+	// What the rule is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
 	Selector pulumi.StringPtrInput
@@ -138,7 +138,7 @@ type aclBindingRuleArgs struct {
 	BindName *string `pulumi:"bindName"`
 	// What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
 	BindType string `pulumi:"bindType"`
-	// What the rule is for, in up to 256 characters.
+	// What the rule is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
 	Selector *string `pulumi:"selector"`
@@ -152,7 +152,7 @@ type AclBindingRuleArgs struct {
 	BindName pulumi.StringPtrInput
 	// What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
 	BindType pulumi.StringInput
-	// What the rule is for, in up to 256 characters.
+	// What the rule is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
 	Selector pulumi.StringPtrInput
@@ -260,7 +260,7 @@ func (o AclBindingRuleOutput) BindType() pulumi.StringOutput {
 	return o.ApplyT(func(v *AclBindingRule) pulumi.StringOutput { return v.BindType }).(pulumi.StringOutput)
 }
 
-// What the rule is for, in up to 256 characters.
+// What the rule is for, in up to 256 bytes.
 func (o AclBindingRuleOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *AclBindingRule) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

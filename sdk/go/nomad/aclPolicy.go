@@ -52,7 +52,7 @@ import (
 type AclPolicy struct {
 	pulumi.CustomResourceState
 
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// Grants the policy to the workload identities of a namespace, job, group or task.
 	JobAcl AclPolicyJobAclPtrOutput `pulumi:"jobAcl"`
@@ -95,7 +95,7 @@ func GetAclPolicy(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering AclPolicy resources.
 type aclPolicyState struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Grants the policy to the workload identities of a namespace, job, group or task.
 	JobAcl *AclPolicyJobAcl `pulumi:"jobAcl"`
@@ -106,7 +106,7 @@ type aclPolicyState struct {
 }
 
 type AclPolicyState struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Grants the policy to the workload identities of a namespace, job, group or task.
 	JobAcl AclPolicyJobAclPtrInput
@@ -121,7 +121,7 @@ func (AclPolicyState) ElementType() reflect.Type {
 }
 
 type aclPolicyArgs struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Grants the policy to the workload identities of a namespace, job, group or task.
 	JobAcl *AclPolicyJobAcl `pulumi:"jobAcl"`
@@ -133,7 +133,7 @@ type aclPolicyArgs struct {
 
 // The set of arguments for constructing a AclPolicy resource.
 type AclPolicyArgs struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Grants the policy to the workload identities of a namespace, job, group or task.
 	JobAcl AclPolicyJobAclPtrInput
@@ -230,7 +230,7 @@ func (o AclPolicyOutput) ToAclPolicyOutputWithContext(ctx context.Context) AclPo
 	return o
 }
 
-// What the policy is for, in up to 256 characters.
+// What the policy is for, in up to 256 bytes.
 func (o AclPolicyOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *AclPolicy) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

@@ -55,7 +55,7 @@ import (
 type AclRole struct {
 	pulumi.CustomResourceState
 
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// The role's name: up to 128 letters, digits and hyphens.
 	Name pulumi.StringOutput `pulumi:"name"`
@@ -96,7 +96,7 @@ func GetAclRole(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering AclRole resources.
 type aclRoleState struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The role's name: up to 128 letters, digits and hyphens.
 	Name *string `pulumi:"name"`
@@ -105,7 +105,7 @@ type aclRoleState struct {
 }
 
 type AclRoleState struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The role's name: up to 128 letters, digits and hyphens.
 	Name pulumi.StringPtrInput
@@ -118,7 +118,7 @@ func (AclRoleState) ElementType() reflect.Type {
 }
 
 type aclRoleArgs struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The role's name: up to 128 letters, digits and hyphens.
 	Name *string `pulumi:"name"`
@@ -128,7 +128,7 @@ type aclRoleArgs struct {
 
 // The set of arguments for constructing a AclRole resource.
 type AclRoleArgs struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The role's name: up to 128 letters, digits and hyphens.
 	Name pulumi.StringPtrInput
@@ -223,7 +223,7 @@ func (o AclRoleOutput) ToAclRoleOutputWithContext(ctx context.Context) AclRoleOu
 	return o
 }
 
-// What the role is for, in up to 256 characters.
+// What the role is for, in up to 256 bytes.
 func (o AclRoleOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *AclRole) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

@@ -104,10 +104,16 @@ type CsiVolume struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapOutput `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrOutput `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrOutput `pulumi:"secretsWoVersion"`
 	// The storage provider's ID of a snapshot to restore.
 	SnapshotId pulumi.StringPtrOutput `pulumi:"snapshotId"`
 	// The places from which the volume can be reached.
@@ -137,8 +143,12 @@ func NewCsiVolume(ctx *pulumi.Context,
 	if args.Secrets != nil {
 		args.Secrets = pulumi.ToSecret(args.Secrets).(pulumi.StringMapInput)
 	}
+	if args.SecretsWo != nil {
+		args.SecretsWo = pulumi.ToSecret(args.SecretsWo).(pulumi.StringPtrInput)
+	}
 	secrets := pulumi.AdditionalSecretOutputs([]string{
 		"secrets",
+		"secretsWo",
 	})
 	opts = append(opts, secrets)
 	opts = internal.PkgResourceDefaultOpts(opts)
@@ -206,10 +216,16 @@ type csiVolumeState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// The storage provider's ID of a snapshot to restore.
 	SnapshotId *string `pulumi:"snapshotId"`
 	// The places from which the volume can be reached.
@@ -263,10 +279,16 @@ type CsiVolumeState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// The storage provider's ID of a snapshot to restore.
 	SnapshotId pulumi.StringPtrInput
 	// The places from which the volume can be reached.
@@ -300,8 +322,14 @@ type csiVolumeArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// The storage provider's ID of a snapshot to restore.
 	SnapshotId *string `pulumi:"snapshotId"`
 	// Where the volume is to be made.
@@ -330,8 +358,14 @@ type CsiVolumeArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// The storage provider's ID of a snapshot to restore.
 	SnapshotId pulumi.StringPtrInput
 	// Where the volume is to be made.
@@ -532,6 +566,11 @@ func (o CsiVolumeOutput) PluginProviderVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+func (o CsiVolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
+}
+
 // Whether the plugin is healthy enough for jobs to use the volume.
 func (o CsiVolumeOutput) Schedulable() pulumi.BoolOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.BoolOutput { return v.Schedulable }).(pulumi.BoolOutput)
@@ -540,6 +579,16 @@ func (o CsiVolumeOutput) Schedulable() pulumi.BoolOutput {
 // Credentials for the plugin. Nomad never shows them again.
 func (o CsiVolumeOutput) Secrets() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.StringMapOutput { return v.Secrets }).(pulumi.StringMapOutput)
+}
+
+// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeOutput) SecretsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.StringPtrOutput { return v.SecretsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeOutput) SecretsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.IntPtrOutput { return v.SecretsWoVersion }).(pulumi.IntPtrOutput)
 }
 
 // The storage provider's ID of a snapshot to restore.

@@ -100,10 +100,16 @@ type CsiVolumeRegistration struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapOutput `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrOutput `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrOutput `pulumi:"secretsWoVersion"`
 	// The places from which the volume can be reached.
 	Topologies CsiVolumeRegistrationTopologyArrayOutput `pulumi:"topologies"`
 	// Where the volume is.
@@ -131,8 +137,12 @@ func NewCsiVolumeRegistration(ctx *pulumi.Context,
 	if args.Secrets != nil {
 		args.Secrets = pulumi.ToSecret(args.Secrets).(pulumi.StringMapInput)
 	}
+	if args.SecretsWo != nil {
+		args.SecretsWo = pulumi.ToSecret(args.SecretsWo).(pulumi.StringPtrInput)
+	}
 	secrets := pulumi.AdditionalSecretOutputs([]string{
 		"secrets",
+		"secretsWo",
 	})
 	opts = append(opts, secrets)
 	opts = internal.PkgResourceDefaultOpts(opts)
@@ -200,10 +210,16 @@ type csiVolumeRegistrationState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// The places from which the volume can be reached.
 	Topologies []CsiVolumeRegistrationTopology `pulumi:"topologies"`
 	// Where the volume is.
@@ -255,10 +271,16 @@ type CsiVolumeRegistrationState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// The places from which the volume can be reached.
 	Topologies CsiVolumeRegistrationTopologyArrayInput
 	// Where the volume is.
@@ -294,8 +316,14 @@ type csiVolumeRegistrationArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// Where the volume is.
 	TopologyRequest *CsiVolumeRegistrationTopologyRequest `pulumi:"topologyRequest"`
 	// The ID by which jobs name the volume, unique in its namespace.
@@ -326,8 +354,14 @@ type CsiVolumeRegistrationArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// Where the volume is.
 	TopologyRequest CsiVolumeRegistrationTopologyRequestPtrInput
 	// The ID by which jobs name the volume, unique in its namespace.
@@ -526,6 +560,11 @@ func (o CsiVolumeRegistrationOutput) PluginProviderVersion() pulumi.StringOutput
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+func (o CsiVolumeRegistrationOutput) PolicyOverride() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
+}
+
 // Whether the plugin is healthy enough for jobs to use the volume.
 func (o CsiVolumeRegistrationOutput) Schedulable() pulumi.BoolOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.BoolOutput { return v.Schedulable }).(pulumi.BoolOutput)
@@ -534,6 +573,16 @@ func (o CsiVolumeRegistrationOutput) Schedulable() pulumi.BoolOutput {
 // Credentials for the plugin. Nomad never shows them again.
 func (o CsiVolumeRegistrationOutput) Secrets() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringMapOutput { return v.Secrets }).(pulumi.StringMapOutput)
+}
+
+// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeRegistrationOutput) SecretsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringPtrOutput { return v.SecretsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeRegistrationOutput) SecretsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.IntPtrOutput { return v.SecretsWoVersion }).(pulumi.IntPtrOutput)
 }
 
 // The places from which the volume can be reached.

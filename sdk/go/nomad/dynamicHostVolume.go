@@ -90,6 +90,8 @@ type DynamicHostVolume struct {
 	Parameters pulumi.StringMapOutput `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringOutput `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringOutput `pulumi:"state"`
 }
@@ -160,6 +162,8 @@ type dynamicHostVolumeState struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId *string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State *string `pulumi:"state"`
 }
@@ -195,6 +199,8 @@ type DynamicHostVolumeState struct {
 	Parameters pulumi.StringMapInput
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringPtrInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringPtrInput
 }
@@ -224,6 +230,8 @@ type dynamicHostVolumeArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 }
 
 // The set of arguments for constructing a DynamicHostVolume resource.
@@ -248,6 +256,8 @@ type DynamicHostVolumeArgs struct {
 	Parameters pulumi.StringMapInput
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 }
 
 func (DynamicHostVolumeArgs) ElementType() reflect.Type {
@@ -410,6 +420,11 @@ func (o DynamicHostVolumeOutput) Parameters() pulumi.StringMapOutput {
 // The host volume plugin that makes the volume.
 func (o DynamicHostVolumeOutput) PluginId() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.PluginId }).(pulumi.StringOutput)
+}
+
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+func (o DynamicHostVolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *DynamicHostVolume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }
 
 // `pending`, `ready` or `unavailable`.

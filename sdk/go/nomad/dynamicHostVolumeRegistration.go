@@ -85,6 +85,8 @@ type DynamicHostVolumeRegistration struct {
 	Parameters pulumi.StringMapOutput `pulumi:"parameters"`
 	// The plugin that made the volume, if one did.
 	PluginId pulumi.StringOutput `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringOutput `pulumi:"state"`
 }
@@ -154,6 +156,8 @@ type dynamicHostVolumeRegistrationState struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The plugin that made the volume, if one did.
 	PluginId *string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State *string `pulumi:"state"`
 }
@@ -185,6 +189,8 @@ type DynamicHostVolumeRegistrationState struct {
 	Parameters pulumi.StringMapInput
 	// The plugin that made the volume, if one did.
 	PluginId pulumi.StringPtrInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringPtrInput
 }
@@ -208,6 +214,8 @@ type dynamicHostVolumeRegistrationArgs struct {
 	NodeId string `pulumi:"nodeId"`
 	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
 	Parameters map[string]string `pulumi:"parameters"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 }
 
 // The set of arguments for constructing a DynamicHostVolumeRegistration resource.
@@ -226,6 +234,8 @@ type DynamicHostVolumeRegistrationArgs struct {
 	NodeId pulumi.StringInput
 	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
 	Parameters pulumi.StringMapInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 }
 
 func (DynamicHostVolumeRegistrationArgs) ElementType() reflect.Type {
@@ -382,6 +392,11 @@ func (o DynamicHostVolumeRegistrationOutput) Parameters() pulumi.StringMapOutput
 // The plugin that made the volume, if one did.
 func (o DynamicHostVolumeRegistrationOutput) PluginId() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.PluginId }).(pulumi.StringOutput)
+}
+
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+func (o DynamicHostVolumeRegistrationOutput) PolicyOverride() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }
 
 // `pending`, `ready` or `unavailable`.

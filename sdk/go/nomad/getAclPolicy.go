@@ -57,7 +57,7 @@ type LookupAclPolicyArgs struct {
 
 // A collection of values returned by getAclPolicy.
 type LookupAclPolicyResult struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// Identifies this result.
 	Id string `pulumi:"id"`
@@ -101,7 +101,7 @@ func (o LookupAclPolicyResultOutput) ToLookupAclPolicyResultOutputWithContext(ct
 	return o
 }
 
-// What the policy is for, in up to 256 characters.
+// What the policy is for, in up to 256 bytes.
 func (o LookupAclPolicyResultOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupAclPolicyResult) string { return v.Description }).(pulumi.StringOutput)
 }

@@ -57,7 +57,7 @@ type LookupAclRoleArgs struct {
 
 // A collection of values returned by getAclRole.
 type LookupAclRoleResult struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// The role's ID.
 	Id string `pulumi:"id"`
@@ -101,7 +101,7 @@ func (o LookupAclRoleResultOutput) ToLookupAclRoleResultOutputWithContext(ctx co
 	return o
 }
 
-// What the role is for, in up to 256 characters.
+// What the role is for, in up to 256 bytes.
 func (o LookupAclRoleResultOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupAclRoleResult) string { return v.Description }).(pulumi.StringOutput)
 }

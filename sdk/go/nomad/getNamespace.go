@@ -61,7 +61,7 @@ type LookupNamespaceResult struct {
 	Capabilities []GetNamespaceCapability `pulumi:"capabilities"`
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfigs []GetNamespaceConsulConfig `pulumi:"consulConfigs"`
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// Identifies this result.
 	Id string `pulumi:"id"`
@@ -71,8 +71,12 @@ type LookupNamespaceResult struct {
 	Name string `pulumi:"name"`
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfigs []GetNamespaceNodePoolConfig `pulumi:"nodePoolConfigs"`
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims map[string]string `pulumi:"optionalExtraClaims"`
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota string `pulumi:"quota"`
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims map[string]string `pulumi:"requiredExtraClaims"`
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfigs []GetNamespaceVaultConfig `pulumi:"vaultConfigs"`
 }
@@ -121,7 +125,7 @@ func (o LookupNamespaceResultOutput) ConsulConfigs() GetNamespaceConsulConfigArr
 	return o.ApplyT(func(v LookupNamespaceResult) []GetNamespaceConsulConfig { return v.ConsulConfigs }).(GetNamespaceConsulConfigArrayOutput)
 }
 
-// What the namespace is for, in up to 256 characters.
+// What the namespace is for, in up to 256 bytes.
 func (o LookupNamespaceResultOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupNamespaceResult) string { return v.Description }).(pulumi.StringOutput)
 }
@@ -146,9 +150,19 @@ func (o LookupNamespaceResultOutput) NodePoolConfigs() GetNamespaceNodePoolConfi
 	return o.ApplyT(func(v LookupNamespaceResult) []GetNamespaceNodePoolConfig { return v.NodePoolConfigs }).(GetNamespaceNodePoolConfigArrayOutput)
 }
 
+// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+func (o LookupNamespaceResultOutput) OptionalExtraClaims() pulumi.StringMapOutput {
+	return o.ApplyT(func(v LookupNamespaceResult) map[string]string { return v.OptionalExtraClaims }).(pulumi.StringMapOutput)
+}
+
 // The quota specification that limits the namespace. Needs Nomad Enterprise.
 func (o LookupNamespaceResultOutput) Quota() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupNamespaceResult) string { return v.Quota }).(pulumi.StringOutput)
+}
+
+// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+func (o LookupNamespaceResultOutput) RequiredExtraClaims() pulumi.StringMapOutput {
+	return o.ApplyT(func(v LookupNamespaceResult) map[string]string { return v.RequiredExtraClaims }).(pulumi.StringMapOutput)
 }
 
 // Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.

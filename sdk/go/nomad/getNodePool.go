@@ -57,7 +57,7 @@ type LookupNodePoolArgs struct {
 
 // A collection of values returned by getNodePool.
 type LookupNodePoolResult struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// Identifies this result.
 	Id string `pulumi:"id"`
@@ -105,7 +105,7 @@ func (o LookupNodePoolResultOutput) ToLookupNodePoolResultOutputWithContext(ctx 
 	return o
 }
 
-// What the node pool is for, in up to 256 characters.
+// What the node pool is for, in up to 256 bytes.
 func (o LookupNodePoolResultOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupNodePoolResult) string { return v.Description }).(pulumi.StringOutput)
 }

@@ -53,8 +53,14 @@ type GetSchedulerPolicyResult struct {
 	Id string `pulumi:"id"`
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled bool `pulumi:"memoryOversubscriptionEnabled"`
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks int `pulumi:"nodeLimitForFeasibilityChecks"`
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker bool `pulumi:"pauseEvalBroker"`
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig map[string]bool `pulumi:"preemptionConfig"`
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration bool `pulumi:"rejectJobRegistration"`
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm string `pulumi:"schedulerAlgorithm"`
 }
@@ -91,9 +97,24 @@ func (o GetSchedulerPolicyResultOutput) MemoryOversubscriptionEnabled() pulumi.B
 	return o.ApplyT(func(v GetSchedulerPolicyResult) bool { return v.MemoryOversubscriptionEnabled }).(pulumi.BoolOutput)
 }
 
+// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+func (o GetSchedulerPolicyResultOutput) NodeLimitForFeasibilityChecks() pulumi.IntOutput {
+	return o.ApplyT(func(v GetSchedulerPolicyResult) int { return v.NodeLimitForFeasibilityChecks }).(pulumi.IntOutput)
+}
+
+// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+func (o GetSchedulerPolicyResultOutput) PauseEvalBroker() pulumi.BoolOutput {
+	return o.ApplyT(func(v GetSchedulerPolicyResult) bool { return v.PauseEvalBroker }).(pulumi.BoolOutput)
+}
+
 // Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 func (o GetSchedulerPolicyResultOutput) PreemptionConfig() pulumi.BoolMapOutput {
 	return o.ApplyT(func(v GetSchedulerPolicyResult) map[string]bool { return v.PreemptionConfig }).(pulumi.BoolMapOutput)
+}
+
+// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+func (o GetSchedulerPolicyResultOutput) RejectJobRegistration() pulumi.BoolOutput {
+	return o.ApplyT(func(v GetSchedulerPolicyResult) bool { return v.RejectJobRegistration }).(pulumi.BoolOutput)
 }
 
 // `binpack`, the default, fills one node after another; `spread` uses all evenly.

@@ -28,8 +28,8 @@ import (
 //	func main() {
 //		pulumi.Run(func(ctx *pulumi.Context) error {
 //			database, err := nomad.GetService(ctx, &nomad.GetServiceArgs{
-//				Name:      "postgres",
-//				Namespace: pulumi.StringRef("payments"),
+//				ServiceName: pulumi.StringRef("postgres"),
+//				Namespace:   pulumi.StringRef("payments"),
 //			}, nil)
 //			if err != nil {
 //				return err
@@ -52,26 +52,34 @@ func GetService(ctx *pulumi.Context, args *GetServiceArgs, opts ...pulumi.Invoke
 
 // A collection of arguments for invoking getService.
 type GetServiceArgs struct {
+	// Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+	Choose *string `pulumi:"choose"`
 	// A Nomad filter expression, such as `Tags contains "primary"`.
 	Filter *string `pulumi:"filter"`
-	// The service's name.
+	// The service's name. Set this or `ServiceName`.
 	Name string `pulumi:"name"`
 	// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
 	Namespace *string `pulumi:"namespace"`
+	// The same as `name`, under the name that HashiCorp's provider gives it.
+	ServiceName *string `pulumi:"serviceName"`
 }
 
 // A collection of values returned by getService.
 type GetServiceResult struct {
+	// Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+	Choose *string `pulumi:"choose"`
 	// A Nomad filter expression, such as `Tags contains "primary"`.
 	Filter *string `pulumi:"filter"`
 	// Identifies this result.
 	Id string `pulumi:"id"`
 	// The instances, sorted by namespace and ID. It is empty when none runs.
 	Instances []GetServiceInstance `pulumi:"instances"`
-	// The service's name.
+	// The service's name. Set this or `ServiceName`.
 	Name string `pulumi:"name"`
 	// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
 	Namespace *string `pulumi:"namespace"`
+	// The same as `name`, under the name that HashiCorp's provider gives it.
+	ServiceName string `pulumi:"serviceName"`
 }
 
 func GetServiceOutput(ctx *pulumi.Context, args GetServiceOutputArgs, opts ...pulumi.InvokeOption) GetServiceResultOutput {
@@ -85,12 +93,16 @@ func GetServiceOutput(ctx *pulumi.Context, args GetServiceOutputArgs, opts ...pu
 
 // A collection of arguments for invoking getService.
 type GetServiceOutputArgs struct {
+	// Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+	Choose pulumi.StringPtrInput `pulumi:"choose"`
 	// A Nomad filter expression, such as `Tags contains "primary"`.
 	Filter pulumi.StringPtrInput `pulumi:"filter"`
-	// The service's name.
+	// The service's name. Set this or `ServiceName`.
 	Name pulumi.StringInput `pulumi:"name"`
 	// The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
 	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+	// The same as `name`, under the name that HashiCorp's provider gives it.
+	ServiceName pulumi.StringPtrInput `pulumi:"serviceName"`
 }
 
 func (GetServiceOutputArgs) ElementType() reflect.Type {
@@ -112,6 +124,11 @@ func (o GetServiceResultOutput) ToGetServiceResultOutputWithContext(ctx context.
 	return o
 }
 
+// Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+func (o GetServiceResultOutput) Choose() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v GetServiceResult) *string { return v.Choose }).(pulumi.StringPtrOutput)
+}
+
 // A Nomad filter expression, such as `Tags contains "primary"`.
 func (o GetServiceResultOutput) Filter() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v GetServiceResult) *string { return v.Filter }).(pulumi.StringPtrOutput)
@@ -127,7 +144,7 @@ func (o GetServiceResultOutput) Instances() GetServiceInstanceArrayOutput {
 	return o.ApplyT(func(v GetServiceResult) []GetServiceInstance { return v.Instances }).(GetServiceInstanceArrayOutput)
 }
 
-// The service's name.
+// The service's name. Set this or `ServiceName`.
 func (o GetServiceResultOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v GetServiceResult) string { return v.Name }).(pulumi.StringOutput)
 }
@@ -135,6 +152,11 @@ func (o GetServiceResultOutput) Name() pulumi.StringOutput {
 // The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
 func (o GetServiceResultOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v GetServiceResult) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+// The same as `name`, under the name that HashiCorp's provider gives it.
+func (o GetServiceResultOutput) ServiceName() pulumi.StringOutput {
+	return o.ApplyT(func(v GetServiceResult) string { return v.ServiceName }).(pulumi.StringOutput)
 }
 
 func init() {

@@ -64,6 +64,8 @@ type LookupVariableResult struct {
 	Id string `pulumi:"id"`
 	// The variable's keys and values.
 	Items map[string]string `pulumi:"items"`
+	// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+	ModifyIndex int `pulumi:"modifyIndex"`
 	// The variable's namespace: `default` when unset.
 	Namespace *string `pulumi:"namespace"`
 	// The variable's path.
@@ -114,6 +116,11 @@ func (o LookupVariableResultOutput) Id() pulumi.StringOutput {
 // The variable's keys and values.
 func (o LookupVariableResultOutput) Items() pulumi.StringMapOutput {
 	return o.ApplyT(func(v LookupVariableResult) map[string]string { return v.Items }).(pulumi.StringMapOutput)
+}
+
+// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+func (o LookupVariableResultOutput) ModifyIndex() pulumi.IntOutput {
+	return o.ApplyT(func(v LookupVariableResult) int { return v.ModifyIndex }).(pulumi.IntOutput)
 }
 
 // The variable's namespace: `default` when unset.

@@ -11,7 +11,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/sdk/v3/go/nomad/internal"
 )
 
-// A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+// A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
 //
 // ## Example Usage
 //
@@ -62,7 +62,7 @@ type Namespace struct {
 	Capabilities NamespaceCapabilitiesPtrOutput `pulumi:"capabilities"`
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfig NamespaceConsulConfigOutput `pulumi:"consulConfig"`
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// Free-form labels.
 	Meta pulumi.StringMapOutput `pulumi:"meta"`
@@ -70,8 +70,12 @@ type Namespace struct {
 	Name pulumi.StringOutput `pulumi:"name"`
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfig NamespaceNodePoolConfigOutput `pulumi:"nodePoolConfig"`
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims pulumi.StringMapOutput `pulumi:"optionalExtraClaims"`
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota pulumi.StringPtrOutput `pulumi:"quota"`
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims pulumi.StringMapOutput `pulumi:"requiredExtraClaims"`
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfig NamespaceVaultConfigOutput `pulumi:"vaultConfig"`
 }
@@ -110,7 +114,7 @@ type namespaceState struct {
 	Capabilities *NamespaceCapabilities `pulumi:"capabilities"`
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfig *NamespaceConsulConfig `pulumi:"consulConfig"`
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Free-form labels.
 	Meta map[string]string `pulumi:"meta"`
@@ -118,8 +122,12 @@ type namespaceState struct {
 	Name *string `pulumi:"name"`
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfig *NamespaceNodePoolConfig `pulumi:"nodePoolConfig"`
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims map[string]string `pulumi:"optionalExtraClaims"`
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota *string `pulumi:"quota"`
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims map[string]string `pulumi:"requiredExtraClaims"`
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfig *NamespaceVaultConfig `pulumi:"vaultConfig"`
 }
@@ -129,7 +137,7 @@ type NamespaceState struct {
 	Capabilities NamespaceCapabilitiesPtrInput
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfig NamespaceConsulConfigPtrInput
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Free-form labels.
 	Meta pulumi.StringMapInput
@@ -137,8 +145,12 @@ type NamespaceState struct {
 	Name pulumi.StringPtrInput
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfig NamespaceNodePoolConfigPtrInput
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims pulumi.StringMapInput
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota pulumi.StringPtrInput
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims pulumi.StringMapInput
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfig NamespaceVaultConfigPtrInput
 }
@@ -152,7 +164,7 @@ type namespaceArgs struct {
 	Capabilities *NamespaceCapabilities `pulumi:"capabilities"`
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfig *NamespaceConsulConfig `pulumi:"consulConfig"`
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Free-form labels.
 	Meta map[string]string `pulumi:"meta"`
@@ -160,8 +172,12 @@ type namespaceArgs struct {
 	Name *string `pulumi:"name"`
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfig *NamespaceNodePoolConfig `pulumi:"nodePoolConfig"`
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims map[string]string `pulumi:"optionalExtraClaims"`
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota *string `pulumi:"quota"`
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims map[string]string `pulumi:"requiredExtraClaims"`
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfig *NamespaceVaultConfig `pulumi:"vaultConfig"`
 }
@@ -172,7 +188,7 @@ type NamespaceArgs struct {
 	Capabilities NamespaceCapabilitiesPtrInput
 	// Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	ConsulConfig NamespaceConsulConfigPtrInput
-	// What the namespace is for, in up to 256 characters.
+	// What the namespace is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Free-form labels.
 	Meta pulumi.StringMapInput
@@ -180,8 +196,12 @@ type NamespaceArgs struct {
 	Name pulumi.StringPtrInput
 	// Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
 	NodePoolConfig NamespaceNodePoolConfigPtrInput
+	// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+	OptionalExtraClaims pulumi.StringMapInput
 	// The quota specification that limits the namespace. Needs Nomad Enterprise.
 	Quota pulumi.StringPtrInput
+	// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+	RequiredExtraClaims pulumi.StringMapInput
 	// Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
 	VaultConfig NamespaceVaultConfigPtrInput
 }
@@ -283,7 +303,7 @@ func (o NamespaceOutput) ConsulConfig() NamespaceConsulConfigOutput {
 	return o.ApplyT(func(v *Namespace) NamespaceConsulConfigOutput { return v.ConsulConfig }).(NamespaceConsulConfigOutput)
 }
 
-// What the namespace is for, in up to 256 characters.
+// What the namespace is for, in up to 256 bytes.
 func (o NamespaceOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Namespace) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }
@@ -303,9 +323,19 @@ func (o NamespaceOutput) NodePoolConfig() NamespaceNodePoolConfigOutput {
 	return o.ApplyT(func(v *Namespace) NamespaceNodePoolConfigOutput { return v.NodePoolConfig }).(NamespaceNodePoolConfigOutput)
 }
 
+// Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+func (o NamespaceOutput) OptionalExtraClaims() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Namespace) pulumi.StringMapOutput { return v.OptionalExtraClaims }).(pulumi.StringMapOutput)
+}
+
 // The quota specification that limits the namespace. Needs Nomad Enterprise.
 func (o NamespaceOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Namespace) pulumi.StringPtrOutput { return v.Quota }).(pulumi.StringPtrOutput)
+}
+
+// Claims that every workload identity in the namespace gets. Needs Nomad 2.
+func (o NamespaceOutput) RequiredExtraClaims() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Namespace) pulumi.StringMapOutput { return v.RequiredExtraClaims }).(pulumi.StringMapOutput)
 }
 
 // Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.

@@ -53,7 +53,7 @@ import (
 type NodePool struct {
 	pulumi.CustomResourceState
 
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// Free-form labels.
 	Meta pulumi.StringMapOutput `pulumi:"meta"`
@@ -95,7 +95,7 @@ func GetNodePool(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering NodePool resources.
 type nodePoolState struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Free-form labels.
 	Meta map[string]string `pulumi:"meta"`
@@ -108,7 +108,7 @@ type nodePoolState struct {
 }
 
 type NodePoolState struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Free-form labels.
 	Meta pulumi.StringMapInput
@@ -125,7 +125,7 @@ func (NodePoolState) ElementType() reflect.Type {
 }
 
 type nodePoolArgs struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// Free-form labels.
 	Meta map[string]string `pulumi:"meta"`
@@ -139,7 +139,7 @@ type nodePoolArgs struct {
 
 // The set of arguments for constructing a NodePool resource.
 type NodePoolArgs struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// Free-form labels.
 	Meta pulumi.StringMapInput
@@ -238,7 +238,7 @@ func (o NodePoolOutput) ToNodePoolOutputWithContext(ctx context.Context) NodePoo
 	return o
 }
 
-// What the node pool is for, in up to 256 characters.
+// What the node pool is for, in up to 256 bytes.
 func (o NodePoolOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *NodePool) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

@@ -114,6 +114,8 @@ type providerArgs struct {
 	ConsulToken *string `pulumi:"consulToken"`
 	// HTTP headers to send with every request. A name may repeat.
 	Headers []ProviderHeader `pulumi:"headers"`
+	// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+	HideTaskOutput *bool `pulumi:"hideTaskOutput"`
 	// HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
 	HttpAuth *string `pulumi:"httpAuth"`
 	// Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.
@@ -162,6 +164,8 @@ type ProviderArgs struct {
 	ConsulToken pulumi.StringPtrInput
 	// HTTP headers to send with every request. A name may repeat.
 	Headers ProviderHeaderArrayInput
+	// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+	HideTaskOutput pulumi.BoolPtrInput
 	// HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
 	HttpAuth pulumi.StringPtrInput
 	// Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.

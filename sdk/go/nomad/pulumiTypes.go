@@ -44,6 +44,10 @@ type AclAuthMethodConfig struct {
 	OidcClientId *string `pulumi:"oidcClientId"`
 	// Nomad's client secret at the OIDC provider. Nomad never returns it.
 	OidcClientSecret *string `pulumi:"oidcClientSecret"`
+	// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	OidcClientSecretWo *string `pulumi:"oidcClientSecretWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	OidcClientSecretWoVersion *int `pulumi:"oidcClientSecretWoVersion"`
 	// Keeps Nomad from asking the UserInfo endpoint for more claims.
 	OidcDisableUserinfo *bool `pulumi:"oidcDisableUserinfo"`
 	// The OIDC issuer's URL, without `/.well-known/openid-configuration`.
@@ -100,6 +104,10 @@ type AclAuthMethodConfigArgs struct {
 	OidcClientId pulumi.StringPtrInput `pulumi:"oidcClientId"`
 	// Nomad's client secret at the OIDC provider. Nomad never returns it.
 	OidcClientSecret pulumi.StringPtrInput `pulumi:"oidcClientSecret"`
+	// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	OidcClientSecretWo pulumi.StringPtrInput `pulumi:"oidcClientSecretWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	OidcClientSecretWoVersion pulumi.IntPtrInput `pulumi:"oidcClientSecretWoVersion"`
 	// Keeps Nomad from asking the UserInfo endpoint for more claims.
 	OidcDisableUserinfo pulumi.BoolPtrInput `pulumi:"oidcDisableUserinfo"`
 	// The OIDC issuer's URL, without `/.well-known/openid-configuration`.
@@ -264,6 +272,16 @@ func (o AclAuthMethodConfigOutput) OidcClientId() pulumi.StringPtrOutput {
 // Nomad's client secret at the OIDC provider. Nomad never returns it.
 func (o AclAuthMethodConfigOutput) OidcClientSecret() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v AclAuthMethodConfig) *string { return v.OidcClientSecret }).(pulumi.StringPtrOutput)
+}
+
+// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o AclAuthMethodConfigOutput) OidcClientSecretWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v AclAuthMethodConfig) *string { return v.OidcClientSecretWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o AclAuthMethodConfigOutput) OidcClientSecretWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v AclAuthMethodConfig) *int { return v.OidcClientSecretWoVersion }).(pulumi.IntPtrOutput)
 }
 
 // Keeps Nomad from asking the UserInfo endpoint for more claims.
@@ -468,6 +486,26 @@ func (o AclAuthMethodConfigPtrOutput) OidcClientSecret() pulumi.StringPtrOutput 
 		}
 		return v.OidcClientSecret
 	}).(pulumi.StringPtrOutput)
+}
+
+// Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o AclAuthMethodConfigPtrOutput) OidcClientSecretWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *AclAuthMethodConfig) *string {
+		if v == nil {
+			return nil
+		}
+		return v.OidcClientSecretWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o AclAuthMethodConfigPtrOutput) OidcClientSecretWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *AclAuthMethodConfig) *int {
+		if v == nil {
+			return nil
+		}
+		return v.OidcClientSecretWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 // Keeps Nomad from asking the UserInfo endpoint for more claims.
@@ -758,6 +796,10 @@ type AclAuthMethodConfigOidcClientAssertionPrivateKey struct {
 	PemKey *string `pulumi:"pemKey"`
 	// The key's absolute path on the Nomad servers.
 	PemKeyFile *string `pulumi:"pemKeyFile"`
+	// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	PemKeyWo *string `pulumi:"pemKeyWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	PemKeyWoVersion *int `pulumi:"pemKeyWoVersion"`
 }
 
 // AclAuthMethodConfigOidcClientAssertionPrivateKeyInput is an input type that accepts AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs and AclAuthMethodConfigOidcClientAssertionPrivateKeyOutput values.
@@ -784,6 +826,10 @@ type AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs struct {
 	PemKey pulumi.StringPtrInput `pulumi:"pemKey"`
 	// The key's absolute path on the Nomad servers.
 	PemKeyFile pulumi.StringPtrInput `pulumi:"pemKeyFile"`
+	// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	PemKeyWo pulumi.StringPtrInput `pulumi:"pemKeyWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	PemKeyWoVersion pulumi.IntPtrInput `pulumi:"pemKeyWoVersion"`
 }
 
 func (AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs) ElementType() reflect.Type {
@@ -893,6 +939,16 @@ func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyOutput) PemKeyFile() pul
 	return o.ApplyT(func(v AclAuthMethodConfigOidcClientAssertionPrivateKey) *string { return v.PemKeyFile }).(pulumi.StringPtrOutput)
 }
 
+// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyOutput) PemKeyWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v AclAuthMethodConfigOidcClientAssertionPrivateKey) *string { return v.PemKeyWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyOutput) PemKeyWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v AclAuthMethodConfigOidcClientAssertionPrivateKey) *int { return v.PemKeyWoVersion }).(pulumi.IntPtrOutput)
+}
+
 type AclAuthMethodConfigOidcClientAssertionPrivateKeyPtrOutput struct{ *pulumi.OutputState }
 
 func (AclAuthMethodConfigOidcClientAssertionPrivateKeyPtrOutput) ElementType() reflect.Type {
@@ -975,6 +1031,26 @@ func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyPtrOutput) PemKeyFile() 
 		}
 		return v.PemKeyFile
 	}).(pulumi.StringPtrOutput)
+}
+
+// The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyPtrOutput) PemKeyWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *AclAuthMethodConfigOidcClientAssertionPrivateKey) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PemKeyWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o AclAuthMethodConfigOidcClientAssertionPrivateKeyPtrOutput) PemKeyWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *AclAuthMethodConfigOidcClientAssertionPrivateKey) *int {
+		if v == nil {
+			return nil
+		}
+		return v.PemKeyWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 type AclPolicyJobAcl struct {
@@ -1485,6 +1561,10 @@ type CsiVolumeMountOptions struct {
 	FsType *string `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags []string `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo *string `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion *int `pulumi:"mountFlagsWoVersion"`
 }
 
 // CsiVolumeMountOptionsInput is an input type that accepts CsiVolumeMountOptionsArgs and CsiVolumeMountOptionsOutput values.
@@ -1503,6 +1583,10 @@ type CsiVolumeMountOptionsArgs struct {
 	FsType pulumi.StringPtrInput `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags pulumi.StringArrayInput `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo pulumi.StringPtrInput `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion pulumi.IntPtrInput `pulumi:"mountFlagsWoVersion"`
 }
 
 func (CsiVolumeMountOptionsArgs) ElementType() reflect.Type {
@@ -1592,6 +1676,16 @@ func (o CsiVolumeMountOptionsOutput) MountFlags() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v CsiVolumeMountOptions) []string { return v.MountFlags }).(pulumi.StringArrayOutput)
 }
 
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeMountOptionsOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v CsiVolumeMountOptions) *string { return v.MountFlagsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeMountOptionsOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v CsiVolumeMountOptions) *int { return v.MountFlagsWoVersion }).(pulumi.IntPtrOutput)
+}
+
 type CsiVolumeMountOptionsPtrOutput struct{ *pulumi.OutputState }
 
 func (CsiVolumeMountOptionsPtrOutput) ElementType() reflect.Type {
@@ -1634,6 +1728,26 @@ func (o CsiVolumeMountOptionsPtrOutput) MountFlags() pulumi.StringArrayOutput {
 		}
 		return v.MountFlags
 	}).(pulumi.StringArrayOutput)
+}
+
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeMountOptionsPtrOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeMountOptions) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeMountOptionsPtrOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeMountOptions) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 type CsiVolumeRegistrationCapability struct {
@@ -1747,6 +1861,10 @@ type CsiVolumeRegistrationMountOptions struct {
 	FsType *string `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags []string `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo *string `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion *int `pulumi:"mountFlagsWoVersion"`
 }
 
 // CsiVolumeRegistrationMountOptionsInput is an input type that accepts CsiVolumeRegistrationMountOptionsArgs and CsiVolumeRegistrationMountOptionsOutput values.
@@ -1765,6 +1883,10 @@ type CsiVolumeRegistrationMountOptionsArgs struct {
 	FsType pulumi.StringPtrInput `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags pulumi.StringArrayInput `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo pulumi.StringPtrInput `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion pulumi.IntPtrInput `pulumi:"mountFlagsWoVersion"`
 }
 
 func (CsiVolumeRegistrationMountOptionsArgs) ElementType() reflect.Type {
@@ -1854,6 +1976,16 @@ func (o CsiVolumeRegistrationMountOptionsOutput) MountFlags() pulumi.StringArray
 	return o.ApplyT(func(v CsiVolumeRegistrationMountOptions) []string { return v.MountFlags }).(pulumi.StringArrayOutput)
 }
 
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeRegistrationMountOptionsOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v CsiVolumeRegistrationMountOptions) *string { return v.MountFlagsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeRegistrationMountOptionsOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v CsiVolumeRegistrationMountOptions) *int { return v.MountFlagsWoVersion }).(pulumi.IntPtrOutput)
+}
+
 type CsiVolumeRegistrationMountOptionsPtrOutput struct{ *pulumi.OutputState }
 
 func (CsiVolumeRegistrationMountOptionsPtrOutput) ElementType() reflect.Type {
@@ -1896,6 +2028,26 @@ func (o CsiVolumeRegistrationMountOptionsPtrOutput) MountFlags() pulumi.StringAr
 		}
 		return v.MountFlags
 	}).(pulumi.StringArrayOutput)
+}
+
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o CsiVolumeRegistrationMountOptionsPtrOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistrationMountOptions) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o CsiVolumeRegistrationMountOptionsPtrOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistrationMountOptions) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 type CsiVolumeRegistrationTopology struct {
@@ -3648,6 +3800,10 @@ type ExternalVolumeMountOptions struct {
 	FsType *string `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags []string `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo *string `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion *int `pulumi:"mountFlagsWoVersion"`
 }
 
 // ExternalVolumeMountOptionsInput is an input type that accepts ExternalVolumeMountOptionsArgs and ExternalVolumeMountOptionsOutput values.
@@ -3666,6 +3822,10 @@ type ExternalVolumeMountOptionsArgs struct {
 	FsType pulumi.StringPtrInput `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags pulumi.StringArrayInput `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo pulumi.StringPtrInput `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion pulumi.IntPtrInput `pulumi:"mountFlagsWoVersion"`
 }
 
 func (ExternalVolumeMountOptionsArgs) ElementType() reflect.Type {
@@ -3755,6 +3915,16 @@ func (o ExternalVolumeMountOptionsOutput) MountFlags() pulumi.StringArrayOutput 
 	return o.ApplyT(func(v ExternalVolumeMountOptions) []string { return v.MountFlags }).(pulumi.StringArrayOutput)
 }
 
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o ExternalVolumeMountOptionsOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ExternalVolumeMountOptions) *string { return v.MountFlagsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o ExternalVolumeMountOptionsOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v ExternalVolumeMountOptions) *int { return v.MountFlagsWoVersion }).(pulumi.IntPtrOutput)
+}
+
 type ExternalVolumeMountOptionsPtrOutput struct{ *pulumi.OutputState }
 
 func (ExternalVolumeMountOptionsPtrOutput) ElementType() reflect.Type {
@@ -3797,6 +3967,26 @@ func (o ExternalVolumeMountOptionsPtrOutput) MountFlags() pulumi.StringArrayOutp
 		}
 		return v.MountFlags
 	}).(pulumi.StringArrayOutput)
+}
+
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o ExternalVolumeMountOptionsPtrOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ExternalVolumeMountOptions) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o ExternalVolumeMountOptionsPtrOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *ExternalVolumeMountOptions) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 type ExternalVolumeTopology struct {
@@ -20609,7 +20799,7 @@ func (o NodePoolSchedulerConfigPtrOutput) SchedulerAlgorithm() pulumi.StringPtrO
 type ProviderAuthJwt struct {
 	// The name of the JWT auth method.
 	AuthMethod string `pulumi:"authMethod"`
-	// The JWT to exchange for a Nomad token.
+	// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 	LoginToken string `pulumi:"loginToken"`
 }
 
@@ -20627,7 +20817,7 @@ type ProviderAuthJwtInput interface {
 type ProviderAuthJwtArgs struct {
 	// The name of the JWT auth method.
 	AuthMethod pulumi.StringInput `pulumi:"authMethod"`
-	// The JWT to exchange for a Nomad token.
+	// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 	LoginToken pulumi.StringInput `pulumi:"loginToken"`
 }
 
@@ -20713,7 +20903,7 @@ func (o ProviderAuthJwtOutput) AuthMethod() pulumi.StringOutput {
 	return o.ApplyT(func(v ProviderAuthJwt) string { return v.AuthMethod }).(pulumi.StringOutput)
 }
 
-// The JWT to exchange for a Nomad token.
+// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 func (o ProviderAuthJwtOutput) LoginToken() pulumi.StringOutput {
 	return o.ApplyT(func(v ProviderAuthJwt) string { return v.LoginToken }).(pulumi.StringOutput)
 }
@@ -20752,7 +20942,7 @@ func (o ProviderAuthJwtPtrOutput) AuthMethod() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The JWT to exchange for a Nomad token.
+// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 func (o ProviderAuthJwtPtrOutput) LoginToken() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ProviderAuthJwt) *string {
 		if v == nil {
@@ -22773,6 +22963,10 @@ type VolumeMountOptions struct {
 	FsType *string `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags []string `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo *string `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion *int `pulumi:"mountFlagsWoVersion"`
 }
 
 // VolumeMountOptionsInput is an input type that accepts VolumeMountOptionsArgs and VolumeMountOptionsOutput values.
@@ -22791,6 +22985,10 @@ type VolumeMountOptionsArgs struct {
 	FsType pulumi.StringPtrInput `pulumi:"fsType"`
 	// Flags for `mount`, such as `noatime`. Nomad never shows them again.
 	MountFlags pulumi.StringArrayInput `pulumi:"mountFlags"`
+	// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	MountFlagsWo pulumi.StringPtrInput `pulumi:"mountFlagsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	MountFlagsWoVersion pulumi.IntPtrInput `pulumi:"mountFlagsWoVersion"`
 }
 
 func (VolumeMountOptionsArgs) ElementType() reflect.Type {
@@ -22880,6 +23078,16 @@ func (o VolumeMountOptionsOutput) MountFlags() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v VolumeMountOptions) []string { return v.MountFlags }).(pulumi.StringArrayOutput)
 }
 
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o VolumeMountOptionsOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v VolumeMountOptions) *string { return v.MountFlagsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o VolumeMountOptionsOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v VolumeMountOptions) *int { return v.MountFlagsWoVersion }).(pulumi.IntPtrOutput)
+}
+
 type VolumeMountOptionsPtrOutput struct{ *pulumi.OutputState }
 
 func (VolumeMountOptionsPtrOutput) ElementType() reflect.Type {
@@ -22922,6 +23130,26 @@ func (o VolumeMountOptionsPtrOutput) MountFlags() pulumi.StringArrayOutput {
 		}
 		return v.MountFlags
 	}).(pulumi.StringArrayOutput)
+}
+
+// The `MountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o VolumeMountOptionsPtrOutput) MountFlagsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *VolumeMountOptions) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWo
+	}).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o VolumeMountOptionsPtrOutput) MountFlagsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *VolumeMountOptions) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MountFlagsWoVersion
+	}).(pulumi.IntPtrOutput)
 }
 
 type VolumeTopology struct {
@@ -23909,7 +24137,7 @@ func (o GetAclAuthMethodsAuthMethodArrayOutput) Index(i pulumi.IntInput) GetAclA
 }
 
 type GetAclPoliciesPolicy struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// The policy's name: up to 128 letters, digits and hyphens.
 	Name string `pulumi:"name"`
@@ -23927,7 +24155,7 @@ type GetAclPoliciesPolicyInput interface {
 }
 
 type GetAclPoliciesPolicyArgs struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringInput `pulumi:"description"`
 	// The policy's name: up to 128 letters, digits and hyphens.
 	Name pulumi.StringInput `pulumi:"name"`
@@ -23984,7 +24212,7 @@ func (o GetAclPoliciesPolicyOutput) ToGetAclPoliciesPolicyOutputWithContext(ctx 
 	return o
 }
 
-// What the policy is for, in up to 256 characters.
+// What the policy is for, in up to 256 bytes.
 func (o GetAclPoliciesPolicyOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v GetAclPoliciesPolicy) string { return v.Description }).(pulumi.StringOutput)
 }
@@ -24112,7 +24340,7 @@ func (o GetAclRolePolicyArrayOutput) Index(i pulumi.IntInput) GetAclRolePolicyOu
 }
 
 type GetAclRolesAclRole struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// The role's ID.
 	Id string `pulumi:"id"`
@@ -24134,7 +24362,7 @@ type GetAclRolesAclRoleInput interface {
 }
 
 type GetAclRolesAclRoleArgs struct {
-	// What the role is for, in up to 256 characters.
+	// What the role is for, in up to 256 bytes.
 	Description pulumi.StringInput `pulumi:"description"`
 	// The role's ID.
 	Id pulumi.StringInput `pulumi:"id"`
@@ -24195,7 +24423,7 @@ func (o GetAclRolesAclRoleOutput) ToGetAclRolesAclRoleOutputWithContext(ctx cont
 	return o
 }
 
-// What the role is for, in up to 256 characters.
+// What the role is for, in up to 256 bytes.
 func (o GetAclRolesAclRoleOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v GetAclRolesAclRole) string { return v.Description }).(pulumi.StringOutput)
 }
@@ -28127,7 +28355,7 @@ func (o GetNodePoolSchedulerConfigArrayOutput) Index(i pulumi.IntInput) GetNodeP
 }
 
 type GetNodePoolsNodePool struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description string `pulumi:"description"`
 	// Free-form labels.
 	Meta map[string]string `pulumi:"meta"`
@@ -28151,7 +28379,7 @@ type GetNodePoolsNodePoolInput interface {
 }
 
 type GetNodePoolsNodePoolArgs struct {
-	// What the node pool is for, in up to 256 characters.
+	// What the node pool is for, in up to 256 bytes.
 	Description pulumi.StringInput `pulumi:"description"`
 	// Free-form labels.
 	Meta pulumi.StringMapInput `pulumi:"meta"`
@@ -28214,7 +28442,7 @@ func (o GetNodePoolsNodePoolOutput) ToGetNodePoolsNodePoolOutputWithContext(ctx 
 	return o
 }
 
-// What the node pool is for, in up to 256 characters.
+// What the node pool is for, in up to 256 bytes.
 func (o GetNodePoolsNodePoolOutput) Description() pulumi.StringOutput {
 	return o.ApplyT(func(v GetNodePoolsNodePool) string { return v.Description }).(pulumi.StringOutput)
 }
@@ -30492,6 +30720,8 @@ func (o GetScalingPoliciesPolicyArrayOutput) Index(i pulumi.IntInput) GetScaling
 type GetServiceInstance struct {
 	// The address that it listens on.
 	Address string `pulumi:"address"`
+	// The same as `AllocationId`.
+	AllocId string `pulumi:"allocId"`
 	// The ID of its allocation.
 	AllocationId string `pulumi:"allocationId"`
 	// The datacenter of its node.
@@ -30524,6 +30754,8 @@ type GetServiceInstanceInput interface {
 type GetServiceInstanceArgs struct {
 	// The address that it listens on.
 	Address pulumi.StringInput `pulumi:"address"`
+	// The same as `AllocationId`.
+	AllocId pulumi.StringInput `pulumi:"allocId"`
 	// The ID of its allocation.
 	AllocationId pulumi.StringInput `pulumi:"allocationId"`
 	// The datacenter of its node.
@@ -30596,6 +30828,11 @@ func (o GetServiceInstanceOutput) ToGetServiceInstanceOutputWithContext(ctx cont
 // The address that it listens on.
 func (o GetServiceInstanceOutput) Address() pulumi.StringOutput {
 	return o.ApplyT(func(v GetServiceInstance) string { return v.Address }).(pulumi.StringOutput)
+}
+
+// The same as `AllocationId`.
+func (o GetServiceInstanceOutput) AllocId() pulumi.StringOutput {
+	return o.ApplyT(func(v GetServiceInstance) string { return v.AllocId }).(pulumi.StringOutput)
 }
 
 // The ID of its allocation.

@@ -59,7 +59,7 @@ import (
 type QuotaSpecification struct {
 	pulumi.CustomResourceState
 
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// The limits, one for each region.
 	Limits QuotaSpecificationLimitArrayOutput `pulumi:"limits"`
@@ -106,7 +106,7 @@ func GetQuotaSpecification(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering QuotaSpecification resources.
 type quotaSpecificationState struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The limits, one for each region.
 	Limits []QuotaSpecificationLimit `pulumi:"limits"`
@@ -115,7 +115,7 @@ type quotaSpecificationState struct {
 }
 
 type QuotaSpecificationState struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The limits, one for each region.
 	Limits QuotaSpecificationLimitArrayInput
@@ -128,7 +128,7 @@ func (QuotaSpecificationState) ElementType() reflect.Type {
 }
 
 type quotaSpecificationArgs struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The limits, one for each region.
 	Limits []QuotaSpecificationLimit `pulumi:"limits"`
@@ -138,7 +138,7 @@ type quotaSpecificationArgs struct {
 
 // The set of arguments for constructing a QuotaSpecification resource.
 type QuotaSpecificationArgs struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The limits, one for each region.
 	Limits QuotaSpecificationLimitArrayInput
@@ -233,7 +233,7 @@ func (o QuotaSpecificationOutput) ToQuotaSpecificationOutputWithContext(ctx cont
 	return o
 }
 
-// What the quota is for, in up to 256 characters.
+// What the quota is for, in up to 256 bytes.
 func (o QuotaSpecificationOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *QuotaSpecification) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

@@ -59,7 +59,7 @@ import (
 type QuoteSpecification struct {
 	pulumi.CustomResourceState
 
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// The limits, one for each region.
 	Limits QuoteSpecificationLimitArrayOutput `pulumi:"limits"`
@@ -100,7 +100,7 @@ func GetQuoteSpecification(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering QuoteSpecification resources.
 type quoteSpecificationState struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The limits, one for each region.
 	Limits []QuoteSpecificationLimit `pulumi:"limits"`
@@ -109,7 +109,7 @@ type quoteSpecificationState struct {
 }
 
 type QuoteSpecificationState struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The limits, one for each region.
 	Limits QuoteSpecificationLimitArrayInput
@@ -122,7 +122,7 @@ func (QuoteSpecificationState) ElementType() reflect.Type {
 }
 
 type quoteSpecificationArgs struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// The limits, one for each region.
 	Limits []QuoteSpecificationLimit `pulumi:"limits"`
@@ -132,7 +132,7 @@ type quoteSpecificationArgs struct {
 
 // The set of arguments for constructing a QuoteSpecification resource.
 type QuoteSpecificationArgs struct {
-	// What the quota is for, in up to 256 characters.
+	// What the quota is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// The limits, one for each region.
 	Limits QuoteSpecificationLimitArrayInput
@@ -227,7 +227,7 @@ func (o QuoteSpecificationOutput) ToQuoteSpecificationOutputWithContext(ctx cont
 	return o
 }
 
-// What the quota is for, in up to 256 characters.
+// What the quota is for, in up to 256 bytes.
 func (o QuoteSpecificationOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *QuoteSpecification) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }

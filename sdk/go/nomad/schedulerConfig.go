@@ -55,8 +55,14 @@ type SchedulerConfig struct {
 
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled pulumi.BoolPtrOutput `pulumi:"memoryOversubscriptionEnabled"`
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks pulumi.IntOutput `pulumi:"nodeLimitForFeasibilityChecks"`
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker pulumi.BoolOutput `pulumi:"pauseEvalBroker"`
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig pulumi.BoolMapOutput `pulumi:"preemptionConfig"`
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration pulumi.BoolOutput `pulumi:"rejectJobRegistration"`
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm pulumi.StringPtrOutput `pulumi:"schedulerAlgorithm"`
 }
@@ -93,8 +99,14 @@ func GetSchedulerConfig(ctx *pulumi.Context,
 type schedulerConfigState struct {
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled *bool `pulumi:"memoryOversubscriptionEnabled"`
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks *int `pulumi:"nodeLimitForFeasibilityChecks"`
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker *bool `pulumi:"pauseEvalBroker"`
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig map[string]bool `pulumi:"preemptionConfig"`
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration *bool `pulumi:"rejectJobRegistration"`
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm *string `pulumi:"schedulerAlgorithm"`
 }
@@ -102,8 +114,14 @@ type schedulerConfigState struct {
 type SchedulerConfigState struct {
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled pulumi.BoolPtrInput
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks pulumi.IntPtrInput
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker pulumi.BoolPtrInput
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig pulumi.BoolMapInput
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration pulumi.BoolPtrInput
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm pulumi.StringPtrInput
 }
@@ -115,8 +133,14 @@ func (SchedulerConfigState) ElementType() reflect.Type {
 type schedulerConfigArgs struct {
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled *bool `pulumi:"memoryOversubscriptionEnabled"`
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks *int `pulumi:"nodeLimitForFeasibilityChecks"`
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker *bool `pulumi:"pauseEvalBroker"`
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig map[string]bool `pulumi:"preemptionConfig"`
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration *bool `pulumi:"rejectJobRegistration"`
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm *string `pulumi:"schedulerAlgorithm"`
 }
@@ -125,8 +149,14 @@ type schedulerConfigArgs struct {
 type SchedulerConfigArgs struct {
 	// Whether tasks may use memory up to their `memory_max`: false by default.
 	MemoryOversubscriptionEnabled pulumi.BoolPtrInput
+	// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+	NodeLimitForFeasibilityChecks pulumi.IntPtrInput
+	// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+	PauseEvalBroker pulumi.BoolPtrInput
 	// Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 	PreemptionConfig pulumi.BoolMapInput
+	// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+	RejectJobRegistration pulumi.BoolPtrInput
 	// `binpack`, the default, fills one node after another; `spread` uses all evenly.
 	SchedulerAlgorithm pulumi.StringPtrInput
 }
@@ -223,9 +253,24 @@ func (o SchedulerConfigOutput) MemoryOversubscriptionEnabled() pulumi.BoolPtrOut
 	return o.ApplyT(func(v *SchedulerConfig) pulumi.BoolPtrOutput { return v.MemoryOversubscriptionEnabled }).(pulumi.BoolPtrOutput)
 }
 
+// How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+func (o SchedulerConfigOutput) NodeLimitForFeasibilityChecks() pulumi.IntOutput {
+	return o.ApplyT(func(v *SchedulerConfig) pulumi.IntOutput { return v.NodeLimitForFeasibilityChecks }).(pulumi.IntOutput)
+}
+
+// Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+func (o SchedulerConfigOutput) PauseEvalBroker() pulumi.BoolOutput {
+	return o.ApplyT(func(v *SchedulerConfig) pulumi.BoolOutput { return v.PauseEvalBroker }).(pulumi.BoolOutput)
+}
+
 // Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
 func (o SchedulerConfigOutput) PreemptionConfig() pulumi.BoolMapOutput {
 	return o.ApplyT(func(v *SchedulerConfig) pulumi.BoolMapOutput { return v.PreemptionConfig }).(pulumi.BoolMapOutput)
+}
+
+// Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+func (o SchedulerConfigOutput) RejectJobRegistration() pulumi.BoolOutput {
+	return o.ApplyT(func(v *SchedulerConfig) pulumi.BoolOutput { return v.RejectJobRegistration }).(pulumi.BoolOutput)
 }
 
 // `binpack`, the default, fills one node after another; `spread` uses all evenly.

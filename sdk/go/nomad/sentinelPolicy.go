@@ -60,7 +60,7 @@ import (
 type SentinelPolicy struct {
 	pulumi.CustomResourceState
 
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrOutput `pulumi:"description"`
 	// What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
 	EnforcementLevel pulumi.StringOutput `pulumi:"enforcementLevel"`
@@ -68,7 +68,7 @@ type SentinelPolicy struct {
 	Name pulumi.StringOutput `pulumi:"name"`
 	// The policy's Sentinel source.
 	Policy pulumi.StringOutput `pulumi:"policy"`
-	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 	Scope pulumi.StringOutput `pulumi:"scope"`
 }
 
@@ -111,7 +111,7 @@ func GetSentinelPolicy(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering SentinelPolicy resources.
 type sentinelPolicyState struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
 	EnforcementLevel *string `pulumi:"enforcementLevel"`
@@ -119,12 +119,12 @@ type sentinelPolicyState struct {
 	Name *string `pulumi:"name"`
 	// The policy's Sentinel source.
 	Policy *string `pulumi:"policy"`
-	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 	Scope *string `pulumi:"scope"`
 }
 
 type SentinelPolicyState struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
 	EnforcementLevel pulumi.StringPtrInput
@@ -132,7 +132,7 @@ type SentinelPolicyState struct {
 	Name pulumi.StringPtrInput
 	// The policy's Sentinel source.
 	Policy pulumi.StringPtrInput
-	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 	Scope pulumi.StringPtrInput
 }
 
@@ -141,7 +141,7 @@ func (SentinelPolicyState) ElementType() reflect.Type {
 }
 
 type sentinelPolicyArgs struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description *string `pulumi:"description"`
 	// What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
 	EnforcementLevel string `pulumi:"enforcementLevel"`
@@ -149,13 +149,13 @@ type sentinelPolicyArgs struct {
 	Name *string `pulumi:"name"`
 	// The policy's Sentinel source.
 	Policy string `pulumi:"policy"`
-	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 	Scope string `pulumi:"scope"`
 }
 
 // The set of arguments for constructing a SentinelPolicy resource.
 type SentinelPolicyArgs struct {
-	// What the policy is for, in up to 256 characters.
+	// What the policy is for, in up to 256 bytes.
 	Description pulumi.StringPtrInput
 	// What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
 	EnforcementLevel pulumi.StringInput
@@ -163,7 +163,7 @@ type SentinelPolicyArgs struct {
 	Name pulumi.StringPtrInput
 	// The policy's Sentinel source.
 	Policy pulumi.StringInput
-	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+	// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 	Scope pulumi.StringInput
 }
 
@@ -254,7 +254,7 @@ func (o SentinelPolicyOutput) ToSentinelPolicyOutputWithContext(ctx context.Cont
 	return o
 }
 
-// What the policy is for, in up to 256 characters.
+// What the policy is for, in up to 256 bytes.
 func (o SentinelPolicyOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *SentinelPolicy) pulumi.StringPtrOutput { return v.Description }).(pulumi.StringPtrOutput)
 }
@@ -274,7 +274,7 @@ func (o SentinelPolicyOutput) Policy() pulumi.StringOutput {
 	return o.ApplyT(func(v *SentinelPolicy) pulumi.StringOutput { return v.Policy }).(pulumi.StringOutput)
 }
 
-// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+// What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
 func (o SentinelPolicyOutput) Scope() pulumi.StringOutput {
 	return o.ApplyT(func(v *SentinelPolicy) pulumi.StringOutput { return v.Scope }).(pulumi.StringOutput)
 }

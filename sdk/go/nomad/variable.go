@@ -61,6 +61,8 @@ type Variable struct {
 	ItemsWo pulumi.StringPtrOutput `pulumi:"itemsWo"`
 	// A number to change whenever `ItemsWo` is to be written again.
 	ItemsWoVersion pulumi.IntPtrOutput `pulumi:"itemsWoVersion"`
+	// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+	ModifyIndex pulumi.IntOutput `pulumi:"modifyIndex"`
 	// The variable's namespace: `default` when unset.
 	Namespace pulumi.StringPtrOutput `pulumi:"namespace"`
 	// The variable's path: up to 128 letters, digits and `-_~/`. A job's tasks can read `nomad/jobs/<job ID>`.
@@ -117,6 +119,8 @@ type variableState struct {
 	ItemsWo *string `pulumi:"itemsWo"`
 	// A number to change whenever `ItemsWo` is to be written again.
 	ItemsWoVersion *int `pulumi:"itemsWoVersion"`
+	// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+	ModifyIndex *int `pulumi:"modifyIndex"`
 	// The variable's namespace: `default` when unset.
 	Namespace *string `pulumi:"namespace"`
 	// The variable's path: up to 128 letters, digits and `-_~/`. A job's tasks can read `nomad/jobs/<job ID>`.
@@ -130,6 +134,8 @@ type VariableState struct {
 	ItemsWo pulumi.StringPtrInput
 	// A number to change whenever `ItemsWo` is to be written again.
 	ItemsWoVersion pulumi.IntPtrInput
+	// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+	ModifyIndex pulumi.IntPtrInput
 	// The variable's namespace: `default` when unset.
 	Namespace pulumi.StringPtrInput
 	// The variable's path: up to 128 letters, digits and `-_~/`. A job's tasks can read `nomad/jobs/<job ID>`.
@@ -267,6 +273,11 @@ func (o VariableOutput) ItemsWo() pulumi.StringPtrOutput {
 // A number to change whenever `ItemsWo` is to be written again.
 func (o VariableOutput) ItemsWoVersion() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Variable) pulumi.IntPtrOutput { return v.ItemsWoVersion }).(pulumi.IntPtrOutput)
+}
+
+// A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+func (o VariableOutput) ModifyIndex() pulumi.IntOutput {
+	return o.ApplyT(func(v *Variable) pulumi.IntOutput { return v.ModifyIndex }).(pulumi.IntOutput)
 }
 
 // The variable's namespace: `default` when unset.

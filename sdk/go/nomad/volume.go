@@ -98,10 +98,16 @@ type Volume struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapOutput `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrOutput `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrOutput `pulumi:"secretsWoVersion"`
 	// The places from which the volume can be reached.
 	Topologies VolumeTopologyArrayOutput `pulumi:"topologies"`
 	// Where the volume is.
@@ -131,8 +137,12 @@ func NewVolume(ctx *pulumi.Context,
 	if args.Secrets != nil {
 		args.Secrets = pulumi.ToSecret(args.Secrets).(pulumi.StringMapInput)
 	}
+	if args.SecretsWo != nil {
+		args.SecretsWo = pulumi.ToSecret(args.SecretsWo).(pulumi.StringPtrInput)
+	}
 	secrets := pulumi.AdditionalSecretOutputs([]string{
 		"secrets",
+		"secretsWo",
 	})
 	opts = append(opts, secrets)
 	opts = internal.PkgResourceDefaultOpts(opts)
@@ -198,10 +208,16 @@ type volumeState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// The places from which the volume can be reached.
 	Topologies []VolumeTopology `pulumi:"topologies"`
 	// Where the volume is.
@@ -253,10 +269,16 @@ type VolumeState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// The places from which the volume can be reached.
 	Topologies VolumeTopologyArrayInput
 	// Where the volume is.
@@ -298,8 +320,14 @@ type volumeArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo *string `pulumi:"secretsWo"`
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion *int `pulumi:"secretsWoVersion"`
 	// Where the volume is.
 	TopologyRequest *VolumeTopologyRequest `pulumi:"topologyRequest"`
 	// The type of volume: only `csi`.
@@ -336,8 +364,14 @@ type VolumeArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
+	// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+	SecretsWo pulumi.StringPtrInput
+	// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+	SecretsWoVersion pulumi.IntPtrInput
 	// Where the volume is.
 	TopologyRequest VolumeTopologyRequestPtrInput
 	// The type of volume: only `csi`.
@@ -527,6 +561,11 @@ func (o VolumeOutput) PluginProviderVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *Volume) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+func (o VolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Volume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
+}
+
 // Whether the plugin is healthy enough for jobs to use the volume.
 func (o VolumeOutput) Schedulable() pulumi.BoolOutput {
 	return o.ApplyT(func(v *Volume) pulumi.BoolOutput { return v.Schedulable }).(pulumi.BoolOutput)
@@ -535,6 +574,16 @@ func (o VolumeOutput) Schedulable() pulumi.BoolOutput {
 // Credentials for the plugin. Nomad never shows them again.
 func (o VolumeOutput) Secrets() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Volume) pulumi.StringMapOutput { return v.Secrets }).(pulumi.StringMapOutput)
+}
+
+// The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+func (o VolumeOutput) SecretsWo() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Volume) pulumi.StringPtrOutput { return v.SecretsWo }).(pulumi.StringPtrOutput)
+}
+
+// A number from 1 up, to change whenever the write-only value beside it is to be written again.
+func (o VolumeOutput) SecretsWoVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *Volume) pulumi.IntPtrOutput { return v.SecretsWoVersion }).(pulumi.IntPtrOutput)
 }
 
 // The places from which the volume can be reached.

@@ -110,6 +110,17 @@ Object.defineProperty(exports, "headers", {
 });
 
 /**
+ * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+ */
+export declare const hideTaskOutput: boolean | undefined;
+Object.defineProperty(exports, "hideTaskOutput", {
+    get() {
+        return __config.getObject<boolean>("hideTaskOutput");
+    },
+    enumerable: true,
+});
+
+/**
  * HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
  */
 export declare const httpAuth: string | undefined;

@@ -68,6 +68,14 @@ export interface AclAuthMethodConfig {
      */
     oidcClientSecret?: pulumi.Input<string | undefined>;
     /**
+     * Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    oidcClientSecretWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    oidcClientSecretWoVersion?: pulumi.Input<number | undefined>;
+    /**
      * Keeps Nomad from asking the UserInfo endpoint for more claims.
      */
     oidcDisableUserinfo?: pulumi.Input<boolean | undefined>;
@@ -141,6 +149,14 @@ export interface AclAuthMethodConfigOidcClientAssertionPrivateKey {
      * The key's absolute path on the Nomad servers.
      */
     pemKeyFile?: pulumi.Input<string | undefined>;
+    /**
+     * The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    pemKeyWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    pemKeyWoVersion?: pulumi.Input<number | undefined>;
 }
 
 export interface AclPolicyJobAcl {
@@ -200,6 +216,14 @@ export interface CsiVolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: pulumi.Input<number | undefined>;
 }
 
 export interface CsiVolumeRegistrationCapability {
@@ -222,6 +246,14 @@ export interface CsiVolumeRegistrationMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: pulumi.Input<number | undefined>;
 }
 
 export interface CsiVolumeRegistrationTopology {
@@ -370,6 +402,14 @@ export interface ExternalVolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: pulumi.Input<number | undefined>;
 }
 
 export interface ExternalVolumeTopology {
@@ -2892,7 +2932,7 @@ export interface ProviderAuthJwt {
      */
     authMethod: pulumi.Input<string>;
     /**
-     * The JWT to exchange for a Nomad token.
+     * The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      */
     loginToken: pulumi.Input<string>;
 }
@@ -3162,6 +3202,14 @@ export interface VolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: pulumi.Input<string | undefined>;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: pulumi.Input<number | undefined>;
 }
 
 export interface VolumeTopology {

@@ -68,6 +68,14 @@ export interface AclAuthMethodConfig {
      */
     oidcClientSecret?: string;
     /**
+     * Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    oidcClientSecretWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    oidcClientSecretWoVersion?: number;
+    /**
      * Keeps Nomad from asking the UserInfo endpoint for more claims.
      */
     oidcDisableUserinfo?: boolean;
@@ -141,6 +149,14 @@ export interface AclAuthMethodConfigOidcClientAssertionPrivateKey {
      * The key's absolute path on the Nomad servers.
      */
     pemKeyFile?: string;
+    /**
+     * The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    pemKeyWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    pemKeyWoVersion?: number;
 }
 
 export interface AclPolicyJobAcl {
@@ -200,6 +216,14 @@ export interface CsiVolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: string[];
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: number;
 }
 
 export interface CsiVolumeRegistrationCapability {
@@ -222,6 +246,14 @@ export interface CsiVolumeRegistrationMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: string[];
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: number;
 }
 
 export interface CsiVolumeRegistrationTopology {
@@ -370,6 +402,14 @@ export interface ExternalVolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: string[];
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: number;
 }
 
 export interface ExternalVolumeTopology {
@@ -564,7 +604,7 @@ export interface GetAclAuthMethodsAuthMethod {
 
 export interface GetAclPoliciesPolicy {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      */
     description: string;
     /**
@@ -582,7 +622,7 @@ export interface GetAclRolePolicy {
 
 export interface GetAclRolesAclRole {
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      */
     description: string;
     /**
@@ -1247,7 +1287,7 @@ export interface GetNodePoolSchedulerConfig {
 
 export interface GetNodePoolsNodePool {
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      */
     description: string;
     /**
@@ -1578,6 +1618,10 @@ export interface GetServiceInstance {
      * The address that it listens on.
      */
     address: string;
+    /**
+     * The same as `allocationId`.
+     */
+    allocId: string;
     /**
      * The ID of its allocation.
      */
@@ -4360,6 +4404,14 @@ export interface VolumeMountOptions {
      * Flags for `mount`, such as `noatime`. Nomad never shows them again.
      */
     mountFlags?: string[];
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     */
+    mountFlagsWo?: string;
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     */
+    mountFlagsWoVersion?: number;
 }
 
 export interface VolumeTopology {
@@ -4397,7 +4449,7 @@ export namespace config {
          */
         authMethod: string;
         /**
-         * The JWT to exchange for a Nomad token.
+         * The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
          */
         loginToken: string;
     }

@@ -365,6 +365,14 @@ class AclAuthMethodConfigArgsDict(TypedDict):
     """
     Nomad's client secret at the OIDC provider. Nomad never returns it.
     """
+    oidc_client_secret_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    oidc_client_secret_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
     oidc_disable_userinfo: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
     Keeps Nomad from asking the UserInfo endpoint for more claims.
@@ -408,6 +416,8 @@ class AclAuthMethodConfigArgs:
                  oidc_client_assertion: pulumi.Input[Optional['AclAuthMethodConfigOidcClientAssertionArgs']] = None,
                  oidc_client_id: pulumi.Input[Optional[_builtins.str]] = None,
                  oidc_client_secret: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_client_secret_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 oidc_client_secret_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  oidc_disable_userinfo: pulumi.Input[Optional[_builtins.bool]] = None,
                  oidc_discovery_url: pulumi.Input[Optional[_builtins.str]] = None,
                  oidc_enable_pkce: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -430,6 +440,8 @@ class AclAuthMethodConfigArgs:
         :param pulumi.Input['AclAuthMethodConfigOidcClientAssertionArgs'] oidc_client_assertion: Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
         :param pulumi.Input[_builtins.str] oidc_client_id: Nomad's client ID at the OIDC provider.
         :param pulumi.Input[_builtins.str] oidc_client_secret: Nomad's client secret at the OIDC provider. Nomad never returns it.
+        :param pulumi.Input[_builtins.str] oidc_client_secret_wo: Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] oidc_client_secret_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[_builtins.bool] oidc_disable_userinfo: Keeps Nomad from asking the UserInfo endpoint for more claims.
         :param pulumi.Input[_builtins.str] oidc_discovery_url: The OIDC issuer's URL, without `/.well-known/openid-configuration`.
         :param pulumi.Input[_builtins.bool] oidc_enable_pkce: Uses PKCE in the OIDC flow. Needs Nomad 1.10.
@@ -467,6 +479,10 @@ class AclAuthMethodConfigArgs:
             pulumi.set(__self__, "oidc_client_id", oidc_client_id)
         if oidc_client_secret is not None:
             pulumi.set(__self__, "oidc_client_secret", oidc_client_secret)
+        if oidc_client_secret_wo is not None:
+            pulumi.set(__self__, "oidc_client_secret_wo", oidc_client_secret_wo)
+        if oidc_client_secret_wo_version is not None:
+            pulumi.set(__self__, "oidc_client_secret_wo_version", oidc_client_secret_wo_version)
         if oidc_disable_userinfo is not None:
             pulumi.set(__self__, "oidc_disable_userinfo", oidc_disable_userinfo)
         if oidc_discovery_url is not None:
@@ -659,6 +675,30 @@ class AclAuthMethodConfigArgs:
     @oidc_client_secret.setter
     def oidc_client_secret(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "oidc_client_secret", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecretWo")
+    def oidc_client_secret_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "oidc_client_secret_wo")
+
+    @oidc_client_secret_wo.setter
+    def oidc_client_secret_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "oidc_client_secret_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecretWoVersion")
+    def oidc_client_secret_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "oidc_client_secret_wo_version")
+
+    @oidc_client_secret_wo_version.setter
+    def oidc_client_secret_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "oidc_client_secret_wo_version", value)
 
     @_builtins.property
     @pulumi.getter(name="oidcDisableUserinfo")
@@ -866,6 +906,14 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgsDict(TypedDict):
     """
     The key's absolute path on the Nomad servers.
     """
+    pem_key_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    pem_key_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
 
 @pulumi.input_type
 class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
@@ -875,7 +923,9 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
                  pem_cert: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_cert_file: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_key: pulumi.Input[Optional[_builtins.str]] = None,
-                 pem_key_file: pulumi.Input[Optional[_builtins.str]] = None):
+                 pem_key_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_key_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 pem_key_wo_version: pulumi.Input[Optional[_builtins.int]] = None):
         """
         :param pulumi.Input[_builtins.str] key_id: The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
         :param pulumi.Input[_builtins.str] key_id_header: The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
@@ -883,6 +933,8 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
         :param pulumi.Input[_builtins.str] pem_cert_file: The certificate's absolute path on the Nomad servers.
         :param pulumi.Input[_builtins.str] pem_key: The RSA key as PEM text. Nomad never returns it.
         :param pulumi.Input[_builtins.str] pem_key_file: The key's absolute path on the Nomad servers.
+        :param pulumi.Input[_builtins.str] pem_key_wo: The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] pem_key_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if key_id is not None:
             pulumi.set(__self__, "key_id", key_id)
@@ -896,6 +948,10 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
             pulumi.set(__self__, "pem_key", pem_key)
         if pem_key_file is not None:
             pulumi.set(__self__, "pem_key_file", pem_key_file)
+        if pem_key_wo is not None:
+            pulumi.set(__self__, "pem_key_wo", pem_key_wo)
+        if pem_key_wo_version is not None:
+            pulumi.set(__self__, "pem_key_wo_version", pem_key_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="keyId")
@@ -968,6 +1024,30 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs:
     @pem_key_file.setter
     def pem_key_file(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "pem_key_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyWo")
+    def pem_key_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "pem_key_wo")
+
+    @pem_key_wo.setter
+    def pem_key_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pem_key_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyWoVersion")
+    def pem_key_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "pem_key_wo_version")
+
+    @pem_key_wo_version.setter
+    def pem_key_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "pem_key_wo_version", value)
 
 
 class AclPolicyJobAclArgsDict(TypedDict):
@@ -1191,20 +1271,36 @@ class CsiVolumeMountOptionsArgsDict(TypedDict):
     """
     Flags for `mount`, such as `noatime`. Nomad never shows them again.
     """
+    mount_flags_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    mount_flags_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
 
 @pulumi.input_type
 class CsiVolumeMountOptionsArgs:
     def __init__(__self__, *,
                  fs_type: pulumi.Input[Optional[_builtins.str]] = None,
-                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 mount_flags_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags_wo_version: pulumi.Input[Optional[_builtins.int]] = None):
         """
         :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -1229,6 +1325,30 @@ class CsiVolumeMountOptionsArgs:
     @mount_flags.setter
     def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "mount_flags", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @mount_flags_wo.setter
+    def mount_flags_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mount_flags_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
+
+    @mount_flags_wo_version.setter
+    def mount_flags_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mount_flags_wo_version", value)
 
 
 class CsiVolumeRegistrationCapabilityArgsDict(TypedDict):
@@ -1287,20 +1407,36 @@ class CsiVolumeRegistrationMountOptionsArgsDict(TypedDict):
     """
     Flags for `mount`, such as `noatime`. Nomad never shows them again.
     """
+    mount_flags_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    mount_flags_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
 
 @pulumi.input_type
 class CsiVolumeRegistrationMountOptionsArgs:
     def __init__(__self__, *,
                  fs_type: pulumi.Input[Optional[_builtins.str]] = None,
-                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 mount_flags_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags_wo_version: pulumi.Input[Optional[_builtins.int]] = None):
         """
         :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -1325,6 +1461,30 @@ class CsiVolumeRegistrationMountOptionsArgs:
     @mount_flags.setter
     def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "mount_flags", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @mount_flags_wo.setter
+    def mount_flags_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mount_flags_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
+
+    @mount_flags_wo_version.setter
+    def mount_flags_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mount_flags_wo_version", value)
 
 
 class CsiVolumeRegistrationTopologyArgsDict(TypedDict):
@@ -1917,20 +2077,36 @@ class ExternalVolumeMountOptionsArgsDict(TypedDict):
     """
     Flags for `mount`, such as `noatime`. Nomad never shows them again.
     """
+    mount_flags_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    mount_flags_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
 
 @pulumi.input_type
 class ExternalVolumeMountOptionsArgs:
     def __init__(__self__, *,
                  fs_type: pulumi.Input[Optional[_builtins.str]] = None,
-                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 mount_flags_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags_wo_version: pulumi.Input[Optional[_builtins.int]] = None):
         """
         :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -1955,6 +2131,30 @@ class ExternalVolumeMountOptionsArgs:
     @mount_flags.setter
     def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "mount_flags", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @mount_flags_wo.setter
+    def mount_flags_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mount_flags_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
+
+    @mount_flags_wo_version.setter
+    def mount_flags_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mount_flags_wo_version", value)
 
 
 class ExternalVolumeTopologyArgsDict(TypedDict):
@@ -13199,7 +13399,7 @@ class ProviderAuthJwtArgsDict(TypedDict):
     """
     login_token: pulumi.Input[_builtins.str]
     """
-    The JWT to exchange for a Nomad token.
+    The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
     """
 
 @pulumi.input_type
@@ -13209,7 +13409,7 @@ class ProviderAuthJwtArgs:
                  login_token: pulumi.Input[_builtins.str]):
         """
         :param pulumi.Input[_builtins.str] auth_method: The name of the JWT auth method.
-        :param pulumi.Input[_builtins.str] login_token: The JWT to exchange for a Nomad token.
+        :param pulumi.Input[_builtins.str] login_token: The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         """
         pulumi.set(__self__, "auth_method", auth_method)
         pulumi.set(__self__, "login_token", login_token)
@@ -13230,7 +13430,7 @@ class ProviderAuthJwtArgs:
     @pulumi.getter(name="loginToken")
     def login_token(self) -> pulumi.Input[_builtins.str]:
         """
-        The JWT to exchange for a Nomad token.
+        The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         """
         return pulumi.get(self, "login_token")
 
@@ -14418,20 +14618,36 @@ class VolumeMountOptionsArgsDict(TypedDict):
     """
     Flags for `mount`, such as `noatime`. Nomad never shows them again.
     """
+    mount_flags_wo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+    """
+    mount_flags_wo_version: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    A number from 1 up, to change whenever the write-only value beside it is to be written again.
+    """
 
 @pulumi.input_type
 class VolumeMountOptionsArgs:
     def __init__(__self__, *,
                  fs_type: pulumi.Input[Optional[_builtins.str]] = None,
-                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 mount_flags: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 mount_flags_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 mount_flags_wo_version: pulumi.Input[Optional[_builtins.int]] = None):
         """
         :param pulumi.Input[_builtins.str] fs_type: The type of file system, such as `ext4`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -14456,6 +14672,30 @@ class VolumeMountOptionsArgs:
     @mount_flags.setter
     def mount_flags(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "mount_flags", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @mount_flags_wo.setter
+    def mount_flags_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mount_flags_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
+
+    @mount_flags_wo_version.setter
+    def mount_flags_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mount_flags_wo_version", value)
 
 
 class VolumeTopologyArgsDict(TypedDict):

@@ -30,7 +30,7 @@ class AclBindingRuleArgs:
         :param pulumi.Input[_builtins.str] auth_method: The name of the auth method whose logins the rule applies to.
         :param pulumi.Input[_builtins.str] bind_type: What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
         :param pulumi.Input[_builtins.str] bind_name: The name of the role or policy, which may hold claims such as `${value.team}`. It must be unset for `management`.
-        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] selector: An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
         """
         pulumi.set(__self__, "auth_method", auth_method)
@@ -82,7 +82,7 @@ class AclBindingRuleArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the rule is for, in up to 256 characters.
+        What the rule is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -117,7 +117,7 @@ class _AclBindingRuleState:
         :param pulumi.Input[_builtins.str] auth_method: The name of the auth method whose logins the rule applies to.
         :param pulumi.Input[_builtins.str] bind_name: The name of the role or policy, which may hold claims such as `${value.team}`. It must be unset for `management`.
         :param pulumi.Input[_builtins.str] bind_type: What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
-        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] selector: An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
         """
         if auth_method is not None:
@@ -171,7 +171,7 @@ class _AclBindingRuleState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the rule is for, in up to 256 characters.
+        What the rule is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -235,7 +235,7 @@ class AclBindingRule(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] auth_method: The name of the auth method whose logins the rule applies to.
         :param pulumi.Input[_builtins.str] bind_name: The name of the role or policy, which may hold claims such as `${value.team}`. It must be unset for `management`.
         :param pulumi.Input[_builtins.str] bind_type: What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
-        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] selector: An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
         """
         ...
@@ -333,7 +333,7 @@ class AclBindingRule(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] auth_method: The name of the auth method whose logins the rule applies to.
         :param pulumi.Input[_builtins.str] bind_name: The name of the role or policy, which may hold claims such as `${value.team}`. It must be unset for `management`.
         :param pulumi.Input[_builtins.str] bind_type: What a matching login is granted: a `role`, a `policy`, or `management` rights. A change to `management` replaces the rule.
-        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the rule is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] selector: An expression over the login's mapped claims, such as `"ops" in list.groups`. Unset matches every login.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -375,7 +375,7 @@ class AclBindingRule(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the rule is for, in up to 256 characters.
+        What the rule is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

@@ -29,7 +29,7 @@ class AclPolicyArgs:
         The set of arguments for constructing a AclPolicy resource.
 
         :param pulumi.Input[_builtins.str] rules_hcl: What the policy allows and denies, as HCL or JSON.
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input['AclPolicyJobAclArgs'] job_acl: Grants the policy to the workload identities of a namespace, job, group or task.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         """
@@ -57,7 +57,7 @@ class AclPolicyArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -100,7 +100,7 @@ class _AclPolicyState:
         """
         Input properties used for looking up and filtering AclPolicy resources.
 
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input['AclPolicyJobAclArgs'] job_acl: Grants the policy to the workload identities of a namespace, job, group or task.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] rules_hcl: What the policy allows and denies, as HCL or JSON.
@@ -118,7 +118,7 @@ class _AclPolicyState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -203,7 +203,7 @@ class AclPolicy(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[Union['AclPolicyJobAclArgs', 'AclPolicyJobAclArgsDict']] job_acl: Grants the policy to the workload identities of a namespace, job, group or task.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] rules_hcl: What the policy allows and denies, as HCL or JSON.
@@ -296,7 +296,7 @@ class AclPolicy(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[Union['AclPolicyJobAclArgs', 'AclPolicyJobAclArgsDict']] job_acl: Grants the policy to the workload identities of a namespace, job, group or task.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] rules_hcl: What the policy allows and denies, as HCL or JSON.
@@ -315,7 +315,7 @@ class AclPolicy(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

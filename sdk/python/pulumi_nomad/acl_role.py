@@ -28,7 +28,7 @@ class AclRoleArgs:
         The set of arguments for constructing a AclRole resource.
 
         :param pulumi.Input[Sequence[pulumi.Input['AclRolePolicyArgs']]] policies: The policies that the role grants: at least one, and all must exist.
-        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The role's name: up to 128 letters, digits and hyphens.
         """
         pulumi.set(__self__, "policies", policies)
@@ -53,7 +53,7 @@ class AclRoleArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the role is for, in up to 256 characters.
+        What the role is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -83,7 +83,7 @@ class _AclRoleState:
         """
         Input properties used for looking up and filtering AclRole resources.
 
-        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The role's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[Sequence[pulumi.Input['AclRolePolicyArgs']]] policies: The policies that the role grants: at least one, and all must exist.
         """
@@ -98,7 +98,7 @@ class _AclRoleState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the role is for, in up to 256 characters.
+        What the role is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -168,7 +168,7 @@ class AclRole(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The role's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[Sequence[pulumi.Input[Union['AclRolePolicyArgs', 'AclRolePolicyArgsDict']]]] policies: The policies that the role grants: at least one, and all must exist.
         """
@@ -255,7 +255,7 @@ class AclRole(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the role is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The role's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[Sequence[pulumi.Input[Union['AclRolePolicyArgs', 'AclRolePolicyArgsDict']]]] policies: The policies that the role grants: at least one, and all must exist.
         """
@@ -272,7 +272,7 @@ class AclRole(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the role is for, in up to 256 characters.
+        What the role is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

@@ -33,7 +33,10 @@ class CsiVolumeRegistrationArgs:
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional['CsiVolumeRegistrationTopologyRequestArgs']] = None):
         """
         The set of arguments for constructing a CsiVolumeRegistration resource.
@@ -50,7 +53,10 @@ class CsiVolumeRegistrationArgs:
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input['CsiVolumeRegistrationTopologyRequestArgs'] topology_request: Where the volume is.
         """
         pulumi.set(__self__, "external_id", external_id)
@@ -74,8 +80,14 @@ class CsiVolumeRegistrationArgs:
             pulumi.set(__self__, "namespace", namespace)
         if parameters is not None:
             pulumi.set(__self__, "parameters", parameters)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if secrets is not None:
             pulumi.set(__self__, "secrets", secrets)
+        if secrets_wo is not None:
+            pulumi.set(__self__, "secrets_wo", secrets_wo)
+        if secrets_wo_version is not None:
+            pulumi.set(__self__, "secrets_wo_version", secrets_wo_version)
         if topology_request is not None:
             pulumi.set(__self__, "topology_request", topology_request)
 
@@ -224,6 +236,18 @@ class CsiVolumeRegistrationArgs:
         pulumi.set(self, "parameters", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def secrets(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
@@ -234,6 +258,30 @@ class CsiVolumeRegistrationArgs:
     @secrets.setter
     def secrets(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @secrets_wo.setter
+    def secrets_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secrets_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
+
+    @secrets_wo_version.setter
+    def secrets_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "secrets_wo_version", value)
 
     @_builtins.property
     @pulumi.getter(name="topologyRequest")
@@ -272,8 +320,11 @@ class _CsiVolumeRegistrationState:
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
                  plugin_provider: pulumi.Input[Optional[_builtins.str]] = None,
                  plugin_provider_version: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  schedulable: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topologies: pulumi.Input[Optional[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyArgs']]]] = None,
                  topology_request: pulumi.Input[Optional['CsiVolumeRegistrationTopologyRequestArgs']] = None,
                  volume_id: pulumi.Input[Optional[_builtins.str]] = None):
@@ -301,8 +352,11 @@ class _CsiVolumeRegistrationState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationTopologyArgs']]] topologies: The places from which the volume can be reached.
         :param pulumi.Input['CsiVolumeRegistrationTopologyRequestArgs'] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
@@ -349,10 +403,16 @@ class _CsiVolumeRegistrationState:
             pulumi.set(__self__, "plugin_provider", plugin_provider)
         if plugin_provider_version is not None:
             pulumi.set(__self__, "plugin_provider_version", plugin_provider_version)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if schedulable is not None:
             pulumi.set(__self__, "schedulable", schedulable)
         if secrets is not None:
             pulumi.set(__self__, "secrets", secrets)
+        if secrets_wo is not None:
+            pulumi.set(__self__, "secrets_wo", secrets_wo)
+        if secrets_wo_version is not None:
+            pulumi.set(__self__, "secrets_wo_version", secrets_wo_version)
         if topologies is not None:
             pulumi.set(__self__, "topologies", topologies)
         if topology_request is not None:
@@ -613,6 +673,18 @@ class _CsiVolumeRegistrationState:
         pulumi.set(self, "plugin_provider_version", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def schedulable(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -635,6 +707,30 @@ class _CsiVolumeRegistrationState:
     @secrets.setter
     def secrets(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @secrets_wo.setter
+    def secrets_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secrets_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
+
+    @secrets_wo_version.setter
+    def secrets_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "secrets_wo_version", value)
 
     @_builtins.property
     @pulumi.getter
@@ -690,7 +786,10 @@ class CsiVolumeRegistration(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional[Union['CsiVolumeRegistrationTopologyRequestArgs', 'CsiVolumeRegistrationTopologyRequestArgsDict']]] = None,
                  volume_id: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -735,7 +834,10 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Union['CsiVolumeRegistrationTopologyRequestArgs', 'CsiVolumeRegistrationTopologyRequestArgsDict']] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
         """
@@ -799,7 +901,10 @@ class CsiVolumeRegistration(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional[Union['CsiVolumeRegistrationTopologyRequestArgs', 'CsiVolumeRegistrationTopologyRequestArgsDict']]] = None,
                  volume_id: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -826,7 +931,10 @@ class CsiVolumeRegistration(pulumi.CustomResource):
             if plugin_id is None and not opts.urn:
                 raise TypeError("Missing required property 'plugin_id'")
             __props__.__dict__["plugin_id"] = plugin_id
+            __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["secrets"] = None if secrets is None else pulumi.Output.secret(secrets)
+            __props__.__dict__["secrets_wo"] = None if secrets_wo is None else pulumi.Output.secret(secrets_wo)
+            __props__.__dict__["secrets_wo_version"] = secrets_wo_version
             __props__.__dict__["topology_request"] = topology_request
             if volume_id is None and not opts.urn:
                 raise TypeError("Missing required property 'volume_id'")
@@ -843,7 +951,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
             __props__.__dict__["plugin_provider_version"] = None
             __props__.__dict__["schedulable"] = None
             __props__.__dict__["topologies"] = None
-        secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["secrets"])
+        secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["secrets", "secretsWo"])
         opts = pulumi.ResourceOptions.merge(opts, secret_opts)
         super(CsiVolumeRegistration, __self__).__init__(
             'nomad:index/csiVolumeRegistration:CsiVolumeRegistration',
@@ -876,8 +984,11 @@ class CsiVolumeRegistration(pulumi.CustomResource):
             plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
             plugin_provider: pulumi.Input[Optional[_builtins.str]] = None,
             plugin_provider_version: pulumi.Input[Optional[_builtins.str]] = None,
+            policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             schedulable: pulumi.Input[Optional[_builtins.bool]] = None,
             secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+            secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+            secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
             topologies: pulumi.Input[Optional[Sequence[pulumi.Input[Union['CsiVolumeRegistrationTopologyArgs', 'CsiVolumeRegistrationTopologyArgsDict']]]]] = None,
             topology_request: pulumi.Input[Optional[Union['CsiVolumeRegistrationTopologyRequestArgs', 'CsiVolumeRegistrationTopologyRequestArgsDict']]] = None,
             volume_id: pulumi.Input[Optional[_builtins.str]] = None) -> 'CsiVolumeRegistration':
@@ -909,8 +1020,11 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CsiVolumeRegistrationTopologyArgs', 'CsiVolumeRegistrationTopologyArgsDict']]]] topologies: The places from which the volume can be reached.
         :param pulumi.Input[Union['CsiVolumeRegistrationTopologyRequestArgs', 'CsiVolumeRegistrationTopologyRequestArgsDict']] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
@@ -940,8 +1054,11 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         __props__.__dict__["plugin_id"] = plugin_id
         __props__.__dict__["plugin_provider"] = plugin_provider
         __props__.__dict__["plugin_provider_version"] = plugin_provider_version
+        __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["schedulable"] = schedulable
         __props__.__dict__["secrets"] = secrets
+        __props__.__dict__["secrets_wo"] = secrets_wo
+        __props__.__dict__["secrets_wo_version"] = secrets_wo_version
         __props__.__dict__["topologies"] = topologies
         __props__.__dict__["topology_request"] = topology_request
         __props__.__dict__["volume_id"] = volume_id
@@ -1116,6 +1233,14 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         return pulumi.get(self, "plugin_provider_version")
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @_builtins.property
     @pulumi.getter
     def schedulable(self) -> pulumi.Output[_builtins.bool]:
         """
@@ -1130,6 +1255,22 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         Credentials for the plugin. Nomad never shows them again.
         """
         return pulumi.get(self, "secrets")
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Output[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
 
     @_builtins.property
     @pulumi.getter

@@ -30,7 +30,8 @@ class DynamicHostVolumeArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None,
-                 parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+                 parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a DynamicHostVolume resource.
 
@@ -44,6 +45,7 @@ class DynamicHostVolumeArgs:
         :param pulumi.Input[_builtins.str] node_id: The ID of the volume's node. Nomad chooses one when it is not given.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         """
         pulumi.set(__self__, "capabilities", capabilities)
         pulumi.set(__self__, "plugin_id", plugin_id)
@@ -63,6 +65,8 @@ class DynamicHostVolumeArgs:
             pulumi.set(__self__, "node_pool", node_pool)
         if parameters is not None:
             pulumi.set(__self__, "parameters", parameters)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
 
     @_builtins.property
     @pulumi.getter
@@ -184,6 +188,18 @@ class DynamicHostVolumeArgs:
     def parameters(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "parameters", value)
 
+    @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
 
 @pulumi.input_type
 class _DynamicHostVolumeState:
@@ -203,6 +219,7 @@ class _DynamicHostVolumeState:
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  state: pulumi.Input[Optional[_builtins.str]] = None):
         """
         Input properties used for looking up and filtering DynamicHostVolume resources.
@@ -222,6 +239,7 @@ class _DynamicHostVolumeState:
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         if capabilities is not None:
@@ -254,6 +272,8 @@ class _DynamicHostVolumeState:
             pulumi.set(__self__, "parameters", parameters)
         if plugin_id is not None:
             pulumi.set(__self__, "plugin_id", plugin_id)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if state is not None:
             pulumi.set(__self__, "state", state)
 
@@ -438,6 +458,18 @@ class _DynamicHostVolumeState:
         pulumi.set(self, "plugin_id", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def state(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -466,6 +498,7 @@ class DynamicHostVolume(pulumi.CustomResource):
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
         A volume that a host volume plugin, such as the built-in `mkdir`, makes on one node. Deleting it deletes its data. Needs Nomad 1.10.
@@ -510,6 +543,7 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         """
         ...
     @overload
@@ -573,6 +607,7 @@ class DynamicHostVolume(pulumi.CustomResource):
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
         if not isinstance(opts, pulumi.ResourceOptions):
@@ -596,6 +631,7 @@ class DynamicHostVolume(pulumi.CustomResource):
             if plugin_id is None and not opts.urn:
                 raise TypeError("Missing required property 'plugin_id'")
             __props__.__dict__["plugin_id"] = plugin_id
+            __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["capacity"] = None
             __props__.__dict__["capacity_bytes"] = None
             __props__.__dict__["capacity_max_bytes"] = None
@@ -627,6 +663,7 @@ class DynamicHostVolume(pulumi.CustomResource):
             node_pool: pulumi.Input[Optional[_builtins.str]] = None,
             parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+            policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             state: pulumi.Input[Optional[_builtins.str]] = None) -> 'DynamicHostVolume':
         """
         Get an existing DynamicHostVolume resource's state with the given name, id, and optional extra
@@ -650,6 +687,7 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -671,6 +709,7 @@ class DynamicHostVolume(pulumi.CustomResource):
         __props__.__dict__["node_pool"] = node_pool
         __props__.__dict__["parameters"] = parameters
         __props__.__dict__["plugin_id"] = plugin_id
+        __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["state"] = state
         return DynamicHostVolume(resource_name, opts=opts, __props__=__props__)
 
@@ -793,6 +832,14 @@ class DynamicHostVolume(pulumi.CustomResource):
         The host volume plugin that makes the volume.
         """
         return pulumi.get(self, "plugin_id")
+
+    @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
 
     @_builtins.property
     @pulumi.getter

@@ -27,7 +27,8 @@ class DynamicHostVolumeRegistrationArgs:
                  capacity: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
-                 parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+                 parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a DynamicHostVolumeRegistration resource.
 
@@ -38,6 +39,7 @@ class DynamicHostVolumeRegistrationArgs:
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         """
         pulumi.set(__self__, "capabilities", capabilities)
         pulumi.set(__self__, "host_path", host_path)
@@ -50,6 +52,8 @@ class DynamicHostVolumeRegistrationArgs:
             pulumi.set(__self__, "namespace", namespace)
         if parameters is not None:
             pulumi.set(__self__, "parameters", parameters)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
 
     @_builtins.property
     @pulumi.getter
@@ -135,6 +139,18 @@ class DynamicHostVolumeRegistrationArgs:
     def parameters(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "parameters", value)
 
+    @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
 
 @pulumi.input_type
 class _DynamicHostVolumeRegistrationState:
@@ -152,6 +168,7 @@ class _DynamicHostVolumeRegistrationState:
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  state: pulumi.Input[Optional[_builtins.str]] = None):
         """
         Input properties used for looking up and filtering DynamicHostVolumeRegistration resources.
@@ -169,6 +186,7 @@ class _DynamicHostVolumeRegistrationState:
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
         :param pulumi.Input[_builtins.str] plugin_id: The plugin that made the volume, if one did.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         if capabilities is not None:
@@ -197,6 +215,8 @@ class _DynamicHostVolumeRegistrationState:
             pulumi.set(__self__, "parameters", parameters)
         if plugin_id is not None:
             pulumi.set(__self__, "plugin_id", plugin_id)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if state is not None:
             pulumi.set(__self__, "state", state)
 
@@ -357,6 +377,18 @@ class _DynamicHostVolumeRegistrationState:
         pulumi.set(self, "plugin_id", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def state(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -382,6 +414,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
         Registers a path that already exists on a node as a host volume. Deleting it leaves the data as it is, unless the volume was made by a plugin. Needs Nomad 1.10.
@@ -421,6 +454,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the node that has the path.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         """
         ...
     @overload
@@ -479,6 +513,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
         if not isinstance(opts, pulumi.ResourceOptions):
@@ -501,6 +536,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
                 raise TypeError("Missing required property 'node_id'")
             __props__.__dict__["node_id"] = node_id
             __props__.__dict__["parameters"] = parameters
+            __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["capacity_bytes"] = None
             __props__.__dict__["capacity_max_bytes"] = None
             __props__.__dict__["capacity_min_bytes"] = None
@@ -531,6 +567,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
             node_pool: pulumi.Input[Optional[_builtins.str]] = None,
             parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+            policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             state: pulumi.Input[Optional[_builtins.str]] = None) -> 'DynamicHostVolumeRegistration':
         """
         Get an existing DynamicHostVolumeRegistration resource's state with the given name, id, and optional extra
@@ -552,6 +589,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
         :param pulumi.Input[_builtins.str] plugin_id: The plugin that made the volume, if one did.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -571,6 +609,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         __props__.__dict__["node_pool"] = node_pool
         __props__.__dict__["parameters"] = parameters
         __props__.__dict__["plugin_id"] = plugin_id
+        __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["state"] = state
         return DynamicHostVolumeRegistration(resource_name, opts=opts, __props__=__props__)
 
@@ -677,6 +716,14 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         The plugin that made the volume, if one did.
         """
         return pulumi.get(self, "plugin_id")
+
+    @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
 
     @_builtins.property
     @pulumi.getter

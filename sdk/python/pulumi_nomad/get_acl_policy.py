@@ -44,7 +44,7 @@ class GetAclPolicyResult:
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

@@ -45,7 +45,7 @@ class GetAclRoleResult:
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the role is for, in up to 256 characters.
+        What the role is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

@@ -27,7 +27,7 @@ class GetNamespaceResult:
     """
     A collection of values returned by getNamespace.
     """
-    def __init__(__self__, capabilities=None, consul_configs=None, description=None, id=None, meta=None, name=None, node_pool_configs=None, quota=None, vault_configs=None):
+    def __init__(__self__, capabilities=None, consul_configs=None, description=None, id=None, meta=None, name=None, node_pool_configs=None, optional_extra_claims=None, quota=None, required_extra_claims=None, vault_configs=None):
         if capabilities and not isinstance(capabilities, list):
             raise TypeError("Expected argument 'capabilities' to be a list")
         pulumi.set(__self__, "capabilities", capabilities)
@@ -49,9 +49,15 @@ class GetNamespaceResult:
         if node_pool_configs and not isinstance(node_pool_configs, list):
             raise TypeError("Expected argument 'node_pool_configs' to be a list")
         pulumi.set(__self__, "node_pool_configs", node_pool_configs)
+        if optional_extra_claims and not isinstance(optional_extra_claims, dict):
+            raise TypeError("Expected argument 'optional_extra_claims' to be a dict")
+        pulumi.set(__self__, "optional_extra_claims", optional_extra_claims)
         if quota and not isinstance(quota, str):
             raise TypeError("Expected argument 'quota' to be a str")
         pulumi.set(__self__, "quota", quota)
+        if required_extra_claims and not isinstance(required_extra_claims, dict):
+            raise TypeError("Expected argument 'required_extra_claims' to be a dict")
+        pulumi.set(__self__, "required_extra_claims", required_extra_claims)
         if vault_configs and not isinstance(vault_configs, list):
             raise TypeError("Expected argument 'vault_configs' to be a list")
         pulumi.set(__self__, "vault_configs", vault_configs)
@@ -76,7 +82,7 @@ class GetNamespaceResult:
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the namespace is for, in up to 256 characters.
+        What the namespace is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -113,12 +119,28 @@ class GetNamespaceResult:
         return pulumi.get(self, "node_pool_configs")
 
     @_builtins.property
+    @pulumi.getter(name="optionalExtraClaims")
+    def optional_extra_claims(self) -> Mapping[str, _builtins.str]:
+        """
+        Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        """
+        return pulumi.get(self, "optional_extra_claims")
+
+    @_builtins.property
     @pulumi.getter
     def quota(self) -> _builtins.str:
         """
         The quota specification that limits the namespace. Needs Nomad Enterprise.
         """
         return pulumi.get(self, "quota")
+
+    @_builtins.property
+    @pulumi.getter(name="requiredExtraClaims")
+    def required_extra_claims(self) -> Mapping[str, _builtins.str]:
+        """
+        Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        """
+        return pulumi.get(self, "required_extra_claims")
 
     @_builtins.property
     @pulumi.getter(name="vaultConfigs")
@@ -142,7 +164,9 @@ class AwaitableGetNamespaceResult(GetNamespaceResult):
             meta=self.meta,
             name=self.name,
             node_pool_configs=self.node_pool_configs,
+            optional_extra_claims=self.optional_extra_claims,
             quota=self.quota,
+            required_extra_claims=self.required_extra_claims,
             vault_configs=self.vault_configs)
 
 
@@ -177,7 +201,9 @@ def get_namespace(name: Optional[_builtins.str] = None,
         meta=pulumi.get(__ret__, 'meta'),
         name=pulumi.get(__ret__, 'name'),
         node_pool_configs=pulumi.get(__ret__, 'node_pool_configs'),
+        optional_extra_claims=pulumi.get(__ret__, 'optional_extra_claims'),
         quota=pulumi.get(__ret__, 'quota'),
+        required_extra_claims=pulumi.get(__ret__, 'required_extra_claims'),
         vault_configs=pulumi.get(__ret__, 'vault_configs'))
 def get_namespace_output(name: pulumi.Input[Optional[_builtins.str]] = None,
                          opts: Optional[Union[pulumi.InvokeOptions, pulumi.InvokeOutputOptions]] = None) -> pulumi.Output[GetNamespaceResult]:
@@ -209,5 +235,7 @@ def get_namespace_output(name: pulumi.Input[Optional[_builtins.str]] = None,
         meta=pulumi.get(__response__, 'meta'),
         name=pulumi.get(__response__, 'name'),
         node_pool_configs=pulumi.get(__response__, 'node_pool_configs'),
+        optional_extra_claims=pulumi.get(__response__, 'optional_extra_claims'),
         quota=pulumi.get(__response__, 'quota'),
+        required_extra_claims=pulumi.get(__response__, 'required_extra_claims'),
         vault_configs=pulumi.get(__response__, 'vault_configs')))

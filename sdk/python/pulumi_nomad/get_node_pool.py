@@ -51,7 +51,7 @@ class GetNodePoolResult:
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the node pool is for, in up to 256 characters.
+        What the node pool is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

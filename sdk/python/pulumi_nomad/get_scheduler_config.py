@@ -26,16 +26,25 @@ class GetSchedulerConfigResult:
     """
     A collection of values returned by getSchedulerConfig.
     """
-    def __init__(__self__, id=None, memory_oversubscription_enabled=None, preemption_config=None, scheduler_algorithm=None):
+    def __init__(__self__, id=None, memory_oversubscription_enabled=None, node_limit_for_feasibility_checks=None, pause_eval_broker=None, preemption_config=None, reject_job_registration=None, scheduler_algorithm=None):
         if id and not isinstance(id, str):
             raise TypeError("Expected argument 'id' to be a str")
         pulumi.set(__self__, "id", id)
         if memory_oversubscription_enabled and not isinstance(memory_oversubscription_enabled, bool):
             raise TypeError("Expected argument 'memory_oversubscription_enabled' to be a bool")
         pulumi.set(__self__, "memory_oversubscription_enabled", memory_oversubscription_enabled)
+        if node_limit_for_feasibility_checks and not isinstance(node_limit_for_feasibility_checks, int):
+            raise TypeError("Expected argument 'node_limit_for_feasibility_checks' to be a int")
+        pulumi.set(__self__, "node_limit_for_feasibility_checks", node_limit_for_feasibility_checks)
+        if pause_eval_broker and not isinstance(pause_eval_broker, bool):
+            raise TypeError("Expected argument 'pause_eval_broker' to be a bool")
+        pulumi.set(__self__, "pause_eval_broker", pause_eval_broker)
         if preemption_config and not isinstance(preemption_config, dict):
             raise TypeError("Expected argument 'preemption_config' to be a dict")
         pulumi.set(__self__, "preemption_config", preemption_config)
+        if reject_job_registration and not isinstance(reject_job_registration, bool):
+            raise TypeError("Expected argument 'reject_job_registration' to be a bool")
+        pulumi.set(__self__, "reject_job_registration", reject_job_registration)
         if scheduler_algorithm and not isinstance(scheduler_algorithm, str):
             raise TypeError("Expected argument 'scheduler_algorithm' to be a str")
         pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
@@ -57,12 +66,36 @@ class GetSchedulerConfigResult:
         return pulumi.get(self, "memory_oversubscription_enabled")
 
     @_builtins.property
+    @pulumi.getter(name="nodeLimitForFeasibilityChecks")
+    def node_limit_for_feasibility_checks(self) -> _builtins.int:
+        """
+        How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "node_limit_for_feasibility_checks")
+
+    @_builtins.property
+    @pulumi.getter(name="pauseEvalBroker")
+    def pause_eval_broker(self) -> _builtins.bool:
+        """
+        Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "pause_eval_broker")
+
+    @_builtins.property
     @pulumi.getter(name="preemptionConfig")
     def preemption_config(self) -> Mapping[str, _builtins.bool]:
         """
         Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
         """
         return pulumi.get(self, "preemption_config")
+
+    @_builtins.property
+    @pulumi.getter(name="rejectJobRegistration")
+    def reject_job_registration(self) -> _builtins.bool:
+        """
+        Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "reject_job_registration")
 
     @_builtins.property
     @pulumi.getter(name="schedulerAlgorithm")
@@ -81,7 +114,10 @@ class AwaitableGetSchedulerConfigResult(GetSchedulerConfigResult):
         return GetSchedulerConfigResult(
             id=self.id,
             memory_oversubscription_enabled=self.memory_oversubscription_enabled,
+            node_limit_for_feasibility_checks=self.node_limit_for_feasibility_checks,
+            pause_eval_broker=self.pause_eval_broker,
             preemption_config=self.preemption_config,
+            reject_job_registration=self.reject_job_registration,
             scheduler_algorithm=self.scheduler_algorithm)
 
 
@@ -106,7 +142,10 @@ def get_scheduler_config(opts: Optional[pulumi.InvokeOptions] = None) -> Awaitab
     return AwaitableGetSchedulerConfigResult(
         id=pulumi.get(__ret__, 'id'),
         memory_oversubscription_enabled=pulumi.get(__ret__, 'memory_oversubscription_enabled'),
+        node_limit_for_feasibility_checks=pulumi.get(__ret__, 'node_limit_for_feasibility_checks'),
+        pause_eval_broker=pulumi.get(__ret__, 'pause_eval_broker'),
         preemption_config=pulumi.get(__ret__, 'preemption_config'),
+        reject_job_registration=pulumi.get(__ret__, 'reject_job_registration'),
         scheduler_algorithm=pulumi.get(__ret__, 'scheduler_algorithm'))
 def get_scheduler_config_output(opts: Optional[Union[pulumi.InvokeOptions, pulumi.InvokeOutputOptions]] = None) -> pulumi.Output[GetSchedulerConfigResult]:
     """
@@ -128,5 +167,8 @@ def get_scheduler_config_output(opts: Optional[Union[pulumi.InvokeOptions, pulum
     return __ret__.apply(lambda __response__: GetSchedulerConfigResult(
         id=pulumi.get(__response__, 'id'),
         memory_oversubscription_enabled=pulumi.get(__response__, 'memory_oversubscription_enabled'),
+        node_limit_for_feasibility_checks=pulumi.get(__response__, 'node_limit_for_feasibility_checks'),
+        pause_eval_broker=pulumi.get(__response__, 'pause_eval_broker'),
         preemption_config=pulumi.get(__response__, 'preemption_config'),
+        reject_job_registration=pulumi.get(__response__, 'reject_job_registration'),
         scheduler_algorithm=pulumi.get(__response__, 'scheduler_algorithm')))

@@ -27,7 +27,10 @@ class GetServiceResult:
     """
     A collection of values returned by getService.
     """
-    def __init__(__self__, filter=None, id=None, instances=None, name=None, namespace=None):
+    def __init__(__self__, choose=None, filter=None, id=None, instances=None, name=None, namespace=None, service_name=None):
+        if choose and not isinstance(choose, str):
+            raise TypeError("Expected argument 'choose' to be a str")
+        pulumi.set(__self__, "choose", choose)
         if filter and not isinstance(filter, str):
             raise TypeError("Expected argument 'filter' to be a str")
         pulumi.set(__self__, "filter", filter)
@@ -43,6 +46,17 @@ class GetServiceResult:
         if namespace and not isinstance(namespace, str):
             raise TypeError("Expected argument 'namespace' to be a str")
         pulumi.set(__self__, "namespace", namespace)
+        if service_name and not isinstance(service_name, str):
+            raise TypeError("Expected argument 'service_name' to be a str")
+        pulumi.set(__self__, "service_name", service_name)
+
+    @_builtins.property
+    @pulumi.getter
+    def choose(self) -> Optional[_builtins.str]:
+        """
+        Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
+        """
+        return pulumi.get(self, "choose")
 
     @_builtins.property
     @pulumi.getter
@@ -72,7 +86,7 @@ class GetServiceResult:
     @pulumi.getter
     def name(self) -> _builtins.str:
         """
-        The service's name.
+        The service's name. Set this or `service_name`.
         """
         return pulumi.get(self, "name")
 
@@ -84,6 +98,14 @@ class GetServiceResult:
         """
         return pulumi.get(self, "namespace")
 
+    @_builtins.property
+    @pulumi.getter(name="serviceName")
+    def service_name(self) -> _builtins.str:
+        """
+        The same as `name`, under the name that HashiCorp's provider gives it.
+        """
+        return pulumi.get(self, "service_name")
+
 
 class AwaitableGetServiceResult(GetServiceResult):
     # pylint: disable=using-constant-test
@@ -91,16 +113,20 @@ class AwaitableGetServiceResult(GetServiceResult):
         if False:
             yield self
         return GetServiceResult(
+            choose=self.choose,
             filter=self.filter,
             id=self.id,
             instances=self.instances,
             name=self.name,
-            namespace=self.namespace)
+            namespace=self.namespace,
+            service_name=self.service_name)
 
 
-def get_service(filter: Optional[_builtins.str] = None,
+def get_service(choose: Optional[_builtins.str] = None,
+                filter: Optional[_builtins.str] = None,
                 name: Optional[_builtins.str] = None,
                 namespace: Optional[_builtins.str] = None,
+                service_name: Optional[_builtins.str] = None,
                 opts: Optional[pulumi.InvokeOptions] = None) -> AwaitableGetServiceResult:
     """
     Finds the addresses of a service in Nomad's own service discovery.
@@ -111,32 +137,40 @@ def get_service(filter: Optional[_builtins.str] = None,
     import pulumi
     import pulumi_nomad as nomad
 
-    database = nomad.get_service(name="postgres",
+    database = nomad.get_service(service_name="postgres",
         namespace="payments")
     pulumi.export("instances", database.instances)
     ```
 
 
+    :param _builtins.str choose: Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
     :param _builtins.str filter: A Nomad filter expression, such as `Tags contains "primary"`.
-    :param _builtins.str name: The service's name.
+    :param _builtins.str name: The service's name. Set this or `service_name`.
     :param _builtins.str namespace: The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
+    :param _builtins.str service_name: The same as `name`, under the name that HashiCorp's provider gives it.
     """
     __args__ = dict()
+    __args__['choose'] = choose
     __args__['filter'] = filter
     __args__['name'] = name
     __args__['namespace'] = namespace
+    __args__['serviceName'] = service_name
     opts = pulumi.InvokeOptions.merge(_utilities.get_invoke_opts_defaults(), opts)
     __ret__ = pulumi.runtime.invoke('nomad:index/getService:getService', __args__, opts=opts, typ=GetServiceResult).value
 
     return AwaitableGetServiceResult(
+        choose=pulumi.get(__ret__, 'choose'),
         filter=pulumi.get(__ret__, 'filter'),
         id=pulumi.get(__ret__, 'id'),
         instances=pulumi.get(__ret__, 'instances'),
         name=pulumi.get(__ret__, 'name'),
-        namespace=pulumi.get(__ret__, 'namespace'))
-def get_service_output(filter: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
-                       name: pulumi.Input[Optional[_builtins.str]] = None,
+        namespace=pulumi.get(__ret__, 'namespace'),
+        service_name=pulumi.get(__ret__, 'service_name'))
+def get_service_output(choose: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
+                       filter: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
+                       name: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
                        namespace: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
+                       service_name: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
                        opts: Optional[Union[pulumi.InvokeOptions, pulumi.InvokeOutputOptions]] = None) -> pulumi.Output[GetServiceResult]:
     """
     Finds the addresses of a service in Nomad's own service discovery.
@@ -147,25 +181,31 @@ def get_service_output(filter: pulumi.Input[Optional[Optional[_builtins.str]]] =
     import pulumi
     import pulumi_nomad as nomad
 
-    database = nomad.get_service(name="postgres",
+    database = nomad.get_service(service_name="postgres",
         namespace="payments")
     pulumi.export("instances", database.instances)
     ```
 
 
+    :param _builtins.str choose: Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.
     :param _builtins.str filter: A Nomad filter expression, such as `Tags contains "primary"`.
-    :param _builtins.str name: The service's name.
+    :param _builtins.str name: The service's name. Set this or `service_name`.
     :param _builtins.str namespace: The namespace to look in, or `*` for all. The default is that of `NOMAD_NAMESPACE`, or else `default`.
+    :param _builtins.str service_name: The same as `name`, under the name that HashiCorp's provider gives it.
     """
     __args__ = dict()
+    __args__['choose'] = choose
     __args__['filter'] = filter
     __args__['name'] = name
     __args__['namespace'] = namespace
+    __args__['serviceName'] = service_name
     opts = pulumi.InvokeOutputOptions.merge(_utilities.get_invoke_opts_defaults(), opts)
     __ret__ = pulumi.runtime.invoke_output('nomad:index/getService:getService', __args__, opts=opts, typ=GetServiceResult)
     return __ret__.apply(lambda __response__: GetServiceResult(
+        choose=pulumi.get(__response__, 'choose'),
         filter=pulumi.get(__response__, 'filter'),
         id=pulumi.get(__response__, 'id'),
         instances=pulumi.get(__response__, 'instances'),
         name=pulumi.get(__response__, 'name'),
-        namespace=pulumi.get(__response__, 'namespace')))
+        namespace=pulumi.get(__response__, 'namespace'),
+        service_name=pulumi.get(__response__, 'service_name')))

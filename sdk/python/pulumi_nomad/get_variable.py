@@ -26,13 +26,16 @@ class GetVariableResult:
     """
     A collection of values returned by getVariable.
     """
-    def __init__(__self__, id=None, items=None, namespace=None, path=None):
+    def __init__(__self__, id=None, items=None, modify_index=None, namespace=None, path=None):
         if id and not isinstance(id, str):
             raise TypeError("Expected argument 'id' to be a str")
         pulumi.set(__self__, "id", id)
         if items and not isinstance(items, dict):
             raise TypeError("Expected argument 'items' to be a dict")
         pulumi.set(__self__, "items", items)
+        if modify_index and not isinstance(modify_index, int):
+            raise TypeError("Expected argument 'modify_index' to be a int")
+        pulumi.set(__self__, "modify_index", modify_index)
         if namespace and not isinstance(namespace, str):
             raise TypeError("Expected argument 'namespace' to be a str")
         pulumi.set(__self__, "namespace", namespace)
@@ -55,6 +58,14 @@ class GetVariableResult:
         The variable's keys and values.
         """
         return pulumi.get(self, "items")
+
+    @_builtins.property
+    @pulumi.getter(name="modifyIndex")
+    def modify_index(self) -> _builtins.int:
+        """
+        A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        """
+        return pulumi.get(self, "modify_index")
 
     @_builtins.property
     @pulumi.getter
@@ -81,6 +92,7 @@ class AwaitableGetVariableResult(GetVariableResult):
         return GetVariableResult(
             id=self.id,
             items=self.items,
+            modify_index=self.modify_index,
             namespace=self.namespace,
             path=self.path)
 
@@ -115,6 +127,7 @@ def get_variable(namespace: Optional[_builtins.str] = None,
     return AwaitableGetVariableResult(
         id=pulumi.get(__ret__, 'id'),
         items=pulumi.get(__ret__, 'items'),
+        modify_index=pulumi.get(__ret__, 'modify_index'),
         namespace=pulumi.get(__ret__, 'namespace'),
         path=pulumi.get(__ret__, 'path'))
 def get_variable_output(namespace: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
@@ -146,5 +159,6 @@ def get_variable_output(namespace: pulumi.Input[Optional[Optional[_builtins.str]
     return __ret__.apply(lambda __response__: GetVariableResult(
         id=pulumi.get(__response__, 'id'),
         items=pulumi.get(__response__, 'items'),
+        modify_index=pulumi.get(__response__, 'modify_index'),
         namespace=pulumi.get(__response__, 'namespace'),
         path=pulumi.get(__response__, 'path')))

@@ -27,18 +27,22 @@ class NamespaceArgs:
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool_config: pulumi.Input[Optional['NamespaceNodePoolConfigArgs']] = None,
+                 optional_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 required_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_config: pulumi.Input[Optional['NamespaceVaultConfigArgs']] = None):
         """
         The set of arguments for constructing a Namespace resource.
 
         :param pulumi.Input['NamespaceCapabilitiesArgs'] capabilities: Limits on what the namespace's jobs may use.
         :param pulumi.Input['NamespaceConsulConfigArgs'] consul_config: Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
-        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The namespace's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input['NamespaceNodePoolConfigArgs'] node_pool_config: Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] optional_extra_claims: Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
         :param pulumi.Input[_builtins.str] quota: The quota specification that limits the namespace. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] required_extra_claims: Claims that every workload identity in the namespace gets. Needs Nomad 2.
         :param pulumi.Input['NamespaceVaultConfigArgs'] vault_config: Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
         """
         if capabilities is not None:
@@ -53,8 +57,12 @@ class NamespaceArgs:
             pulumi.set(__self__, "name", name)
         if node_pool_config is not None:
             pulumi.set(__self__, "node_pool_config", node_pool_config)
+        if optional_extra_claims is not None:
+            pulumi.set(__self__, "optional_extra_claims", optional_extra_claims)
         if quota is not None:
             pulumi.set(__self__, "quota", quota)
+        if required_extra_claims is not None:
+            pulumi.set(__self__, "required_extra_claims", required_extra_claims)
         if vault_config is not None:
             pulumi.set(__self__, "vault_config", vault_config)
 
@@ -86,7 +94,7 @@ class NamespaceArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the namespace is for, in up to 256 characters.
+        What the namespace is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -131,6 +139,18 @@ class NamespaceArgs:
         pulumi.set(self, "node_pool_config", value)
 
     @_builtins.property
+    @pulumi.getter(name="optionalExtraClaims")
+    def optional_extra_claims(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        """
+        return pulumi.get(self, "optional_extra_claims")
+
+    @optional_extra_claims.setter
+    def optional_extra_claims(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "optional_extra_claims", value)
+
+    @_builtins.property
     @pulumi.getter
     def quota(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -141,6 +161,18 @@ class NamespaceArgs:
     @quota.setter
     def quota(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "quota", value)
+
+    @_builtins.property
+    @pulumi.getter(name="requiredExtraClaims")
+    def required_extra_claims(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        """
+        return pulumi.get(self, "required_extra_claims")
+
+    @required_extra_claims.setter
+    def required_extra_claims(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "required_extra_claims", value)
 
     @_builtins.property
     @pulumi.getter(name="vaultConfig")
@@ -164,18 +196,22 @@ class _NamespaceState:
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool_config: pulumi.Input[Optional['NamespaceNodePoolConfigArgs']] = None,
+                 optional_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 required_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_config: pulumi.Input[Optional['NamespaceVaultConfigArgs']] = None):
         """
         Input properties used for looking up and filtering Namespace resources.
 
         :param pulumi.Input['NamespaceCapabilitiesArgs'] capabilities: Limits on what the namespace's jobs may use.
         :param pulumi.Input['NamespaceConsulConfigArgs'] consul_config: Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
-        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The namespace's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input['NamespaceNodePoolConfigArgs'] node_pool_config: Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] optional_extra_claims: Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
         :param pulumi.Input[_builtins.str] quota: The quota specification that limits the namespace. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] required_extra_claims: Claims that every workload identity in the namespace gets. Needs Nomad 2.
         :param pulumi.Input['NamespaceVaultConfigArgs'] vault_config: Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
         """
         if capabilities is not None:
@@ -190,8 +226,12 @@ class _NamespaceState:
             pulumi.set(__self__, "name", name)
         if node_pool_config is not None:
             pulumi.set(__self__, "node_pool_config", node_pool_config)
+        if optional_extra_claims is not None:
+            pulumi.set(__self__, "optional_extra_claims", optional_extra_claims)
         if quota is not None:
             pulumi.set(__self__, "quota", quota)
+        if required_extra_claims is not None:
+            pulumi.set(__self__, "required_extra_claims", required_extra_claims)
         if vault_config is not None:
             pulumi.set(__self__, "vault_config", vault_config)
 
@@ -223,7 +263,7 @@ class _NamespaceState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the namespace is for, in up to 256 characters.
+        What the namespace is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -268,6 +308,18 @@ class _NamespaceState:
         pulumi.set(self, "node_pool_config", value)
 
     @_builtins.property
+    @pulumi.getter(name="optionalExtraClaims")
+    def optional_extra_claims(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        """
+        return pulumi.get(self, "optional_extra_claims")
+
+    @optional_extra_claims.setter
+    def optional_extra_claims(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "optional_extra_claims", value)
+
+    @_builtins.property
     @pulumi.getter
     def quota(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -278,6 +330,18 @@ class _NamespaceState:
     @quota.setter
     def quota(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "quota", value)
+
+    @_builtins.property
+    @pulumi.getter(name="requiredExtraClaims")
+    def required_extra_claims(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        """
+        return pulumi.get(self, "required_extra_claims")
+
+    @required_extra_claims.setter
+    def required_extra_claims(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "required_extra_claims", value)
 
     @_builtins.property
     @pulumi.getter(name="vaultConfig")
@@ -304,11 +368,13 @@ class Namespace(pulumi.CustomResource):
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool_config: pulumi.Input[Optional[Union['NamespaceNodePoolConfigArgs', 'NamespaceNodePoolConfigArgsDict']]] = None,
+                 optional_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 required_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_config: pulumi.Input[Optional[Union['NamespaceVaultConfigArgs', 'NamespaceVaultConfigArgsDict']]] = None,
                  __props__=None):
         """
-        A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+        A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
 
         ## Example Usage
 
@@ -340,11 +406,13 @@ class Namespace(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Union['NamespaceCapabilitiesArgs', 'NamespaceCapabilitiesArgsDict']] capabilities: Limits on what the namespace's jobs may use.
         :param pulumi.Input[Union['NamespaceConsulConfigArgs', 'NamespaceConsulConfigArgsDict']] consul_config: Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
-        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The namespace's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[Union['NamespaceNodePoolConfigArgs', 'NamespaceNodePoolConfigArgsDict']] node_pool_config: Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] optional_extra_claims: Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
         :param pulumi.Input[_builtins.str] quota: The quota specification that limits the namespace. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] required_extra_claims: Claims that every workload identity in the namespace gets. Needs Nomad 2.
         :param pulumi.Input[Union['NamespaceVaultConfigArgs', 'NamespaceVaultConfigArgsDict']] vault_config: Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
         """
         ...
@@ -354,7 +422,7 @@ class Namespace(pulumi.CustomResource):
                  args: Optional[NamespaceArgs] = None,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+        A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
 
         ## Example Usage
 
@@ -403,7 +471,9 @@ class Namespace(pulumi.CustomResource):
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool_config: pulumi.Input[Optional[Union['NamespaceNodePoolConfigArgs', 'NamespaceNodePoolConfigArgsDict']]] = None,
+                 optional_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 required_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_config: pulumi.Input[Optional[Union['NamespaceVaultConfigArgs', 'NamespaceVaultConfigArgsDict']]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -420,7 +490,9 @@ class Namespace(pulumi.CustomResource):
             __props__.__dict__["meta"] = meta
             __props__.__dict__["name"] = name
             __props__.__dict__["node_pool_config"] = node_pool_config
+            __props__.__dict__["optional_extra_claims"] = optional_extra_claims
             __props__.__dict__["quota"] = quota
+            __props__.__dict__["required_extra_claims"] = required_extra_claims
             __props__.__dict__["vault_config"] = vault_config
         super(Namespace, __self__).__init__(
             'nomad:index/namespace:Namespace',
@@ -438,7 +510,9 @@ class Namespace(pulumi.CustomResource):
             meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
             node_pool_config: pulumi.Input[Optional[Union['NamespaceNodePoolConfigArgs', 'NamespaceNodePoolConfigArgsDict']]] = None,
+            optional_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             quota: pulumi.Input[Optional[_builtins.str]] = None,
+            required_extra_claims: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             vault_config: pulumi.Input[Optional[Union['NamespaceVaultConfigArgs', 'NamespaceVaultConfigArgsDict']]] = None) -> 'Namespace':
         """
         Get an existing Namespace resource's state with the given name, id, and optional extra
@@ -449,11 +523,13 @@ class Namespace(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Union['NamespaceCapabilitiesArgs', 'NamespaceCapabilitiesArgsDict']] capabilities: Limits on what the namespace's jobs may use.
         :param pulumi.Input[Union['NamespaceConsulConfigArgs', 'NamespaceConsulConfigArgsDict']] consul_config: Which Consul clusters the namespace's jobs may use. Needs Nomad Enterprise.
-        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the namespace is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The namespace's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[Union['NamespaceNodePoolConfigArgs', 'NamespaceNodePoolConfigArgsDict']] node_pool_config: Which node pools the namespace's jobs may use. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] optional_extra_claims: Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
         :param pulumi.Input[_builtins.str] quota: The quota specification that limits the namespace. Needs Nomad Enterprise.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] required_extra_claims: Claims that every workload identity in the namespace gets. Needs Nomad 2.
         :param pulumi.Input[Union['NamespaceVaultConfigArgs', 'NamespaceVaultConfigArgsDict']] vault_config: Which Vault clusters the namespace's jobs may use. Needs Nomad Enterprise.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -466,7 +542,9 @@ class Namespace(pulumi.CustomResource):
         __props__.__dict__["meta"] = meta
         __props__.__dict__["name"] = name
         __props__.__dict__["node_pool_config"] = node_pool_config
+        __props__.__dict__["optional_extra_claims"] = optional_extra_claims
         __props__.__dict__["quota"] = quota
+        __props__.__dict__["required_extra_claims"] = required_extra_claims
         __props__.__dict__["vault_config"] = vault_config
         return Namespace(resource_name, opts=opts, __props__=__props__)
 
@@ -490,7 +568,7 @@ class Namespace(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the namespace is for, in up to 256 characters.
+        What the namespace is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -519,12 +597,28 @@ class Namespace(pulumi.CustomResource):
         return pulumi.get(self, "node_pool_config")
 
     @_builtins.property
+    @pulumi.getter(name="optionalExtraClaims")
+    def optional_extra_claims(self) -> pulumi.Output[Optional[Mapping[str, _builtins.str]]]:
+        """
+        Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+        """
+        return pulumi.get(self, "optional_extra_claims")
+
+    @_builtins.property
     @pulumi.getter
     def quota(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
         The quota specification that limits the namespace. Needs Nomad Enterprise.
         """
         return pulumi.get(self, "quota")
+
+    @_builtins.property
+    @pulumi.getter(name="requiredExtraClaims")
+    def required_extra_claims(self) -> pulumi.Output[Optional[Mapping[str, _builtins.str]]]:
+        """
+        Claims that every workload identity in the namespace gets. Needs Nomad 2.
+        """
+        return pulumi.get(self, "required_extra_claims")
 
     @_builtins.property
     @pulumi.getter(name="vaultConfig")

@@ -29,7 +29,7 @@ class NodePoolArgs:
         """
         The set of arguments for constructing a NodePool resource.
 
-        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
         :param pulumi.Input[_builtins.str] node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
@@ -50,7 +50,7 @@ class NodePoolArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the node pool is for, in up to 256 characters.
+        What the node pool is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -118,7 +118,7 @@ class _NodePoolState:
         """
         Input properties used for looking up and filtering NodePool resources.
 
-        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
         :param pulumi.Input[_builtins.str] node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
@@ -139,7 +139,7 @@ class _NodePoolState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the node pool is for, in up to 256 characters.
+        What the node pool is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -236,7 +236,7 @@ class NodePool(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
         :param pulumi.Input[_builtins.str] node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
@@ -330,7 +330,7 @@ class NodePool(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the node pool is for, in up to 256 bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Free-form labels.
         :param pulumi.Input[_builtins.str] name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
         :param pulumi.Input[_builtins.str] node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
@@ -351,7 +351,7 @@ class NodePool(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the node pool is for, in up to 256 characters.
+        What the node pool is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

@@ -252,6 +252,10 @@ class AclAuthMethodConfig(dict):
             suggest = "oidc_client_id"
         elif key == "oidcClientSecret":
             suggest = "oidc_client_secret"
+        elif key == "oidcClientSecretWo":
+            suggest = "oidc_client_secret_wo"
+        elif key == "oidcClientSecretWoVersion":
+            suggest = "oidc_client_secret_wo_version"
         elif key == "oidcDisableUserinfo":
             suggest = "oidc_disable_userinfo"
         elif key == "oidcDiscoveryUrl":
@@ -292,6 +296,8 @@ class AclAuthMethodConfig(dict):
                  oidc_client_assertion: Optional['outputs.AclAuthMethodConfigOidcClientAssertion'] = None,
                  oidc_client_id: Optional[_builtins.str] = None,
                  oidc_client_secret: Optional[_builtins.str] = None,
+                 oidc_client_secret_wo: Optional[_builtins.str] = None,
+                 oidc_client_secret_wo_version: Optional[_builtins.int] = None,
                  oidc_disable_userinfo: Optional[_builtins.bool] = None,
                  oidc_discovery_url: Optional[_builtins.str] = None,
                  oidc_enable_pkce: Optional[_builtins.bool] = None,
@@ -314,6 +320,8 @@ class AclAuthMethodConfig(dict):
         :param 'AclAuthMethodConfigOidcClientAssertionArgs' oidc_client_assertion: Has Nomad prove itself with a signed JWT. Needs Nomad 1.10.
         :param _builtins.str oidc_client_id: Nomad's client ID at the OIDC provider.
         :param _builtins.str oidc_client_secret: Nomad's client secret at the OIDC provider. Nomad never returns it.
+        :param _builtins.str oidc_client_secret_wo: Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int oidc_client_secret_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param _builtins.bool oidc_disable_userinfo: Keeps Nomad from asking the UserInfo endpoint for more claims.
         :param _builtins.str oidc_discovery_url: The OIDC issuer's URL, without `/.well-known/openid-configuration`.
         :param _builtins.bool oidc_enable_pkce: Uses PKCE in the OIDC flow. Needs Nomad 1.10.
@@ -351,6 +359,10 @@ class AclAuthMethodConfig(dict):
             pulumi.set(__self__, "oidc_client_id", oidc_client_id)
         if oidc_client_secret is not None:
             pulumi.set(__self__, "oidc_client_secret", oidc_client_secret)
+        if oidc_client_secret_wo is not None:
+            pulumi.set(__self__, "oidc_client_secret_wo", oidc_client_secret_wo)
+        if oidc_client_secret_wo_version is not None:
+            pulumi.set(__self__, "oidc_client_secret_wo_version", oidc_client_secret_wo_version)
         if oidc_disable_userinfo is not None:
             pulumi.set(__self__, "oidc_disable_userinfo", oidc_disable_userinfo)
         if oidc_discovery_url is not None:
@@ -483,6 +495,22 @@ class AclAuthMethodConfig(dict):
         Nomad's client secret at the OIDC provider. Nomad never returns it.
         """
         return pulumi.get(self, "oidc_client_secret")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecretWo")
+    def oidc_client_secret_wo(self) -> Optional[_builtins.str]:
+        """
+        Nomad's client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "oidc_client_secret_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="oidcClientSecretWoVersion")
+    def oidc_client_secret_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "oidc_client_secret_wo_version")
 
     @_builtins.property
     @pulumi.getter(name="oidcDisableUserinfo")
@@ -639,6 +667,10 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
             suggest = "pem_key"
         elif key == "pemKeyFile":
             suggest = "pem_key_file"
+        elif key == "pemKeyWo":
+            suggest = "pem_key_wo"
+        elif key == "pemKeyWoVersion":
+            suggest = "pem_key_wo_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in AclAuthMethodConfigOidcClientAssertionPrivateKey. Access the value via the '{suggest}' property getter instead.")
@@ -657,7 +689,9 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
                  pem_cert: Optional[_builtins.str] = None,
                  pem_cert_file: Optional[_builtins.str] = None,
                  pem_key: Optional[_builtins.str] = None,
-                 pem_key_file: Optional[_builtins.str] = None):
+                 pem_key_file: Optional[_builtins.str] = None,
+                 pem_key_wo: Optional[_builtins.str] = None,
+                 pem_key_wo_version: Optional[_builtins.int] = None):
         """
         :param _builtins.str key_id: The key's ID at the OIDC provider, with `kid` as the `key_id_header`.
         :param _builtins.str key_id_header: The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.
@@ -665,6 +699,8 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
         :param _builtins.str pem_cert_file: The certificate's absolute path on the Nomad servers.
         :param _builtins.str pem_key: The RSA key as PEM text. Nomad never returns it.
         :param _builtins.str pem_key_file: The key's absolute path on the Nomad servers.
+        :param _builtins.str pem_key_wo: The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int pem_key_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if key_id is not None:
             pulumi.set(__self__, "key_id", key_id)
@@ -678,6 +714,10 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
             pulumi.set(__self__, "pem_key", pem_key)
         if pem_key_file is not None:
             pulumi.set(__self__, "pem_key_file", pem_key_file)
+        if pem_key_wo is not None:
+            pulumi.set(__self__, "pem_key_wo", pem_key_wo)
+        if pem_key_wo_version is not None:
+            pulumi.set(__self__, "pem_key_wo_version", pem_key_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="keyId")
@@ -726,6 +766,22 @@ class AclAuthMethodConfigOidcClientAssertionPrivateKey(dict):
         The key's absolute path on the Nomad servers.
         """
         return pulumi.get(self, "pem_key_file")
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyWo")
+    def pem_key_wo(self) -> Optional[_builtins.str]:
+        """
+        The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "pem_key_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="pemKeyWoVersion")
+    def pem_key_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "pem_key_wo_version")
 
 
 @pulumi.output_type
@@ -905,6 +961,10 @@ class CsiVolumeMountOptions(dict):
             suggest = "fs_type"
         elif key == "mountFlags":
             suggest = "mount_flags"
+        elif key == "mountFlagsWo":
+            suggest = "mount_flags_wo"
+        elif key == "mountFlagsWoVersion":
+            suggest = "mount_flags_wo_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in CsiVolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
@@ -919,15 +979,23 @@ class CsiVolumeMountOptions(dict):
 
     def __init__(__self__, *,
                  fs_type: Optional[_builtins.str] = None,
-                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+                 mount_flags: Optional[Sequence[_builtins.str]] = None,
+                 mount_flags_wo: Optional[_builtins.str] = None,
+                 mount_flags_wo_version: Optional[_builtins.int] = None):
         """
         :param _builtins.str fs_type: The type of file system, such as `ext4`.
         :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param _builtins.str mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -944,6 +1012,22 @@ class CsiVolumeMountOptions(dict):
         Flags for `mount`, such as `noatime`. Nomad never shows them again.
         """
         return pulumi.get(self, "mount_flags")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> Optional[_builtins.str]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
 
 
 @pulumi.output_type
@@ -1003,6 +1087,10 @@ class CsiVolumeRegistrationMountOptions(dict):
             suggest = "fs_type"
         elif key == "mountFlags":
             suggest = "mount_flags"
+        elif key == "mountFlagsWo":
+            suggest = "mount_flags_wo"
+        elif key == "mountFlagsWoVersion":
+            suggest = "mount_flags_wo_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in CsiVolumeRegistrationMountOptions. Access the value via the '{suggest}' property getter instead.")
@@ -1017,15 +1105,23 @@ class CsiVolumeRegistrationMountOptions(dict):
 
     def __init__(__self__, *,
                  fs_type: Optional[_builtins.str] = None,
-                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+                 mount_flags: Optional[Sequence[_builtins.str]] = None,
+                 mount_flags_wo: Optional[_builtins.str] = None,
+                 mount_flags_wo_version: Optional[_builtins.int] = None):
         """
         :param _builtins.str fs_type: The type of file system, such as `ext4`.
         :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param _builtins.str mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -1042,6 +1138,22 @@ class CsiVolumeRegistrationMountOptions(dict):
         Flags for `mount`, such as `noatime`. Nomad never shows them again.
         """
         return pulumi.get(self, "mount_flags")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> Optional[_builtins.str]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
 
 
 @pulumi.output_type
@@ -1477,6 +1589,10 @@ class ExternalVolumeMountOptions(dict):
             suggest = "fs_type"
         elif key == "mountFlags":
             suggest = "mount_flags"
+        elif key == "mountFlagsWo":
+            suggest = "mount_flags_wo"
+        elif key == "mountFlagsWoVersion":
+            suggest = "mount_flags_wo_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in ExternalVolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
@@ -1491,15 +1607,23 @@ class ExternalVolumeMountOptions(dict):
 
     def __init__(__self__, *,
                  fs_type: Optional[_builtins.str] = None,
-                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+                 mount_flags: Optional[Sequence[_builtins.str]] = None,
+                 mount_flags_wo: Optional[_builtins.str] = None,
+                 mount_flags_wo_version: Optional[_builtins.int] = None):
         """
         :param _builtins.str fs_type: The type of file system, such as `ext4`.
         :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param _builtins.str mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -1516,6 +1640,22 @@ class ExternalVolumeMountOptions(dict):
         Flags for `mount`, such as `noatime`. Nomad never shows them again.
         """
         return pulumi.get(self, "mount_flags")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> Optional[_builtins.str]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
 
 
 @pulumi.output_type
@@ -10530,6 +10670,10 @@ class VolumeMountOptions(dict):
             suggest = "fs_type"
         elif key == "mountFlags":
             suggest = "mount_flags"
+        elif key == "mountFlagsWo":
+            suggest = "mount_flags_wo"
+        elif key == "mountFlagsWoVersion":
+            suggest = "mount_flags_wo_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in VolumeMountOptions. Access the value via the '{suggest}' property getter instead.")
@@ -10544,15 +10688,23 @@ class VolumeMountOptions(dict):
 
     def __init__(__self__, *,
                  fs_type: Optional[_builtins.str] = None,
-                 mount_flags: Optional[Sequence[_builtins.str]] = None):
+                 mount_flags: Optional[Sequence[_builtins.str]] = None,
+                 mount_flags_wo: Optional[_builtins.str] = None,
+                 mount_flags_wo_version: Optional[_builtins.int] = None):
         """
         :param _builtins.str fs_type: The type of file system, such as `ext4`.
         :param Sequence[_builtins.str] mount_flags: Flags for `mount`, such as `noatime`. Nomad never shows them again.
+        :param _builtins.str mount_flags_wo: The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param _builtins.int mount_flags_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         """
         if fs_type is not None:
             pulumi.set(__self__, "fs_type", fs_type)
         if mount_flags is not None:
             pulumi.set(__self__, "mount_flags", mount_flags)
+        if mount_flags_wo is not None:
+            pulumi.set(__self__, "mount_flags_wo", mount_flags_wo)
+        if mount_flags_wo_version is not None:
+            pulumi.set(__self__, "mount_flags_wo_version", mount_flags_wo_version)
 
     @_builtins.property
     @pulumi.getter(name="fsType")
@@ -10569,6 +10721,22 @@ class VolumeMountOptions(dict):
         Flags for `mount`, such as `noatime`. Nomad never shows them again.
         """
         return pulumi.get(self, "mount_flags")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWo")
+    def mount_flags_wo(self) -> Optional[_builtins.str]:
+        """
+        The `mount_flags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "mount_flags_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="mountFlagsWoVersion")
+    def mount_flags_wo_version(self) -> Optional[_builtins.int]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "mount_flags_wo_version")
 
 
 @pulumi.output_type
@@ -11042,7 +11210,7 @@ class GetAclPoliciesPolicyResult(dict):
                  description: _builtins.str,
                  name: _builtins.str):
         """
-        :param _builtins.str description: What the policy is for, in up to 256 characters.
+        :param _builtins.str description: What the policy is for, in up to 256 bytes.
         :param _builtins.str name: The policy's name: up to 128 letters, digits and hyphens.
         """
         pulumi.set(__self__, "description", description)
@@ -11052,7 +11220,7 @@ class GetAclPoliciesPolicyResult(dict):
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -11091,7 +11259,7 @@ class GetAclRolesAclRoleResult(dict):
                  name: _builtins.str,
                  policies: Sequence['outputs.GetAclRolesAclRolePolicyResult']):
         """
-        :param _builtins.str description: What the role is for, in up to 256 characters.
+        :param _builtins.str description: What the role is for, in up to 256 bytes.
         :param _builtins.str id: The role's ID.
         :param _builtins.str name: The role's name: up to 128 letters, digits and hyphens.
         :param Sequence['GetAclRolesAclRolePolicyArgs'] policies: The policies that the role grants: at least one, and all must exist.
@@ -11105,7 +11273,7 @@ class GetAclRolesAclRoleResult(dict):
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the role is for, in up to 256 characters.
+        What the role is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -12886,7 +13054,7 @@ class GetNodePoolsNodePoolResult(dict):
                  node_identity_ttl: _builtins.str,
                  scheduler_configs: Sequence['outputs.GetNodePoolsNodePoolSchedulerConfigResult']):
         """
-        :param _builtins.str description: What the node pool is for, in up to 256 characters.
+        :param _builtins.str description: What the node pool is for, in up to 256 bytes.
         :param Mapping[str, _builtins.str] meta: Free-form labels.
         :param _builtins.str name: The node pool's name: up to 128 letters, digits, hyphens and underscores.
         :param _builtins.str node_identity_ttl: How long the identity of each of its nodes lasts before it is renewed: `24h` by default. Needs Nomad 1.11.
@@ -12902,7 +13070,7 @@ class GetNodePoolsNodePoolResult(dict):
     @pulumi.getter
     def description(self) -> _builtins.str:
         """
-        What the node pool is for, in up to 256 characters.
+        What the node pool is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -13758,6 +13926,7 @@ class GetScalingPoliciesPolicyResult(dict):
 class GetServiceInstanceResult(dict):
     def __init__(__self__, *,
                  address: _builtins.str,
+                 alloc_id: _builtins.str,
                  allocation_id: _builtins.str,
                  datacenter: _builtins.str,
                  id: _builtins.str,
@@ -13768,6 +13937,7 @@ class GetServiceInstanceResult(dict):
                  tags: Sequence[_builtins.str]):
         """
         :param _builtins.str address: The address that it listens on.
+        :param _builtins.str alloc_id: The same as `allocation_id`.
         :param _builtins.str allocation_id: The ID of its allocation.
         :param _builtins.str datacenter: The datacenter of its node.
         :param _builtins.str id: The registration's ID.
@@ -13778,6 +13948,7 @@ class GetServiceInstanceResult(dict):
         :param Sequence[_builtins.str] tags: Its tags.
         """
         pulumi.set(__self__, "address", address)
+        pulumi.set(__self__, "alloc_id", alloc_id)
         pulumi.set(__self__, "allocation_id", allocation_id)
         pulumi.set(__self__, "datacenter", datacenter)
         pulumi.set(__self__, "id", id)
@@ -13794,6 +13965,14 @@ class GetServiceInstanceResult(dict):
         The address that it listens on.
         """
         return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter(name="allocId")
+    def alloc_id(self) -> _builtins.str:
+        """
+        The same as `allocation_id`.
+        """
+        return pulumi.get(self, "alloc_id")
 
     @_builtins.property
     @pulumi.getter(name="allocationId")

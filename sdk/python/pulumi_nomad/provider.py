@@ -29,6 +29,7 @@ class ProviderArgs:
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input['ProviderHeaderArgs']]]] = None,
+                 hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_env_vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
                  key_file: pulumi.Input[Optional[_builtins.str]] = None,
@@ -52,6 +53,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] cert_pem: The client certificate as PEM text.
         :param pulumi.Input[_builtins.str] consul_token: The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
         :param pulumi.Input[Sequence[pulumi.Input['ProviderHeaderArgs']]] headers: HTTP headers to send with every request. A name may repeat.
+        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
         :param pulumi.Input[_builtins.str] http_auth: HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] ignore_env_vars: Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.
         :param pulumi.Input[_builtins.str] key_file: The path of the client certificate's key. Falls back to `NOMAD_CLIENT_KEY`.
@@ -85,6 +87,8 @@ class ProviderArgs:
             pulumi.set(__self__, "consul_token", consul_token)
         if headers is not None:
             pulumi.set(__self__, "headers", headers)
+        if hide_task_output is not None:
+            pulumi.set(__self__, "hide_task_output", hide_task_output)
         if http_auth is not None:
             pulumi.set(__self__, "http_auth", http_auth)
         if ignore_env_vars is not None:
@@ -219,6 +223,18 @@ class ProviderArgs:
     @headers.setter
     def headers(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['ProviderHeaderArgs']]]]):
         pulumi.set(self, "headers", value)
+
+    @_builtins.property
+    @pulumi.getter(name="hideTaskOutput")
+    def hide_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        """
+        return pulumi.get(self, "hide_task_output")
+
+    @hide_task_output.setter
+    def hide_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "hide_task_output", value)
 
     @_builtins.property
     @pulumi.getter(name="httpAuth")
@@ -369,6 +385,7 @@ class Provider(pulumi.ProviderResource):
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]]] = None,
+                 hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_env_vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
                  key_file: pulumi.Input[Optional[_builtins.str]] = None,
@@ -396,6 +413,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] cert_pem: The client certificate as PEM text.
         :param pulumi.Input[_builtins.str] consul_token: The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]] headers: HTTP headers to send with every request. A name may repeat.
+        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
         :param pulumi.Input[_builtins.str] http_auth: HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] ignore_env_vars: Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.
         :param pulumi.Input[_builtins.str] key_file: The path of the client certificate's key. Falls back to `NOMAD_CLIENT_KEY`.
@@ -442,6 +460,7 @@ class Provider(pulumi.ProviderResource):
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]]] = None,
+                 hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_env_vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
                  key_file: pulumi.Input[Optional[_builtins.str]] = None,
@@ -471,6 +490,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["cert_pem"] = cert_pem
             __props__.__dict__["consul_token"] = None if consul_token is None else pulumi.Output.secret(consul_token)
             __props__.__dict__["headers"] = pulumi.Output.secret(headers).apply(pulumi.runtime.to_json) if headers is not None else None
+            __props__.__dict__["hide_task_output"] = pulumi.Output.from_input(hide_task_output).apply(pulumi.runtime.to_json) if hide_task_output is not None else None
             __props__.__dict__["http_auth"] = None if http_auth is None else pulumi.Output.secret(http_auth)
             __props__.__dict__["ignore_env_vars"] = pulumi.Output.from_input(ignore_env_vars).apply(pulumi.runtime.to_json) if ignore_env_vars is not None else None
             __props__.__dict__["key_file"] = key_file

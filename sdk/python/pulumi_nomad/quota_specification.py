@@ -28,7 +28,7 @@ class QuotaSpecificationArgs:
         The set of arguments for constructing a QuotaSpecification resource.
 
         :param pulumi.Input[Sequence[pulumi.Input['QuotaSpecificationLimitArgs']]] limits: The limits, one for each region.
-        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The quota's name: up to 128 letters, digits and hyphens.
         """
         pulumi.set(__self__, "limits", limits)
@@ -53,7 +53,7 @@ class QuotaSpecificationArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the quota is for, in up to 256 characters.
+        What the quota is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -83,7 +83,7 @@ class _QuotaSpecificationState:
         """
         Input properties used for looking up and filtering QuotaSpecification resources.
 
-        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 bytes.
         :param pulumi.Input[Sequence[pulumi.Input['QuotaSpecificationLimitArgs']]] limits: The limits, one for each region.
         :param pulumi.Input[_builtins.str] name: The quota's name: up to 128 letters, digits and hyphens.
         """
@@ -98,7 +98,7 @@ class _QuotaSpecificationState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the quota is for, in up to 256 characters.
+        What the quota is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -172,7 +172,7 @@ class QuotaSpecification(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 bytes.
         :param pulumi.Input[Sequence[pulumi.Input[Union['QuotaSpecificationLimitArgs', 'QuotaSpecificationLimitArgsDict']]]] limits: The limits, one for each region.
         :param pulumi.Input[_builtins.str] name: The quota's name: up to 128 letters, digits and hyphens.
         """
@@ -265,7 +265,7 @@ class QuotaSpecification(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the quota is for, in up to 256 bytes.
         :param pulumi.Input[Sequence[pulumi.Input[Union['QuotaSpecificationLimitArgs', 'QuotaSpecificationLimitArgsDict']]]] limits: The limits, one for each region.
         :param pulumi.Input[_builtins.str] name: The quota's name: up to 128 letters, digits and hyphens.
         """
@@ -282,7 +282,7 @@ class QuotaSpecification(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the quota is for, in up to 256 characters.
+        What the quota is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 

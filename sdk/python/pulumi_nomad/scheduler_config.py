@@ -20,19 +20,31 @@ __all__ = ['SchedulerConfigArgs', 'SchedulerConfig']
 class SchedulerConfigArgs:
     def __init__(__self__, *,
                  memory_oversubscription_enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 node_limit_for_feasibility_checks: pulumi.Input[Optional[_builtins.int]] = None,
+                 pause_eval_broker: pulumi.Input[Optional[_builtins.bool]] = None,
                  preemption_config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
+                 reject_job_registration: pulumi.Input[Optional[_builtins.bool]] = None,
                  scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a SchedulerConfig resource.
 
         :param pulumi.Input[_builtins.bool] memory_oversubscription_enabled: Whether tasks may use memory up to their `memory_max`: false by default.
+        :param pulumi.Input[_builtins.int] node_limit_for_feasibility_checks: How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] pause_eval_broker: Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] preemption_config: Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] reject_job_registration: Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
         :param pulumi.Input[_builtins.str] scheduler_algorithm: `binpack`, the default, fills one node after another; `spread` uses all evenly.
         """
         if memory_oversubscription_enabled is not None:
             pulumi.set(__self__, "memory_oversubscription_enabled", memory_oversubscription_enabled)
+        if node_limit_for_feasibility_checks is not None:
+            pulumi.set(__self__, "node_limit_for_feasibility_checks", node_limit_for_feasibility_checks)
+        if pause_eval_broker is not None:
+            pulumi.set(__self__, "pause_eval_broker", pause_eval_broker)
         if preemption_config is not None:
             pulumi.set(__self__, "preemption_config", preemption_config)
+        if reject_job_registration is not None:
+            pulumi.set(__self__, "reject_job_registration", reject_job_registration)
         if scheduler_algorithm is not None:
             pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
 
@@ -49,6 +61,30 @@ class SchedulerConfigArgs:
         pulumi.set(self, "memory_oversubscription_enabled", value)
 
     @_builtins.property
+    @pulumi.getter(name="nodeLimitForFeasibilityChecks")
+    def node_limit_for_feasibility_checks(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "node_limit_for_feasibility_checks")
+
+    @node_limit_for_feasibility_checks.setter
+    def node_limit_for_feasibility_checks(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "node_limit_for_feasibility_checks", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pauseEvalBroker")
+    def pause_eval_broker(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "pause_eval_broker")
+
+    @pause_eval_broker.setter
+    def pause_eval_broker(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "pause_eval_broker", value)
+
+    @_builtins.property
     @pulumi.getter(name="preemptionConfig")
     def preemption_config(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]]:
         """
@@ -59,6 +95,18 @@ class SchedulerConfigArgs:
     @preemption_config.setter
     def preemption_config(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]]):
         pulumi.set(self, "preemption_config", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rejectJobRegistration")
+    def reject_job_registration(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "reject_job_registration")
+
+    @reject_job_registration.setter
+    def reject_job_registration(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "reject_job_registration", value)
 
     @_builtins.property
     @pulumi.getter(name="schedulerAlgorithm")
@@ -77,19 +125,31 @@ class SchedulerConfigArgs:
 class _SchedulerConfigState:
     def __init__(__self__, *,
                  memory_oversubscription_enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 node_limit_for_feasibility_checks: pulumi.Input[Optional[_builtins.int]] = None,
+                 pause_eval_broker: pulumi.Input[Optional[_builtins.bool]] = None,
                  preemption_config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
+                 reject_job_registration: pulumi.Input[Optional[_builtins.bool]] = None,
                  scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None):
         """
         Input properties used for looking up and filtering SchedulerConfig resources.
 
         :param pulumi.Input[_builtins.bool] memory_oversubscription_enabled: Whether tasks may use memory up to their `memory_max`: false by default.
+        :param pulumi.Input[_builtins.int] node_limit_for_feasibility_checks: How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] pause_eval_broker: Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] preemption_config: Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] reject_job_registration: Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
         :param pulumi.Input[_builtins.str] scheduler_algorithm: `binpack`, the default, fills one node after another; `spread` uses all evenly.
         """
         if memory_oversubscription_enabled is not None:
             pulumi.set(__self__, "memory_oversubscription_enabled", memory_oversubscription_enabled)
+        if node_limit_for_feasibility_checks is not None:
+            pulumi.set(__self__, "node_limit_for_feasibility_checks", node_limit_for_feasibility_checks)
+        if pause_eval_broker is not None:
+            pulumi.set(__self__, "pause_eval_broker", pause_eval_broker)
         if preemption_config is not None:
             pulumi.set(__self__, "preemption_config", preemption_config)
+        if reject_job_registration is not None:
+            pulumi.set(__self__, "reject_job_registration", reject_job_registration)
         if scheduler_algorithm is not None:
             pulumi.set(__self__, "scheduler_algorithm", scheduler_algorithm)
 
@@ -106,6 +166,30 @@ class _SchedulerConfigState:
         pulumi.set(self, "memory_oversubscription_enabled", value)
 
     @_builtins.property
+    @pulumi.getter(name="nodeLimitForFeasibilityChecks")
+    def node_limit_for_feasibility_checks(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "node_limit_for_feasibility_checks")
+
+    @node_limit_for_feasibility_checks.setter
+    def node_limit_for_feasibility_checks(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "node_limit_for_feasibility_checks", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pauseEvalBroker")
+    def pause_eval_broker(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "pause_eval_broker")
+
+    @pause_eval_broker.setter
+    def pause_eval_broker(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "pause_eval_broker", value)
+
+    @_builtins.property
     @pulumi.getter(name="preemptionConfig")
     def preemption_config(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]]:
         """
@@ -116,6 +200,18 @@ class _SchedulerConfigState:
     @preemption_config.setter
     def preemption_config(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]]):
         pulumi.set(self, "preemption_config", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rejectJobRegistration")
+    def reject_job_registration(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "reject_job_registration")
+
+    @reject_job_registration.setter
+    def reject_job_registration(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "reject_job_registration", value)
 
     @_builtins.property
     @pulumi.getter(name="schedulerAlgorithm")
@@ -137,7 +233,10 @@ class SchedulerConfig(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  memory_oversubscription_enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 node_limit_for_feasibility_checks: pulumi.Input[Optional[_builtins.int]] = None,
+                 pause_eval_broker: pulumi.Input[Optional[_builtins.bool]] = None,
                  preemption_config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
+                 reject_job_registration: pulumi.Input[Optional[_builtins.bool]] = None,
                  scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
@@ -169,7 +268,10 @@ class SchedulerConfig(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] memory_oversubscription_enabled: Whether tasks may use memory up to their `memory_max`: false by default.
+        :param pulumi.Input[_builtins.int] node_limit_for_feasibility_checks: How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] pause_eval_broker: Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] preemption_config: Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] reject_job_registration: Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
         :param pulumi.Input[_builtins.str] scheduler_algorithm: `binpack`, the default, fills one node after another; `spread` uses all evenly.
         """
         ...
@@ -220,7 +322,10 @@ class SchedulerConfig(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  memory_oversubscription_enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 node_limit_for_feasibility_checks: pulumi.Input[Optional[_builtins.int]] = None,
+                 pause_eval_broker: pulumi.Input[Optional[_builtins.bool]] = None,
                  preemption_config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
+                 reject_job_registration: pulumi.Input[Optional[_builtins.bool]] = None,
                  scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -232,7 +337,10 @@ class SchedulerConfig(pulumi.CustomResource):
             __props__ = SchedulerConfigArgs.__new__(SchedulerConfigArgs)
 
             __props__.__dict__["memory_oversubscription_enabled"] = memory_oversubscription_enabled
+            __props__.__dict__["node_limit_for_feasibility_checks"] = node_limit_for_feasibility_checks
+            __props__.__dict__["pause_eval_broker"] = pause_eval_broker
             __props__.__dict__["preemption_config"] = preemption_config
+            __props__.__dict__["reject_job_registration"] = reject_job_registration
             __props__.__dict__["scheduler_algorithm"] = scheduler_algorithm
         super(SchedulerConfig, __self__).__init__(
             'nomad:index/schedulerConfig:SchedulerConfig',
@@ -245,7 +353,10 @@ class SchedulerConfig(pulumi.CustomResource):
             id: pulumi.Input[str],
             opts: Optional[pulumi.ResourceOptions] = None,
             memory_oversubscription_enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+            node_limit_for_feasibility_checks: pulumi.Input[Optional[_builtins.int]] = None,
+            pause_eval_broker: pulumi.Input[Optional[_builtins.bool]] = None,
             preemption_config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.bool]]]] = None,
+            reject_job_registration: pulumi.Input[Optional[_builtins.bool]] = None,
             scheduler_algorithm: pulumi.Input[Optional[_builtins.str]] = None) -> 'SchedulerConfig':
         """
         Get an existing SchedulerConfig resource's state with the given name, id, and optional extra
@@ -255,7 +366,10 @@ class SchedulerConfig(pulumi.CustomResource):
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] memory_oversubscription_enabled: Whether tasks may use memory up to their `memory_max`: false by default.
+        :param pulumi.Input[_builtins.int] node_limit_for_feasibility_checks: How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] pause_eval_broker: Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] preemption_config: Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
+        :param pulumi.Input[_builtins.bool] reject_job_registration: Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
         :param pulumi.Input[_builtins.str] scheduler_algorithm: `binpack`, the default, fills one node after another; `spread` uses all evenly.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -263,7 +377,10 @@ class SchedulerConfig(pulumi.CustomResource):
         __props__ = _SchedulerConfigState.__new__(_SchedulerConfigState)
 
         __props__.__dict__["memory_oversubscription_enabled"] = memory_oversubscription_enabled
+        __props__.__dict__["node_limit_for_feasibility_checks"] = node_limit_for_feasibility_checks
+        __props__.__dict__["pause_eval_broker"] = pause_eval_broker
         __props__.__dict__["preemption_config"] = preemption_config
+        __props__.__dict__["reject_job_registration"] = reject_job_registration
         __props__.__dict__["scheduler_algorithm"] = scheduler_algorithm
         return SchedulerConfig(resource_name, opts=opts, __props__=__props__)
 
@@ -276,12 +393,36 @@ class SchedulerConfig(pulumi.CustomResource):
         return pulumi.get(self, "memory_oversubscription_enabled")
 
     @_builtins.property
+    @pulumi.getter(name="nodeLimitForFeasibilityChecks")
+    def node_limit_for_feasibility_checks(self) -> pulumi.Output[_builtins.int]:
+        """
+        How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad's default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "node_limit_for_feasibility_checks")
+
+    @_builtins.property
+    @pulumi.getter(name="pauseEvalBroker")
+    def pause_eval_broker(self) -> pulumi.Output[_builtins.bool]:
+        """
+        Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "pause_eval_broker")
+
+    @_builtins.property
     @pulumi.getter(name="preemptionConfig")
     def preemption_config(self) -> pulumi.Output[Optional[Mapping[str, _builtins.bool]]]:
         """
         Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
         """
         return pulumi.get(self, "preemption_config")
+
+    @_builtins.property
+    @pulumi.getter(name="rejectJobRegistration")
+    def reject_job_registration(self) -> pulumi.Output[_builtins.bool]:
+        """
+        Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+        """
+        return pulumi.get(self, "reject_job_registration")
 
     @_builtins.property
     @pulumi.getter(name="schedulerAlgorithm")

@@ -29,8 +29,8 @@ class SentinelPolicyArgs:
 
         :param pulumi.Input[_builtins.str] enforcement_level: What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
         :param pulumi.Input[_builtins.str] policy: The policy's Sentinel source.
-        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         """
         pulumi.set(__self__, "enforcement_level", enforcement_level)
@@ -69,7 +69,7 @@ class SentinelPolicyArgs:
     @pulumi.getter
     def scope(self) -> pulumi.Input[_builtins.str]:
         """
-        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         return pulumi.get(self, "scope")
 
@@ -81,7 +81,7 @@ class SentinelPolicyArgs:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -113,11 +113,11 @@ class _SentinelPolicyState:
         """
         Input properties used for looking up and filtering SentinelPolicy resources.
 
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] enforcement_level: What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] policy: The policy's Sentinel source.
-        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         if description is not None:
             pulumi.set(__self__, "description", description)
@@ -134,7 +134,7 @@ class _SentinelPolicyState:
     @pulumi.getter
     def description(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -182,7 +182,7 @@ class _SentinelPolicyState:
     @pulumi.getter
     def scope(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         return pulumi.get(self, "scope")
 
@@ -235,11 +235,11 @@ class SentinelPolicy(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] enforcement_level: What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] policy: The policy's Sentinel source.
-        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         ...
     @overload
@@ -339,11 +339,11 @@ class SentinelPolicy(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 characters.
+        :param pulumi.Input[_builtins.str] description: What the policy is for, in up to 256 bytes.
         :param pulumi.Input[_builtins.str] enforcement_level: What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is overridden, and `hard-mandatory` refuses.
         :param pulumi.Input[_builtins.str] name: The policy's name: up to 128 letters, digits and hyphens.
         :param pulumi.Input[_builtins.str] policy: The policy's Sentinel source.
-        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        :param pulumi.Input[_builtins.str] scope: What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
 
@@ -360,7 +360,7 @@ class SentinelPolicy(pulumi.CustomResource):
     @pulumi.getter
     def description(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What the policy is for, in up to 256 characters.
+        What the policy is for, in up to 256 bytes.
         """
         return pulumi.get(self, "description")
 
@@ -392,7 +392,7 @@ class SentinelPolicy(pulumi.CustomResource):
     @pulumi.getter
     def scope(self) -> pulumi.Output[_builtins.str]:
         """
-        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+        What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
         """
         return pulumi.get(self, "scope")
 

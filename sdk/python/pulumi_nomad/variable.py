@@ -110,6 +110,7 @@ class _VariableState:
                  items: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  items_wo: pulumi.Input[Optional[_builtins.str]] = None,
                  items_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
+                 modify_index: pulumi.Input[Optional[_builtins.int]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  path: pulumi.Input[Optional[_builtins.str]] = None):
         """
@@ -118,6 +119,7 @@ class _VariableState:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] items: All of the variable's keys and values, together at most 64 KiB. Set this or `items_wo`.
         :param pulumi.Input[_builtins.str] items_wo: The items as a JSON object of strings, which is written and never read back. A change is sent only when `items_wo_version` changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] items_wo_version: A number to change whenever `items_wo` is to be written again.
+        :param pulumi.Input[_builtins.int] modify_index: A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
         :param pulumi.Input[_builtins.str] namespace: The variable's namespace: `default` when unset.
         :param pulumi.Input[_builtins.str] path: The variable's path: up to 128 letters, digits and `-_~/`. A job's tasks can read `nomad/jobs/<job ID>`.
         """
@@ -127,6 +129,8 @@ class _VariableState:
             pulumi.set(__self__, "items_wo", items_wo)
         if items_wo_version is not None:
             pulumi.set(__self__, "items_wo_version", items_wo_version)
+        if modify_index is not None:
+            pulumi.set(__self__, "modify_index", modify_index)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
         if path is not None:
@@ -167,6 +171,18 @@ class _VariableState:
     @items_wo_version.setter
     def items_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "items_wo_version", value)
+
+    @_builtins.property
+    @pulumi.getter(name="modifyIndex")
+    def modify_index(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        """
+        return pulumi.get(self, "modify_index")
+
+    @modify_index.setter
+    def modify_index(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "modify_index", value)
 
     @_builtins.property
     @pulumi.getter
@@ -309,6 +325,7 @@ class Variable(pulumi.CustomResource):
             if path is None and not opts.urn:
                 raise TypeError("Missing required property 'path'")
             __props__.__dict__["path"] = path
+            __props__.__dict__["modify_index"] = None
         secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["items", "itemsWo"])
         opts = pulumi.ResourceOptions.merge(opts, secret_opts)
         super(Variable, __self__).__init__(
@@ -324,6 +341,7 @@ class Variable(pulumi.CustomResource):
             items: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             items_wo: pulumi.Input[Optional[_builtins.str]] = None,
             items_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
+            modify_index: pulumi.Input[Optional[_builtins.int]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
             path: pulumi.Input[Optional[_builtins.str]] = None) -> 'Variable':
         """
@@ -336,6 +354,7 @@ class Variable(pulumi.CustomResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] items: All of the variable's keys and values, together at most 64 KiB. Set this or `items_wo`.
         :param pulumi.Input[_builtins.str] items_wo: The items as a JSON object of strings, which is written and never read back. A change is sent only when `items_wo_version` changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] items_wo_version: A number to change whenever `items_wo` is to be written again.
+        :param pulumi.Input[_builtins.int] modify_index: A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
         :param pulumi.Input[_builtins.str] namespace: The variable's namespace: `default` when unset.
         :param pulumi.Input[_builtins.str] path: The variable's path: up to 128 letters, digits and `-_~/`. A job's tasks can read `nomad/jobs/<job ID>`.
         """
@@ -346,6 +365,7 @@ class Variable(pulumi.CustomResource):
         __props__.__dict__["items"] = items
         __props__.__dict__["items_wo"] = items_wo
         __props__.__dict__["items_wo_version"] = items_wo_version
+        __props__.__dict__["modify_index"] = modify_index
         __props__.__dict__["namespace"] = namespace
         __props__.__dict__["path"] = path
         return Variable(resource_name, opts=opts, __props__=__props__)
@@ -373,6 +393,14 @@ class Variable(pulumi.CustomResource):
         A number to change whenever `items_wo` is to be written again.
         """
         return pulumi.get(self, "items_wo_version")
+
+    @_builtins.property
+    @pulumi.getter(name="modifyIndex")
+    def modify_index(self) -> pulumi.Output[_builtins.int]:
+        """
+        A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+        """
+        return pulumi.get(self, "modify_index")
 
     @_builtins.property
     @pulumi.getter

@@ -33,7 +33,10 @@ class VolumeArgs:
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional['VolumeTopologyRequestArgs']] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None):
         """
@@ -51,7 +54,10 @@ class VolumeArgs:
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input['VolumeTopologyRequestArgs'] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] type: The type of volume: only `csi`.
         """
@@ -82,8 +88,14 @@ class VolumeArgs:
             pulumi.set(__self__, "namespace", namespace)
         if parameters is not None:
             pulumi.set(__self__, "parameters", parameters)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if secrets is not None:
             pulumi.set(__self__, "secrets", secrets)
+        if secrets_wo is not None:
+            pulumi.set(__self__, "secrets_wo", secrets_wo)
+        if secrets_wo_version is not None:
+            pulumi.set(__self__, "secrets_wo_version", secrets_wo_version)
         if topology_request is not None:
             pulumi.set(__self__, "topology_request", topology_request)
         if type is not None:
@@ -236,6 +248,18 @@ class VolumeArgs:
         pulumi.set(self, "parameters", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def secrets(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
@@ -246,6 +270,30 @@ class VolumeArgs:
     @secrets.setter
     def secrets(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @secrets_wo.setter
+    def secrets_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secrets_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
+
+    @secrets_wo_version.setter
+    def secrets_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "secrets_wo_version", value)
 
     @_builtins.property
     @pulumi.getter(name="topologyRequest")
@@ -293,8 +341,11 @@ class _VolumeState:
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
                  plugin_provider: pulumi.Input[Optional[_builtins.str]] = None,
                  plugin_provider_version: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  schedulable: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topologies: pulumi.Input[Optional[Sequence[pulumi.Input['VolumeTopologyArgs']]]] = None,
                  topology_request: pulumi.Input[Optional['VolumeTopologyRequestArgs']] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
@@ -320,8 +371,11 @@ class _VolumeState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Sequence[pulumi.Input['VolumeTopologyArgs']]] topologies: The places from which the volume can be reached.
         :param pulumi.Input['VolumeTopologyRequestArgs'] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] type: The type of volume: only `csi`.
@@ -369,10 +423,16 @@ class _VolumeState:
             pulumi.set(__self__, "plugin_provider", plugin_provider)
         if plugin_provider_version is not None:
             pulumi.set(__self__, "plugin_provider_version", plugin_provider_version)
+        if policy_override is not None:
+            pulumi.set(__self__, "policy_override", policy_override)
         if schedulable is not None:
             pulumi.set(__self__, "schedulable", schedulable)
         if secrets is not None:
             pulumi.set(__self__, "secrets", secrets)
+        if secrets_wo is not None:
+            pulumi.set(__self__, "secrets_wo", secrets_wo)
+        if secrets_wo_version is not None:
+            pulumi.set(__self__, "secrets_wo_version", secrets_wo_version)
         if topologies is not None:
             pulumi.set(__self__, "topologies", topologies)
         if topology_request is not None:
@@ -601,6 +661,18 @@ class _VolumeState:
         pulumi.set(self, "plugin_provider_version", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @policy_override.setter
+    def policy_override(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_override", value)
+
+    @_builtins.property
     @pulumi.getter
     def schedulable(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -623,6 +695,30 @@ class _VolumeState:
     @secrets.setter
     def secrets(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "secrets", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @secrets_wo.setter
+    def secrets_wo(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secrets_wo", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
+
+    @secrets_wo_version.setter
+    def secrets_wo_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "secrets_wo_version", value)
 
     @_builtins.property
     @pulumi.getter
@@ -690,7 +786,10 @@ class Volume(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional[Union['VolumeTopologyRequestArgs', 'VolumeTopologyRequestArgsDict']]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
                  volume_id: pulumi.Input[Optional[_builtins.str]] = None,
@@ -736,7 +835,10 @@ class Volume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Union['VolumeTopologyRequestArgs', 'VolumeTopologyRequestArgsDict']] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] type: The type of volume: only `csi`.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
@@ -801,7 +903,10 @@ class Volume(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  parameters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+                 secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
                  topology_request: pulumi.Input[Optional[Union['VolumeTopologyRequestArgs', 'VolumeTopologyRequestArgsDict']]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
                  volume_id: pulumi.Input[Optional[_builtins.str]] = None,
@@ -829,7 +934,10 @@ class Volume(pulumi.CustomResource):
             if plugin_id is None and not opts.urn:
                 raise TypeError("Missing required property 'plugin_id'")
             __props__.__dict__["plugin_id"] = plugin_id
+            __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["secrets"] = None if secrets is None else pulumi.Output.secret(secrets)
+            __props__.__dict__["secrets_wo"] = None if secrets_wo is None else pulumi.Output.secret(secrets_wo)
+            __props__.__dict__["secrets_wo_version"] = secrets_wo_version
             __props__.__dict__["topology_request"] = topology_request
             __props__.__dict__["type"] = type
             if volume_id is None and not opts.urn:
@@ -844,7 +952,7 @@ class Volume(pulumi.CustomResource):
             __props__.__dict__["plugin_provider_version"] = None
             __props__.__dict__["schedulable"] = None
             __props__.__dict__["topologies"] = None
-        secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["secrets"])
+        secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["secrets", "secretsWo"])
         opts = pulumi.ResourceOptions.merge(opts, secret_opts)
         super(Volume, __self__).__init__(
             'nomad:index/volume:Volume',
@@ -874,8 +982,11 @@ class Volume(pulumi.CustomResource):
             plugin_id: pulumi.Input[Optional[_builtins.str]] = None,
             plugin_provider: pulumi.Input[Optional[_builtins.str]] = None,
             plugin_provider_version: pulumi.Input[Optional[_builtins.str]] = None,
+            policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             schedulable: pulumi.Input[Optional[_builtins.bool]] = None,
             secrets: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+            secrets_wo: pulumi.Input[Optional[_builtins.str]] = None,
+            secrets_wo_version: pulumi.Input[Optional[_builtins.int]] = None,
             topologies: pulumi.Input[Optional[Sequence[pulumi.Input[Union['VolumeTopologyArgs', 'VolumeTopologyArgsDict']]]]] = None,
             topology_request: pulumi.Input[Optional[Union['VolumeTopologyRequestArgs', 'VolumeTopologyRequestArgsDict']]] = None,
             type: pulumi.Input[Optional[_builtins.str]] = None,
@@ -905,8 +1016,11 @@ class Volume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
+        :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
         :param pulumi.Input[Sequence[pulumi.Input[Union['VolumeTopologyArgs', 'VolumeTopologyArgsDict']]]] topologies: The places from which the volume can be reached.
         :param pulumi.Input[Union['VolumeTopologyRequestArgs', 'VolumeTopologyRequestArgsDict']] topology_request: Where the volume is.
         :param pulumi.Input[_builtins.str] type: The type of volume: only `csi`.
@@ -934,8 +1048,11 @@ class Volume(pulumi.CustomResource):
         __props__.__dict__["plugin_id"] = plugin_id
         __props__.__dict__["plugin_provider"] = plugin_provider
         __props__.__dict__["plugin_provider_version"] = plugin_provider_version
+        __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["schedulable"] = schedulable
         __props__.__dict__["secrets"] = secrets
+        __props__.__dict__["secrets_wo"] = secrets_wo
+        __props__.__dict__["secrets_wo_version"] = secrets_wo_version
         __props__.__dict__["topologies"] = topologies
         __props__.__dict__["topology_request"] = topology_request
         __props__.__dict__["type"] = type
@@ -1089,6 +1206,14 @@ class Volume(pulumi.CustomResource):
         return pulumi.get(self, "plugin_provider_version")
 
     @_builtins.property
+    @pulumi.getter(name="policyOverride")
+    def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        """
+        return pulumi.get(self, "policy_override")
+
+    @_builtins.property
     @pulumi.getter
     def schedulable(self) -> pulumi.Output[_builtins.bool]:
         """
@@ -1103,6 +1228,22 @@ class Volume(pulumi.CustomResource):
         Credentials for the plugin. Nomad never shows them again.
         """
         return pulumi.get(self, "secrets")
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWo")
+    def secrets_wo(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+        """
+        return pulumi.get(self, "secrets_wo")
+
+    @_builtins.property
+    @pulumi.getter(name="secretsWoVersion")
+    def secrets_wo_version(self) -> pulumi.Output[Optional[_builtins.int]]:
+        """
+        A number from 1 up, to change whenever the write-only value beside it is to be written again.
+        """
+        return pulumi.get(self, "secrets_wo_version")
 
     @_builtins.property
     @pulumi.getter

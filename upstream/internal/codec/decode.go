@@ -35,7 +35,7 @@ func decodeFields(get func(name string) any, config cty.Value, target reflect.Va
 	}
 }
 
-// untyped returns a string or a boolean, or a list, map or block of those, in the form that Get would.
+// untyped returns a string, a boolean or an integer, or a list, map or block of those, in the form that Get would.
 func untyped(config cty.Value) any {
 	switch {
 	case !isSet(config):
@@ -44,6 +44,9 @@ func untyped(config cty.Value) any {
 		return config.AsString()
 	case config.Type() == cty.Bool:
 		return config.True()
+	case config.Type() == cty.Number:
+		number, _ := config.AsBigFloat().Int64()
+		return int(number)
 	case config.Type().IsMapType(), config.Type().IsObjectType():
 		entries := map[string]any{}
 		for key, entry := range config.AsValueMap() {

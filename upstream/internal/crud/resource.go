@@ -41,6 +41,8 @@ type Resource[M any] struct {
 	Existing func(ctx context.Context, c *client.Client, want M) (string, error)
 	// BuiltIn recognises an object that every cluster has. It is adopted, and never deleted.
 	BuiltIn func(M) bool
+	// Reset, if set, is what deleting does to a built-in object, which otherwise stays as it is.
+	Reset func(ctx context.Context, c *client.Client, id string, known M) error
 
 	// ImportForm completes "The import ID is ...".
 	ImportForm string
@@ -219,6 +221,10 @@ func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.Resou
 func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	known := codec.Decode[M](d)
 	if r.BuiltIn != nil && r.BuiltIn(known) {
+		if r.Reset != nil {
+			host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad, without what the resource had set", r.Kind, d.Id()))
+			return r.Reset(ctx, c, d.Id(), known)
+		}
 		host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad as it is", r.Kind, d.Id()))
 		return nil
 	}

@@ -58,6 +58,11 @@ func GetHeaders(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:headers")
 }
 
+// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+func GetHideTaskOutput(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "nomad:hideTaskOutput")
+}
+
 // HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
 func GetHttpAuth(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:httpAuth")

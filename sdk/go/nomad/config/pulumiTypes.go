@@ -16,7 +16,7 @@ var _ = internal.GetEnvOrDefault
 type AuthJwt struct {
 	// The name of the JWT auth method.
 	AuthMethod string `pulumi:"authMethod"`
-	// The JWT to exchange for a Nomad token.
+	// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 	LoginToken string `pulumi:"loginToken"`
 }
 
@@ -34,7 +34,7 @@ type AuthJwtInput interface {
 type AuthJwtArgs struct {
 	// The name of the JWT auth method.
 	AuthMethod pulumi.StringInput `pulumi:"authMethod"`
-	// The JWT to exchange for a Nomad token.
+	// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 	LoginToken pulumi.StringInput `pulumi:"loginToken"`
 }
 
@@ -69,7 +69,7 @@ func (o AuthJwtOutput) AuthMethod() pulumi.StringOutput {
 	return o.ApplyT(func(v AuthJwt) string { return v.AuthMethod }).(pulumi.StringOutput)
 }
 
-// The JWT to exchange for a Nomad token.
+// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
 func (o AuthJwtOutput) LoginToken() pulumi.StringOutput {
 	return o.ApplyT(func(v AuthJwt) string { return v.LoginToken }).(pulumi.StringOutput)
 }

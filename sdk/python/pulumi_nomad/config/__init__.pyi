@@ -60,6 +60,11 @@ headers: Optional[str]
 HTTP headers to send with every request. A name may repeat.
 """
 
+hideTaskOutput: Optional[bool]
+"""
+Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+"""
+
 httpAuth: Optional[str]
 """
 HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.

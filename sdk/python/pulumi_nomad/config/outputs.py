@@ -26,7 +26,7 @@ class AuthJwt(dict):
                  login_token: _builtins.str):
         """
         :param _builtins.str auth_method: The name of the JWT auth method.
-        :param _builtins.str login_token: The JWT to exchange for a Nomad token.
+        :param _builtins.str login_token: The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         """
         pulumi.set(__self__, "auth_method", auth_method)
         pulumi.set(__self__, "login_token", login_token)
@@ -43,7 +43,7 @@ class AuthJwt(dict):
     @pulumi.getter(name="loginToken")
     def login_token(self) -> _builtins.str:
         """
-        The JWT to exchange for a Nomad token.
+        The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         """
         return pulumi.get(self, "login_token")
 

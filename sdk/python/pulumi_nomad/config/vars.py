@@ -85,6 +85,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('headers')
 
     @_builtins.property
+    def hide_task_output(self) -> Optional[bool]:
+        """
+        Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        """
+        return __config__.get_bool('hideTaskOutput')
+
+    @_builtins.property
     def http_auth(self) -> Optional[str]:
         """
         HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.

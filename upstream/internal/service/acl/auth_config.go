@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,15 +12,12 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
-// redacted is what Nomad returns in place of a secret.
-const redacted = "redacted"
-
 func configAttributes() attr.Schema {
 	const at = "config.0."
 	leeway := func(fault string) *schema.Schema {
 		return attr.Duration("The tolerance for "+fault+". Unset or `0s` means Nomad's default.", attr.Default("0s"))
 	}
-	return attr.Schema{
+	return attr.Join(attr.WriteOnly(at, "oidc_client_secret", "Nomad's client secret"), attr.Schema{
 		"jwt_validation_pub_keys": attr.StringList("PEM public keys that verify a JWT's signature. Set exactly one of "+
 			"this, `jwksUrl` and `oidcDiscoveryUrl`.",
 			attr.ExactlyOneOf(at+"jwt_validation_pub_keys", at+"jwks_url", at+"oidc_discovery_url")),
@@ -43,11 +41,13 @@ func configAttributes() attr.Schema {
 		"claim_mappings":        attr.StringMap("Maps claims to the names that binding rules use as `value.<name>`."),
 		"list_claim_mappings":   attr.StringMap("Maps claims that are lists to the names that binding rules use as `list.<name>`."),
 		"verbose_logging":       attr.Bool("Has the servers log each login's claims at debug level.", attr.Default(false)),
-	}
+	})
 }
 
 func assertionAttributes() attr.Schema {
 	const at = "config.0.oidc_client_assertion.0.private_key.0."
+	writeOnlyKey := attr.WriteOnly(at, "pem_key", "The RSA key as PEM text")
+	attr.ConflictsWith(at+"pem_key", at+"pem_key_file")(writeOnlyKey["pem_key_wo"])
 	return attr.Schema{
 		"key_source": attr.String("What signs the assertion: `nomad` for the cluster's own key, `private_key` or "+
 			"`client_secret`.", attr.Required, attr.OneOf(string(api.OIDCKeySourceNomad),
@@ -56,7 +56,7 @@ func assertionAttributes() attr.Schema {
 			attr.OptionalComputed),
 		"audience":      attr.StringList("The assertion's audience: `oidcDiscoveryUrl` when unset.", attr.OptionalComputed),
 		"extra_headers": attr.StringMap("More headers for the assertion."),
-		"private_key": attr.Block("The key, when `keySource` is `private_key`.", attr.Schema{
+		"private_key": attr.Block("The key, when `keySource` is `private_key`.", attr.Join(writeOnlyKey, attr.Schema{
 			"pem_key": attr.String("The RSA key as PEM text. Nomad never returns it.",
 				attr.Sensitive, attr.ConflictsWith(at+"pem_key_file")),
 			"pem_key_file": attr.String("The key's absolute path on the Nomad servers."),
@@ -66,32 +66,34 @@ func assertionAttributes() attr.Schema {
 			"pem_cert_file": attr.String("The certificate's absolute path on the Nomad servers."),
 			"key_id_header": attr.String("The header that identifies the key: `kid`, `x5t`, or `x5t#S256` when unset.",
 				attr.Default(string(api.OIDCClientAssertionHeaderX5tS256))),
-		}),
+		})),
 	}
 }
 
 type authConfig struct {
-	PublicKeys        []string          `tf:"jwt_validation_pub_keys"`
-	JWKSURL           string            `tf:"jwks_url"`
-	JWKSCACert        string            `tf:"jwks_ca_cert"`
-	DiscoveryURL      string            `tf:"oidc_discovery_url"`
-	DiscoveryCAs      []string          `tf:"discovery_ca_pem"`
-	ClientID          string            `tf:"oidc_client_id"`
-	ClientSecret      string            `tf:"oidc_client_secret"`
-	Assertion         *assertion        `tf:"oidc_client_assertion"`
-	EnablePKCE        bool              `tf:"oidc_enable_pkce"`
-	DisableUserInfo   bool              `tf:"oidc_disable_userinfo"`
-	Scopes            []string          `tf:"oidc_scopes"`
-	RedirectURIs      []string          `tf:"allowed_redirect_uris"`
-	Audiences         []string          `tf:"bound_audiences"`
-	Issuers           []string          `tf:"bound_issuer"`
-	SigningAlgs       []string          `tf:"signing_algs"`
-	ExpirationLeeway  string            `tf:"expiration_leeway"`
-	NotBeforeLeeway   string            `tf:"not_before_leeway"`
-	ClockSkewLeeway   string            `tf:"clock_skew_leeway"`
-	ClaimMappings     map[string]string `tf:"claim_mappings"`
-	ListClaimMappings map[string]string `tf:"list_claim_mappings"`
-	VerboseLogging    bool              `tf:"verbose_logging"`
+	PublicKeys          []string          `tf:"jwt_validation_pub_keys"`
+	JWKSURL             string            `tf:"jwks_url"`
+	JWKSCACert          string            `tf:"jwks_ca_cert"`
+	DiscoveryURL        string            `tf:"oidc_discovery_url"`
+	DiscoveryCAs        []string          `tf:"discovery_ca_pem"`
+	ClientID            string            `tf:"oidc_client_id"`
+	ClientSecret        string            `tf:"oidc_client_secret"`
+	ClientSecretWO      string            `tf:"oidc_client_secret_wo" from:"program"`
+	ClientSecretVersion int               `tf:"oidc_client_secret_wo_version"`
+	Assertion           *assertion        `tf:"oidc_client_assertion"`
+	EnablePKCE          bool              `tf:"oidc_enable_pkce"`
+	DisableUserInfo     bool              `tf:"oidc_disable_userinfo"`
+	Scopes              []string          `tf:"oidc_scopes"`
+	RedirectURIs        []string          `tf:"allowed_redirect_uris"`
+	Audiences           []string          `tf:"bound_audiences"`
+	Issuers             []string          `tf:"bound_issuer"`
+	SigningAlgs         []string          `tf:"signing_algs"`
+	ExpirationLeeway    string            `tf:"expiration_leeway"`
+	NotBeforeLeeway     string            `tf:"not_before_leeway"`
+	ClockSkewLeeway     string            `tf:"clock_skew_leeway"`
+	ClaimMappings       map[string]string `tf:"claim_mappings"`
+	ListClaimMappings   map[string]string `tf:"list_claim_mappings"`
+	VerboseLogging      bool              `tf:"verbose_logging"`
 }
 
 type assertion struct {
@@ -103,12 +105,14 @@ type assertion struct {
 }
 
 type privateKey struct {
-	PemKey      string                             `tf:"pem_key"`
-	PemKeyFile  string                             `tf:"pem_key_file"`
-	KeyIDHeader api.OIDCClientAssertionKeyIDHeader `tf:"key_id_header"`
-	KeyID       string                             `tf:"key_id"`
-	PemCert     string                             `tf:"pem_cert"`
-	PemCertFile string                             `tf:"pem_cert_file"`
+	PemKey        string                             `tf:"pem_key"`
+	PemKeyWO      string                             `tf:"pem_key_wo" from:"program"`
+	PemKeyVersion int                                `tf:"pem_key_wo_version"`
+	PemKeyFile    string                             `tf:"pem_key_file"`
+	KeyIDHeader   api.OIDCClientAssertionKeyIDHeader `tf:"key_id_header"`
+	KeyID         string                             `tf:"key_id"`
+	PemCert       string                             `tf:"pem_cert"`
+	PemCertFile   string                             `tf:"pem_cert_file"`
 }
 
 func (c *authConfig) toAPI() *api.ACLAuthMethodConfig {
@@ -118,7 +122,7 @@ func (c *authConfig) toAPI() *api.ACLAuthMethodConfig {
 	sent := &api.ACLAuthMethodConfig{
 		JWTValidationPubKeys: c.PublicKeys, JWKSURL: c.JWKSURL, JWKSCACert: c.JWKSCACert,
 		OIDCDiscoveryURL: c.DiscoveryURL, DiscoveryCaPem: c.DiscoveryCAs,
-		OIDCClientID: c.ClientID, OIDCClientSecret: c.ClientSecret,
+		OIDCClientID: c.ClientID, OIDCClientSecret: cmp.Or(c.ClientSecretWO, c.ClientSecret),
 		OIDCEnablePKCE: c.EnablePKCE, OIDCDisableUserInfo: c.DisableUserInfo, OIDCScopes: c.Scopes,
 		AllowedRedirectURIs: c.RedirectURIs, BoundAudiences: c.Audiences, BoundIssuer: c.Issuers, SigningAlgs: c.SigningAlgs,
 		ExpirationLeeway: attr.ParseDuration(c.ExpirationLeeway),
@@ -129,7 +133,12 @@ func (c *authConfig) toAPI() *api.ACLAuthMethodConfig {
 	if a := c.Assertion; a != nil {
 		sent.OIDCClientAssertion = &api.OIDCClientAssertion{
 			KeySource: a.KeySource, KeyAlgorithm: a.KeyAlgorithm, Audience: a.Audience, ExtraHeaders: a.ExtraHeaders,
-			PrivateKey: (*api.OIDCClientAssertionKey)(a.PrivateKey),
+		}
+		if k := a.PrivateKey; k != nil {
+			sent.OIDCClientAssertion.PrivateKey = &api.OIDCClientAssertionKey{
+				PemKey: cmp.Or(k.PemKeyWO, k.PemKey), PemKeyFile: k.PemKeyFile, KeyIDHeader: k.KeyIDHeader, KeyID: k.KeyID,
+				PemCert: k.PemCert, PemCertFile: k.PemCertFile,
+			}
 		}
 	}
 	return sent
@@ -152,45 +161,15 @@ func configFromAPI(live *api.ACLAuthMethodConfig) *authConfig {
 		ClaimMappings:    live.ClaimMappings, ListClaimMappings: live.ListClaimMappings, VerboseLogging: live.VerboseLogging,
 	}
 	if a := live.OIDCClientAssertion; a != nil {
-		c.Assertion = &assertion{a.KeySource, a.KeyAlgorithm, a.Audience, a.ExtraHeaders, (*privateKey)(a.PrivateKey)}
+		c.Assertion = &assertion{a.KeySource, a.KeyAlgorithm, a.Audience, a.ExtraHeaders, nil}
+		if k := a.PrivateKey; k != nil {
+			c.Assertion.PrivateKey = &privateKey{
+				PemKey: k.PemKey, PemKeyFile: k.PemKeyFile, KeyIDHeader: k.KeyIDHeader, KeyID: k.KeyID,
+				PemCert: k.PemCert, PemCertFile: k.PemCertFile,
+			}
+		}
 	}
 	return c
-}
-
-// secrets returns the places of the secrets that Nomad redacts, by their names in a program.
-func (c *authConfig) secrets() map[string]*string {
-	places := map[string]*string{}
-	if c == nil {
-		return places
-	}
-	places["oidcClientSecret"] = &c.ClientSecret
-	if c.Assertion != nil && c.Assertion.PrivateKey != nil {
-		places["oidcClientAssertion.privateKey.pemKey"] = &c.Assertion.PrivateKey.PemKey
-	}
-	return places
-}
-
-// hidden names the secrets that Nomad has redacted in the config.
-func (c *authConfig) hidden() []string {
-	var names []string
-	for name, place := range c.secrets() {
-		if *place == redacted {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// restoreSecrets puts the known secrets in the place of redacted ones, which are otherwise empty.
-func (c *authConfig) restoreSecrets(known *authConfig) {
-	places, knownPlaces := c.secrets(), known.secrets()
-	for _, name := range c.hidden() {
-		*places[name] = ""
-		if value := knownPlaces[name]; value != nil {
-			*places[name] = *value
-		}
-	}
 }
 
 // forgetUndeclared drops the assertion's settings that want leaves to Nomad, so that an update keeps

@@ -24,7 +24,7 @@ const (
 
 func authMethodAttributes() attr.Schema {
 	return attr.Schema{
-		"name": attr.String("The auth method's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
+		"name": attr.String("The auth method's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required, attr.Replaces),
 		"type": attr.String("`OIDC` for logins in a browser, or `JWT` for logins with a signed token.",
 			attr.Required, attr.OneOf(api.ACLAuthMethodTypeOIDC, api.ACLAuthMethodTypeJWT)),
 		"token_locality": attr.String("Where its tokens are valid: `local` to the region, or `global`.",
@@ -125,6 +125,7 @@ func updateAuthMethod(ctx context.Context, c *client.Client, name string, prior,
 		return err
 	}
 	prior.Config.forgetUndeclared(want.Config)
+	prior.Config.declareWriteOnly()
 	path := client.Path(authMethodEndpoint, name)
 	var stored json.RawMessage
 	if err := c.Get(ctx, path, &stored); err != nil {
@@ -180,7 +181,7 @@ func dropSensitive(attributes attr.Schema) {
 		if nested, ok := s.Elem.(*schema.Resource); ok {
 			dropSensitive(nested.Schema)
 		}
-		if s.Sensitive {
+		if s.Sensitive || strings.HasSuffix(name, "_wo_version") {
 			delete(attributes, name)
 		}
 	}

@@ -18,8 +18,9 @@ const bindingRuleEndpoint = "/v1/acl/binding-rule"
 
 func bindingRuleAttributes() attr.Schema {
 	return attr.Schema{
-		"auth_method": attr.String("The name of the auth method whose logins the rule applies to.", attr.Required, attr.Replaces),
-		"description": attr.String("What the rule is for, in up to 256 characters."),
+		"auth_method": attr.String("The name of the auth method whose logins the rule applies to.",
+			attr.Name, attr.Required, attr.Replaces),
+		"description": attr.String("What the rule is for, in up to 256 bytes.", attr.Label),
 		"selector": attr.String("An expression over the login's mapped claims, such as `\"ops\" in list.groups`. " +
 			"Unset matches every login."),
 		"bind_type": attr.String("What a matching login is granted: a `role`, a `policy`, or `management` rights. "+

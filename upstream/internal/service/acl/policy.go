@@ -20,8 +20,8 @@ const (
 
 func policyAttributes() attr.Schema {
 	return attr.Schema{
-		"name":        attr.String("The policy's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
-		"description": attr.String("What the policy is for, in up to 256 characters."),
+		"name":        attr.String("The policy's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required, attr.Replaces),
+		"description": attr.String("What the policy is for, in up to 256 bytes.", attr.Label),
 		"rules_hcl":   attr.String("What the policy allows and denies, as HCL or JSON.", attr.Required, attr.AnyLineEnding),
 		"job_acl": attr.Block("Grants the policy to the workload identities of a namespace, job, group or task.", attr.Schema{
 			"namespace": attr.String("The workloads' namespace: `default` when unset.", attr.DefaultText(api.DefaultNamespace)),

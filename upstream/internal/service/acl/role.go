@@ -22,10 +22,10 @@ const (
 
 func roleAttributes() attr.Schema {
 	return attr.Schema{
-		"name":        attr.String("The role's name: up to 128 letters, digits and hyphens.", attr.Required),
-		"description": attr.String("What the role is for, in up to 256 characters."),
+		"name":        attr.String("The role's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required),
+		"description": attr.String("What the role is for, in up to 256 bytes.", attr.Label),
 		"policy": attr.BlockSet("The policies that the role grants: at least one, and all must exist.", attr.Schema{
-			"name": attr.String("The policy's name.", attr.Required),
+			"name": attr.String("The policy's name.", attr.Required, attr.Name),
 		}, attr.Required),
 	}
 }

@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,12 +26,12 @@ const (
 
 func tokenAttributes() attr.Schema {
 	return attr.Schema{
-		"name": attr.String("A label for the token, which need not be unique."),
+		"name": attr.String("A label for the token, which need not be unique.", attr.Label),
 		"type": attr.String("`client` for a token limited to its `policies` and `roles`, or `management` for one "+
 			"that may do anything.", attr.Required, attr.OneOf("client", managementType)),
 		"policies": attr.StringSet("The names of the policies that a client token is granted."),
 		"role": attr.BlockSet("The roles that a client token is granted.", attr.Schema{
-			"id":   attr.String("The role's ID.", attr.Required),
+			"id":   attr.String("The role's ID.", attr.Required, attr.UUID),
 			"name": attr.String("The role's name.", attr.Computed),
 		}),
 		"global": attr.Bool("Makes the token valid in every region.", attr.Replaces, attr.Default(false)),
@@ -100,6 +101,7 @@ func tokenResource() *schema.Resource {
 		Description: "An ACL token. Its `secretId` is stored in the stack as a secret. Once a refresh has found " +
 			"it expired, the next update replaces it.",
 		Schema:     tokenAttributes(),
+		Existing:   crud.Named(func(t token) string { return t.AccessorID }),
 		ImportForm: "the token's accessor ID",
 		Read: func(ctx context.Context, c *client.Client, id string, _ token) (token, error) {
 			live, err := readToken(ctx, c, id)
@@ -109,6 +111,9 @@ func tokenResource() *schema.Resource {
 			return live, err
 		},
 		Create: func(ctx context.Context, c *client.Client, want token) (string, error) {
+			if want.AccessorID != "" {
+				return upload(ctx, c, want)
+			}
 			return unnamed{tokenEndpoint, tokensEndpoint, "AccessorID", "Name"}.create(ctx, c, want.Name, func(name string) any {
 				sent := want.toAPI(name)
 				sent.Global, sent.ExpirationTTL = want.Global, attr.ParseDuration(want.TTL)
@@ -116,6 +121,9 @@ func tokenResource() *schema.Resource {
 			})
 		},
 		Update: func(ctx context.Context, c *client.Client, id string, prior, want token) error {
+			if err := checkSameSecret(prior, want); err != nil {
+				return err
+			}
 			path := client.Path(tokenEndpoint, id)
 			return c.Patch(ctx, path, path, prior.toAPI(prior.Name), want.toAPI(want.Name))
 		},
@@ -134,9 +142,9 @@ func readToken(ctx context.Context, c *client.Client, accessorID string) (token,
 }
 
 // planToken goes by the last refresh and not by the clock, so that a preview and its update agree.
-func planToken(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error {
-	if d.Id() == "" {
-		return nil
+func planToken(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+	if err := cmp.Or(checkGrants(d), planUpload(ctx, d)); err != nil || d.Id() == "" {
+		return err
 	}
 	if !codec.Prior[token](d).Expired {
 		// State from pulumi-nomad lacks the output, which must not count as a change.
@@ -146,6 +154,30 @@ func planToken(_ context.Context, _ *client.Client, d *schema.ResourceDiff) erro
 		return err
 	}
 	return d.ForceNew("expired")
+}
+
+// checkGrants passes over a token that does not change, as one that has lost its only role may stay.
+func checkGrants(d *schema.ResourceDiff) error {
+	config := d.GetRawConfig()
+	if config.IsNull() || !d.NewValueKnown("type") || d.Id() != "" && !d.HasChanges("type", "policies", "role") {
+		return nil
+	}
+	var grants int
+	for _, name := range []string{"policies", "role"} {
+		switch given := config.GetAttr(name); {
+		case !given.IsKnown():
+			return nil
+		case !given.IsNull():
+			grants += given.LengthInt()
+		}
+	}
+	switch isManagement := d.Get("type") == managementType; {
+	case isManagement && grants > 0:
+		return errors.New("a management token may do anything, and takes no policies or roles: remove them")
+	case !isManagement && grants == 0:
+		return errors.New("a client token needs at least one policy or role")
+	}
+	return nil
 }
 
 type tokenResult struct {
@@ -158,6 +190,8 @@ func (t token) result() tokenResult { return tokenResult{t.tokenFacts, t.Roles} 
 func tokenResults() attr.Schema {
 	results := attr.Results(tokenAttributes())
 	results["roles"] = results["role"]
+	results["accessor_id"].Description = "The token's public ID."
+	results["secret_id"].Description = "The token itself, which requests are made with."
 	delete(results, "role")
 	delete(results, "expired")
 	return results

@@ -23,10 +23,13 @@ func Service() crud.Service {
 
 func attributes() attr.Schema {
 	return attr.Schema{
-		"name":        attr.String("The namespace's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
-		"description": attr.String("What the namespace is for, in up to 256 characters."),
-		"quota":       attr.String("The quota specification that limits the namespace. Needs Nomad Enterprise."),
-		"meta":        attr.StringMap("Free-form labels."),
+		"name":                  attr.String("The namespace's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required, attr.Replaces),
+		"description":           attr.String("What the namespace is for, in up to 256 bytes.", attr.Label),
+		"quota":                 attr.String("The quota specification that limits the namespace. Needs Nomad Enterprise.", attr.Name),
+		"meta":                  attr.StringMap("Free-form labels."),
+		"required_extra_claims": attr.StringMap("Claims that every workload identity in the namespace gets. Needs Nomad 2."),
+		"optional_extra_claims": attr.StringMap("Claims that a workload identity in the namespace gets when it asks for them. " +
+			"Needs Nomad 2."),
 		"capabilities": attr.Block("Limits on what the namespace's jobs may use.", attr.Schema{
 			"enabled_task_drivers":   attr.StringList("The only task drivers that jobs may use."),
 			"disabled_task_drivers":  attr.StringList("Task drivers that jobs may not use."),
@@ -53,14 +56,16 @@ func accessAttribute(name, thing string, defaultOptions ...attr.Option) *schema.
 }
 
 type model struct {
-	Name         string            `tf:"name"`
-	Description  string            `tf:"description"`
-	Quota        string            `tf:"quota"`
-	Meta         map[string]string `tf:"meta"`
-	Capabilities *capabilities     `tf:"capabilities"`
-	NodePools    *access           `tf:"node_pool_config" from:"program"`
-	Vault        *access           `tf:"vault_config" from:"program"`
-	Consul       *access           `tf:"consul_config" from:"program"`
+	Name           string            `tf:"name"`
+	Description    string            `tf:"description"`
+	Quota          string            `tf:"quota"`
+	Meta           map[string]string `tf:"meta"`
+	RequiredClaims map[string]string `tf:"required_extra_claims"`
+	OptionalClaims map[string]string `tf:"optional_extra_claims"`
+	Capabilities   *capabilities     `tf:"capabilities"`
+	NodePools      *access           `tf:"node_pool_config" from:"program"`
+	Vault          *access           `tf:"vault_config" from:"program"`
+	Consul         *access           `tf:"consul_config" from:"program"`
 }
 
 type capabilities struct {
@@ -79,6 +84,7 @@ type access struct {
 func (m model) toAPI() api.Namespace {
 	namespace := api.Namespace{
 		Name: m.Name, Description: m.Description, Quota: m.Quota, Meta: m.Meta,
+		RequiredExtraClaims: m.RequiredClaims, OptionalExtraClaims: m.OptionalClaims,
 		NodePoolConfiguration: (*api.NamespaceNodePoolConfiguration)(m.NodePools),
 		VaultConfiguration:    (*api.NamespaceVaultConfiguration)(m.Vault),
 		ConsulConfiguration:   (*api.NamespaceConsulConfiguration)(m.Consul),
@@ -106,6 +112,9 @@ func declaredBefore(prior, want *access) *access {
 }
 
 func update(ctx context.Context, c *client.Client, name string, prior, want model) error {
+	if err := checkVersion(ctx, c, want); err != nil {
+		return err
+	}
 	prior.NodePools = declaredBefore(prior.NodePools, want.NodePools)
 	prior.Vault = declaredBefore(prior.Vault, want.Vault)
 	prior.Consul = declaredBefore(prior.Consul, want.Consul)
@@ -118,6 +127,7 @@ func update(ctx context.Context, c *client.Client, name string, prior, want mode
 func fromAPI(namespace api.Namespace) model {
 	m := model{
 		Name: namespace.Name, Description: namespace.Description, Quota: namespace.Quota, Meta: namespace.Meta,
+		RequiredClaims: namespace.RequiredExtraClaims, OptionalClaims: namespace.OptionalExtraClaims,
 		NodePools: (*access)(namespace.NodePoolConfiguration),
 		Vault:     (*access)(namespace.VaultConfiguration),
 		Consul:    (*access)(namespace.ConsulConfiguration),
@@ -137,7 +147,7 @@ func resource() *schema.Resource {
 	return crud.Resource[model]{
 		Kind: "namespace",
 		Description: "A namespace, which separates the jobs, variables and volumes of one team or environment " +
-			"from the others. The built-in `default` namespace can be managed too, and is never deleted.",
+			"from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.",
 		Schema:     attributes(),
 		Identity:   []string{"name"},
 		Existing:   crud.Named(func(m model) string { return m.Name }),
@@ -145,26 +155,62 @@ func resource() *schema.Resource {
 		ImportForm: "the namespace's name",
 		Read:       read,
 		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
+			if err := checkVersion(ctx, c, want); err != nil {
+				return "", err
+			}
 			if err := c.Put(ctx, endpoint, want.toAPI(), nil); err != nil {
 				return "", explainQuota(err)
 			}
 			return want.Name, nil
 		},
 		Update: update,
-		Delete: func(ctx context.Context, c *client.Client, name string, _ model) error {
-			err := c.Delete(ctx, client.Path(endpoint, name), nil)
-			if client.Says(err, "non-terminal") || client.Says(err, "associated with it") {
-				return fmt.Errorf("%w; remove those first, or make them depend on the namespace", err)
-			}
-			return err
-		},
+		Ready:  checkKept,
+		Delete: remove,
+		Reset:  reset,
 	}.Build()
 }
 
-func read(ctx context.Context, c *client.Client, name string, _ model) (model, error) {
+func get(ctx context.Context, c *client.Client, name string) (model, error) {
 	var namespace api.Namespace
 	err := c.Get(ctx, client.Path(endpoint, name), &namespace)
 	return fromAPI(namespace), err
+}
+
+// read leaves out the claims of a resource that declares none: they may be older than those inputs.
+func read(ctx context.Context, c *client.Client, name string, known model) (model, error) {
+	live, err := get(ctx, c, name)
+	if importing := known.Name == ""; !importing && !known.hasClaims() {
+		live.RequiredClaims, live.OptionalClaims = nil, nil
+	}
+	return live, err
+}
+
+const claimsSince, claimsFeature = "2.0.0", "setting requiredExtraClaims or optionalExtraClaims"
+
+func (m model) hasClaims() bool { return len(m.RequiredClaims)+len(m.OptionalClaims) > 0 }
+
+func checkVersion(ctx context.Context, c *client.Client, want model) error {
+	if !want.hasClaims() {
+		return nil
+	}
+	return c.Require(ctx, claimsSince, claimsFeature)
+}
+
+// checkKept fails when the server has dropped the claims, as one that does not know them does.
+func checkKept(ctx context.Context, c *client.Client, name string, want model) error {
+	if !want.hasClaims() {
+		return nil
+	}
+	// A server that knows a field lists it, also in a region that the write has not reached yet.
+	var fields map[string]any
+	if c.Get(ctx, client.Path(endpoint, name), &fields) != nil {
+		return nil
+	}
+	_, required := fields["RequiredExtraClaims"]
+	if _, optional := fields["OptionalExtraClaims"]; !required && !optional {
+		return c.TooOld(ctx, claimsSince, claimsFeature)
+	}
+	return nil
 }
 
 // explainQuota is needed because Nomad Community reports every quota as missing.

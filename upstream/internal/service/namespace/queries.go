@@ -22,7 +22,7 @@ func lookup() *schema.Resource {
 		Schema:      attr.Join(results, attr.Schema{"name": attr.String("The namespace's name.", attr.Required)}),
 		ID:          func(m model) string { return m.Name },
 		Read: func(ctx context.Context, c *client.Client, args model) (model, error) {
-			return read(ctx, c, args.Name, args)
+			return get(ctx, c, args.Name)
 		},
 	}.Build()
 }

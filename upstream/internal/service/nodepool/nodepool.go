@@ -34,8 +34,8 @@ const (
 func attributes() attr.Schema {
 	return attr.Schema{
 		"name": attr.String("The node pool's name: up to 128 letters, digits, hyphens and underscores.",
-			attr.Required, attr.Replaces),
-		"description": attr.String("What the node pool is for, in up to 256 characters."),
+			attr.PoolName, attr.Required, attr.Replaces),
+		"description": attr.String("What the node pool is for, in up to 256 bytes.", attr.Label),
 		"meta":        attr.StringMap("Free-form labels."),
 		"node_identity_ttl": attr.Duration("How long the identity of each of its nodes lasts before it is renewed: "+
 			"`24h` by default. Needs Nomad 1.11.", attr.OptionalComputed),

@@ -14,8 +14,8 @@ func attributes() attr.Schema {
 		"node_pools": attr.Blocks("Further limits for single node pools, on servers that know them.", pool),
 	})
 	return attr.Schema{
-		"name":        attr.String("The quota's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
-		"description": attr.String("What the quota is for, in up to 256 characters."),
+		"name":        attr.String("The quota's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required, attr.Replaces),
+		"description": attr.String("What the quota is for, in up to 256 bytes.", attr.Label),
 		"limits": attr.BlockSet("The limits, one for each region.", attr.Schema{
 			"region": attr.String("The region's name.", attr.Required),
 			"region_limit": attr.BlockSet("What the quota's namespaces may use together in the region.", region,

@@ -48,6 +48,7 @@ var preemptionFields = map[string]string{
 func preemptionKeys() []string { return slices.Sorted(maps.Keys(preemptionFields)) }
 
 func attributes() attr.Schema {
+	const kept = " Left out, it keeps its value in Nomad."
 	return attr.Schema{
 		"scheduler_algorithm": attr.String("`binpack`, the default, fills one node after another; `spread` uses all evenly.",
 			attr.Default(string(api.SchedulerAlgorithmBinpack)),
@@ -56,6 +57,11 @@ func attributes() attr.Schema {
 			attr.Default(false)),
 		"preemption_config": attr.BoolMap("Which kinds of job may evict those of lower priority, by the keys `"+
 			strings.Join(preemptionKeys(), "`, `")+"`. A key that is left out keeps its value in Nomad.", partialPreemption),
+		"reject_job_registration": attr.Bool("Refuses to register, dispatch or scale jobs, except for a management token."+kept,
+			attr.OptionalComputed),
+		"pause_eval_broker": attr.Bool("Stops all scheduling, so that no job is placed or updated."+kept, attr.OptionalComputed),
+		"node_limit_for_feasibility_checks": attr.Int("How many feasible nodes the scheduler scores for a job with a spread or an "+
+			"affinity; 0 means Nomad's default of 100. Needs Nomad 2."+kept, attr.OptionalComputed, attr.AtLeast(0)),
 	}
 }
 
@@ -81,6 +87,26 @@ type model struct {
 	Algorithm        string          `tf:"scheduler_algorithm"`
 	Oversubscription bool            `tf:"memory_oversubscription_enabled"`
 	Preemption       map[string]bool `tf:"preemption_config" from:"program"`
+	RejectJobs       *bool           `tf:"reject_job_registration" from:"program"`
+	PauseBroker      *bool           `tf:"pause_eval_broker" from:"program"`
+	NodeLimit        *int            `tf:"node_limit_for_feasibility_checks" from:"program"`
+}
+
+const nodeLimitField = "NodeLimitForFeasibilityChecks"
+
+// declared returns the settings that the program gives, by Nomad's names, but for preemption.
+func (m model) declared() map[string]any {
+	fields := map[string]any{"SchedulerAlgorithm": m.Algorithm, "MemoryOversubscriptionEnabled": m.Oversubscription}
+	if m.RejectJobs != nil {
+		fields["RejectJobRegistration"] = *m.RejectJobs
+	}
+	if m.PauseBroker != nil {
+		fields["PauseEvalBroker"] = *m.PauseBroker
+	}
+	if m.NodeLimit != nil {
+		fields[nodeLimitField] = *m.NodeLimit
+	}
+	return fields
 }
 
 func resource() *schema.Resource {
@@ -90,7 +116,6 @@ func resource() *schema.Resource {
 			"takes them over, and deleting it leaves them as they are.",
 		Schema:     attributes(),
 		BuiltIn:    func(model) bool { return true },
-		Existing:   func(ctx context.Context, c *client.Client, _ model) (string, error) { return regionID(ctx, c) },
 		ImportForm: idPrefix + "<region>, or just the region's name",
 		Import: func(ctx context.Context, c *client.Client, importID string, _ *model) (string, error) {
 			id, err := regionID(ctx, c)
@@ -99,7 +124,18 @@ func resource() *schema.Resource {
 			}
 			return id, err
 		},
-		Read:   func(ctx context.Context, c *client.Client, _ string, _ model) (model, error) { return read(ctx, c) },
+		Read: func(ctx context.Context, c *client.Client, _ string, _ model) (model, error) { return read(ctx, c) },
+		// Create always writes, as adopting would take a declared false for a value that is left to Nomad.
+		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
+			id, err := regionID(ctx, c)
+			if err != nil {
+				return "", err
+			}
+			return crud.Created(id, write(ctx, c, want))
+		},
+		Plan: func(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+			return crud.KeepAbsent(d, "reject_job_registration", "pause_eval_broker", "node_limit_for_feasibility_checks")
+		},
 		Update: func(ctx context.Context, c *client.Client, _ string, _, want model) error { return write(ctx, c, want) },
 	}.Build()
 }
@@ -126,7 +162,7 @@ func regionID(ctx context.Context, c *client.Client) (string, error) {
 		return idPrefix + regions[0], nil
 	}
 	var self struct{ Config struct{ Region string } }
-	err := c.Get(ctx, "/v1/agent/self", &self)
+	err := c.Get(ctx, "/v1/agent/self", &self, client.MayBeDenied())
 	if client.IsForbidden(err) {
 		err = errors.New("the cluster has several regions: set the provider's region, or give the token agent:read")
 	}
@@ -139,6 +175,9 @@ func read(ctx context.Context, c *client.Client) (model, error) {
 			SchedulerAlgorithm            string
 			MemoryOversubscriptionEnabled bool
 			PreemptionConfig              map[string]any
+			RejectJobRegistration         bool
+			PauseEvalBroker               bool
+			NodeLimitForFeasibilityChecks int
 		}
 	}
 	err := c.Get(ctx, endpoint, &reply)
@@ -147,6 +186,9 @@ func read(ctx context.Context, c *client.Client) (model, error) {
 		Algorithm:        cmp.Or(live.SchedulerAlgorithm, string(api.SchedulerAlgorithmBinpack)),
 		Oversubscription: live.MemoryOversubscriptionEnabled,
 		Preemption:       map[string]bool{},
+		RejectJobs:       &live.RejectJobRegistration,
+		PauseBroker:      &live.PauseEvalBroker,
+		NodeLimit:        &live.NodeLimitForFeasibilityChecks,
 	}
 	for key, field := range preemptionFields {
 		m.Preemption[key] = live.PreemptionConfig[field] == true
@@ -170,10 +212,11 @@ func write(ctx context.Context, c *client.Client, want model) error {
 		for key, on := range want.Preemption {
 			preemption[preemptionFields[key]] = on
 		}
-		body := map[string]any{
-			"SchedulerAlgorithm": want.Algorithm, "MemoryOversubscriptionEnabled": want.Oversubscription,
-			"PreemptionConfig": preemption,
+		if want.NodeLimit != nil && *want.NodeLimit != 0 && live[nodeLimitField] == nil {
+			return c.TooOld(ctx, "2.0.0", "nodeLimitForFeasibilityChecks")
 		}
+		body := want.declared()
+		body["PreemptionConfig"] = preemption
 		for name, value := range live {
 			if _, declared := body[name]; !declared {
 				body[name] = value

@@ -21,10 +21,11 @@ const endpoint = "/v1/sentinel/policy"
 
 func attributes() attr.Schema {
 	return attr.Schema{
-		"name":        attr.String("The policy's name: up to 128 letters, digits and hyphens.", attr.Required, attr.Replaces),
-		"description": attr.String("What the policy is for, in up to 256 characters."),
+		"name":        attr.String("The policy's name: up to 128 letters, digits and hyphens.", attr.Name, attr.Required, attr.Replaces),
+		"description": attr.String("What the policy is for, in up to 256 bytes.", attr.Label),
 		"scope": attr.String("What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or "+
-			"`submit-csi-volume` (Nomad 1.11).", attr.Required),
+			"`submit-csi-volume` (Nomad 1.10.4).", attr.Required,
+			attr.OneOf(api.SentinelScopeSubmitJob, api.SentinelScopeSubmitHostVolume, api.SentinelScopeSubmitCSIVolume)),
 		"enforcement_level": attr.String("What a failure does: `advisory` warns, `soft-mandatory` refuses unless it is "+
 			"overridden, and `hard-mandatory` refuses.", attr.Required, attr.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
 		"policy": attr.String("The policy's Sentinel source.", attr.Required, attr.AnyLineEnding),
@@ -77,7 +78,7 @@ func resource() *schema.Resource {
 
 var scopeSince = map[string]string{
 	api.SentinelScopeSubmitHostVolume: "1.10.0",
-	api.SentinelScopeSubmitCSIVolume:  "1.11.0",
+	api.SentinelScopeSubmitCSIVolume:  "1.10.4",
 }
 
 func checkVersion(ctx context.Context, c *client.Client, scope string) error {

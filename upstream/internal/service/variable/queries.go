@@ -19,9 +19,10 @@ func lookup() *schema.Resource {
 		Kind:        kind,
 		Description: "Reads one variable's items, as a secret.",
 		Schema: attr.Schema{
-			"path":      attr.String("The variable's path.", attr.Required, attr.Check(checkPath)),
-			"namespace": attr.String("The variable's namespace: `default` when unset.", attr.Default(api.DefaultNamespace)),
-			"items":     attr.StringMap("The variable's keys and values.", attr.Computed, attr.Sensitive),
+			"path":         attr.String("The variable's path.", attr.Required, attr.Check(checkPath)),
+			"namespace":    attr.String("The variable's namespace: `default` when unset.", attr.Default(api.DefaultNamespace)),
+			"items":        attr.StringMap("The variable's keys and values.", attr.Computed, attr.Sensitive),
+			"modify_index": modifyIndexAttribute(),
 		},
 		ID: model.id,
 		Read: func(ctx context.Context, c *client.Client, args model) (model, error) {

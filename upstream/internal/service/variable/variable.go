@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -35,7 +36,7 @@ func attributes() attr.Schema {
 			"`nomad/jobs/<job ID>`.", attr.Required, attr.Replaces, attr.Check(checkPath),
 			attr.Equivalent(func(a, b string) bool { return cleanPath(a) == cleanPath(b) })),
 		"namespace": attr.String("The variable's namespace: `default` when unset.",
-			attr.Replaces, attr.DefaultText(api.DefaultNamespace)),
+			attr.Replaces, attr.Name, attr.DefaultText(api.DefaultNamespace)),
 		"items": attr.StringMap("All of the variable's keys and values, together at most 64 KiB. Set this or `itemsWo`.",
 			attr.Sensitive, oneSource, checkedItems),
 		"items_wo": attr.String("The items as a JSON object of strings, which is written and never read back. A change "+
@@ -43,15 +44,22 @@ func attributes() attr.Schema {
 			attr.Sensitive, oneSource, attr.RequiredWith("items_wo_version"), attr.Check(checkItemsJSON),
 			func(s *schema.Schema) { s.WriteOnly = true }),
 		"items_wo_version": attr.Int("A number to change whenever `itemsWo` is to be written again.", attr.ConflictsWith("items")),
+		"modify_index":     modifyIndexAttribute(),
 	}
 }
 
+func modifyIndexAttribute() *schema.Schema {
+	return attr.Int("A number that rises with each write of the variable. Put it in the `triggers` of the jobs that "+
+		"read the variable, and they roll when it changes.", attr.Computed)
+}
+
 type model struct {
-	Path      string            `tf:"path"`
-	Namespace string            `tf:"namespace"`
-	Items     map[string]string `tf:"items"`
-	ItemsJSON string            `tf:"items_wo" from:"program"`
-	Version   *int              `tf:"items_wo_version"`
+	Path        string            `tf:"path"`
+	Namespace   string            `tf:"namespace"`
+	Items       map[string]string `tf:"items"`
+	ItemsJSON   string            `tf:"items_wo" from:"program"`
+	Version     *int              `tf:"items_wo_version"`
+	ModifyIndex uint64            `tf:"modify_index"`
 }
 
 func (m model) id() string {
@@ -78,7 +86,7 @@ func (l location) url() string { return client.Path("/v1/var", strings.Split(l.p
 func (l location) get(ctx context.Context, c *client.Client) (model, error) {
 	var live api.Variable
 	err := c.Get(ctx, l.url(), &live, client.Namespace(l.namespace))
-	return model{Path: l.path, Namespace: l.namespace, Items: live.Items}, err
+	return model{Path: l.path, Namespace: l.namespace, Items: live.Items, ModifyIndex: live.ModifyIndex}, err
 }
 
 func resource() *schema.Resource {
@@ -102,7 +110,17 @@ func resource() *schema.Resource {
 			at := locate(id)
 			return explainLock(c.Delete(ctx, at.url(), nil, client.Namespace(at.namespace)))
 		},
+		Plan: planModifyIndex,
 	}.Build()
+}
+
+// planModifyIndex makes the index unknown when the variable is to be written.
+func planModifyIndex(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+	const index = "modify_index"
+	if slices.ContainsFunc(d.GetChangedKeysPrefix(""), func(key string) bool { return key != index && key != "items_wo" }) {
+		return d.SetNewComputed(index)
+	}
+	return crud.KeepAbsent(d, index)
 }
 
 // read leaves out the items of a write-only variable, which is one that is known and has none. It
@@ -147,7 +165,7 @@ func write(ctx context.Context, c *client.Client, at location, want model, optio
 	}
 	// Nomad would store a variable in a namespace that does not exist. A token that is limited to
 	// variables may not ask.
-	switch err := c.Get(ctx, client.Path("/v1/namespace", at.namespace), nil); {
+	switch err := c.Get(ctx, client.Path("/v1/namespace", at.namespace), nil, client.MayBeDenied()); {
 	case client.IsNotFound(err):
 		return fmt.Errorf("the namespace %q does not exist: create it first, or make the variable depend on it", at.namespace)
 	case err != nil && !client.IsForbidden(err):

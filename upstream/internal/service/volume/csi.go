@@ -84,7 +84,7 @@ func (k csiKind) create(ctx context.Context, c *client.Client, want csiModel) (s
 	if k.makesStorage {
 		path = csiPath(want.ID, "create")
 		// Nomad would make the storage first, and then fail and forget it.
-		if err := c.Get(ctx, client.Path("/v1/namespace", want.Namespace), nil); client.IsNotFound(err) {
+		if err := c.Get(ctx, client.Path("/v1/namespace", want.Namespace), nil, client.MayBeDenied()); client.IsNotFound(err) {
 			return "", fmt.Errorf("the namespace %q does not exist", want.Namespace)
 		}
 	}
@@ -92,9 +92,15 @@ func (k csiKind) create(ctx context.Context, c *client.Client, want csiModel) (s
 }
 
 func writeCSI(ctx context.Context, c *client.Client, path string, want csiModel, volume any) error {
+	if isOn(want.PolicyOverride) {
+		if err := c.Require(ctx, "1.10.4", "policyOverride on a CSI volume"); err != nil {
+			return err
+		}
+	}
+	body := map[string]any{"Volumes": []any{volume}, "PolicyOverride": isOn(want.PolicyOverride)}
 	return withPlugin(ctx, want.PluginID, func() error {
 		var reply struct{ Warnings string }
-		err := c.Put(ctx, path, map[string]any{"Volumes": []any{volume}}, &reply, client.Namespace(want.Namespace))
+		err := c.Put(ctx, path, body, &reply, client.Namespace(want.Namespace))
 		if reply.Warnings != "" {
 			host.From(ctx).Warn(reply.Warnings)
 		}
@@ -123,7 +129,7 @@ func (k csiKind) update(ctx context.Context, c *client.Client, id string, prior,
 	if err := checkCSIUpdate(live, prior, want); err != nil {
 		return err
 	}
-	merged, err := client.Merge(document, k.toAPI(prior), k.toAPI(want))
+	merged, err := client.Merge(document, k.toAPI(prior.owning(live)), k.toAPI(want))
 	if err != nil {
 		return err
 	}
@@ -151,7 +157,7 @@ func (k csiKind) registerAfresh(ctx context.Context, c *client.Client, want csiM
 }
 
 func checkCSIUpdate(live api.CSIVolume, prior, want csiModel) error {
-	if hasMountFlags(live) && len(prior.mountFlags()) == 0 && want.mountFlags() == nil {
+	if hasMountFlags(live) && len(prior.owning(live).mountFlags()) == 0 && want.mountFlags() == nil && !want.hasWriteOnlyFlags() {
 		return errors.New("the volume has mount flags that Nomad does not show and an update would erase: " +
 			"set mountOptions.mountFlags to them, or to an empty list to drop them")
 	}
@@ -202,7 +208,7 @@ func checkCapabilities(d *schema.ResourceDiff) error {
 
 func previewCSIUpdate(ctx context.Context, c *client.Client, d *schema.ResourceDiff, want csiModel) error {
 	if len(changed(d, "capability", "access_mode", "attachment_mode", "capacity_min", "capacity_max",
-		"mount_options", "secrets", "context")) == 0 {
+		"mount_options", "secrets", "secrets_wo_version", "context")) == 0 {
 		return nil
 	}
 	live, err := getCSI(withoutRetries(ctx), c, d.Id(), want.Namespace)

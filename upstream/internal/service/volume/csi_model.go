@@ -6,21 +6,24 @@ import (
 
 // csiModel serves all four CSI resources, each of which has some of its attributes.
 type csiModel struct {
-	ID           string            `tf:"volume_id"`
-	Namespace    string            `tf:"namespace"`
-	Name         string            `tf:"name"`
-	Type         string            `tf:"type"`
-	PluginID     string            `tf:"plugin_id"`
-	ExternalID   string            `tf:"external_id"`
-	CloneID      string            `tf:"clone_id"`
-	SnapshotID   string            `tf:"snapshot_id"`
-	Capabilities []capability      `tf:"capability"`
-	Mount        *mountOptions     `tf:"mount_options"`
-	Secrets      map[string]string `tf:"secrets"`
-	Parameters   map[string]string `tf:"parameters"`
-	Context      map[string]string `tf:"context"`
-	Placement    *topologyRequest  `tf:"topology_request"`
-	Deregister   bool              `tf:"deregister_on_destroy"`
+	ID             string            `tf:"volume_id"`
+	Namespace      string            `tf:"namespace"`
+	Name           string            `tf:"name"`
+	Type           string            `tf:"type"`
+	PluginID       string            `tf:"plugin_id"`
+	ExternalID     string            `tf:"external_id"`
+	CloneID        string            `tf:"clone_id"`
+	SnapshotID     string            `tf:"snapshot_id"`
+	Capabilities   []capability      `tf:"capability"`
+	Mount          *mountOptions     `tf:"mount_options"`
+	Secrets        map[string]string `tf:"secrets"`
+	SecretsJSON    string            `tf:"secrets_wo" from:"program"`
+	SecretsVersion *int              `tf:"secrets_wo_version"`
+	PolicyOverride *bool             `tf:"policy_override"`
+	Parameters     map[string]string `tf:"parameters"`
+	Context        map[string]string `tf:"context"`
+	Placement      *topologyRequest  `tf:"topology_request"`
+	Deregister     bool              `tf:"deregister_on_destroy"`
 	// capability is the older way to give exactly one.
 	capability
 	sizeRange
@@ -34,8 +37,10 @@ type csiModel struct {
 }
 
 type mountOptions struct {
-	FSType string   `tf:"fs_type"`
-	Flags  []string `tf:"mount_flags"`
+	FSType       string   `tf:"fs_type"`
+	Flags        []string `tf:"mount_flags"`
+	FlagsJSON    string   `tf:"mount_flags_wo" from:"program"`
+	FlagsVersion *int     `tf:"mount_flags_wo_version"`
 }
 
 type topologyRequest struct {
@@ -51,20 +56,10 @@ type topology struct {
 	Segments map[string]string `tf:"segments"`
 }
 
-func (m csiModel) mountFlags() []string {
-	if m.Mount == nil {
-		return nil
-	}
-	return m.Mount.Flags
-}
-
-// hasHiddenValues tells whether the model holds something that Nomad does not show.
-func (m csiModel) hasHiddenValues() bool { return len(m.Secrets) > 0 || len(m.mountFlags()) > 0 }
-
 func (k csiKind) toAPI(m csiModel) api.CSIVolume {
 	volume := api.CSIVolume{
 		ID: m.ID, Namespace: m.Namespace, Name: m.Name, PluginID: m.PluginID, CloneID: m.CloneID, SnapshotID: m.SnapshotID,
-		Secrets: m.Secrets, Parameters: m.Parameters,
+		Secrets: m.secrets(), Parameters: m.Parameters,
 		RequestedCapacityMin: parseSize(m.Min), RequestedCapacityMax: parseSize(m.Max),
 	}
 	if !k.makesStorage {
@@ -80,7 +75,7 @@ func (k csiKind) toAPI(m csiModel) api.CSIVolume {
 		})
 	}
 	if m.Mount != nil {
-		volume.MountOptions = &api.CSIMountOptions{FSType: m.Mount.FSType, MountFlags: m.Mount.Flags}
+		volume.MountOptions = &api.CSIMountOptions{FSType: m.Mount.FSType, MountFlags: m.mountFlags()}
 	}
 	if m.Placement != nil {
 		volume.RequestedTopologies = &api.CSITopologyRequest{
@@ -107,7 +102,8 @@ func (k csiKind) fromAPI(volume api.CSIVolume, known csiModel) csiModel {
 		ExternalID: volume.ExternalID, CloneID: volume.CloneID, SnapshotID: volume.SnapshotID,
 		Mount: mountOptionsFrom(volume.MountOptions, known), Parameters: volume.Parameters, Context: volume.Context,
 		Placement: k.placementFrom(volume.RequestedTopologies, known.Placement),
-		Secrets:   known.Secrets, Deregister: known.Deregister,
+		Secrets:   known.Secrets, SecretsJSON: known.SecretsJSON, SecretsVersion: known.SecretsVersion,
+		Deregister: known.Deregister, PolicyOverride: known.PolicyOverride,
 		sizeRange: newSizeRange(volume.RequestedCapacityMin, volume.RequestedCapacityMax),
 
 		Capacity: volume.Capacity, Topologies: placesFrom(volume.Topologies), Schedulable: volume.Schedulable,
@@ -143,9 +139,12 @@ func mountOptionsFrom(live *api.CSIMountOptions, known csiModel) *mountOptions {
 	if live != nil {
 		options.FSType = live.FSType
 		// Nomad shows only whether there are any.
-		if len(live.MountFlags) > 0 {
-			options.Flags = known.mountFlags()
+		if len(live.MountFlags) > 0 && known.Mount != nil {
+			options.Flags = known.Mount.Flags
 		}
+	}
+	if known.Mount != nil {
+		options.FlagsJSON, options.FlagsVersion = known.Mount.FlagsJSON, known.Mount.FlagsVersion
 	}
 	if options.FSType == "" && known.Mount == nil {
 		return nil

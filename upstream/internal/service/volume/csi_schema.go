@@ -74,7 +74,10 @@ func csiAttributes() attr.Schema {
 		declared := config.GetAttr("parameters")
 		return declared.IsNull() || declared.IsKnown() && declared.LengthInt() == 0
 	}
-	return attr.Schema{
+	writeOnlySecrets := attr.WriteOnly("", "secrets", "The `secrets` as a JSON object of strings", attr.Check(parses(parseSecrets)))
+	writeOnlyFlags := attr.WriteOnly("mount_options.0.", "mount_flags", "The `mountFlags` as a JSON array of strings",
+		attr.Check(parses(parseMountFlags)))
+	return attr.Join(writeOnlySecrets, overrideAttribute(), attr.Schema{
 		"volume_id": attr.String("The ID by which jobs name the volume, unique in its namespace.",
 			attr.Required, attr.Replaces, attr.Check(checkVolumeID)),
 		"namespace": namespaceAttribute(attr.Replaces),
@@ -84,15 +87,15 @@ func csiAttributes() attr.Schema {
 		"capability": capabilities,
 		"parameters": parameters,
 		"secrets":    attr.StringMap("Credentials for the plugin. Nomad never shows them again.", attr.Sensitive),
-		"mount_options": attr.Block("How a `file-system` volume is mounted. They cannot change while it is in use.", attr.Schema{
+		"mount_options": attr.Block("How a `file-system` volume is mounted. They cannot change while it is in use.", attr.Join(writeOnlyFlags, attr.Schema{
 			"fs_type":     attr.String("The type of file system, such as `ext4`."),
 			"mount_flags": attr.StringList("Flags for `mount`, such as `noatime`. Nomad never shows them again."),
-		}),
+		})),
 
 		"topologies": attr.Blocks("The places from which the volume can be reached.",
 			attr.Schema{"segments": attr.StringMap(segmentsDescription, attr.Computed)}, attr.Computed),
 		"schedulable": attr.Bool("Whether the plugin is healthy enough for jobs to use the volume.", attr.Computed),
-	}
+	})
 }
 
 func checkVolumeID(id string) error {

@@ -87,11 +87,13 @@ func getHost(ctx context.Context, c *client.Client, id, namespace string, out an
 func readHost(ctx context.Context, c *client.Client, id string, known hostModel) (hostModel, error) {
 	var volume api.HostVolume
 	err := getHost(ctx, c, id, known.Namespace, &volume)
-	return hostFromAPI(volume), err
+	live := hostFromAPI(volume)
+	live.PolicyOverride = known.PolicyOverride
+	return live, err
 }
 
 // write makes a volume, or updates the one whose ID it holds, and returns the ID.
-func (k hostKind) write(ctx context.Context, c *client.Client, namespace string, volume any, options ...client.Option) (string, error) {
+func (k hostKind) write(ctx context.Context, c *client.Client, want hostModel, volume any, options ...client.Option) (string, error) {
 	action := "register"
 	if k.makesStorage {
 		action = "create"
@@ -100,8 +102,8 @@ func (k hostKind) write(ctx context.Context, c *client.Client, namespace string,
 		Volume   struct{ ID string }
 		Warnings string
 	}
-	err := c.Put(ctx, client.Path(hostEndpoint, action), map[string]any{"Volume": volume}, &reply,
-		append(options, client.Namespace(namespace))...)
+	body := map[string]any{"Volume": volume, "PolicyOverride": isOn(want.PolicyOverride)}
+	err := c.Put(ctx, client.Path(hostEndpoint, action), body, &reply, append(options, client.Namespace(want.Namespace))...)
 	if reply.Warnings != "" {
 		host.From(ctx).Warn(reply.Warnings)
 	}
@@ -134,7 +136,7 @@ func (k hostKind) update(ctx context.Context, c *client.Client, id string, prior
 	}
 	merged, err := client.Merge(document, k.toAPI(prior), k.toAPI(want))
 	if err == nil {
-		_, err = k.write(ctx, c, want.Namespace, merged)
+		_, err = k.write(ctx, c, want, merged)
 	}
 	return err
 }

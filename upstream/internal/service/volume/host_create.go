@@ -121,7 +121,7 @@ func (k hostKind) createOnce(ctx context.Context, c *client.Client, want hostMod
 		}
 		return found != "", err
 	}
-	id, err := k.write(ctx, c, want.Namespace, k.toAPI(want), client.Landed(landed))
+	id, err := k.write(ctx, c, want, k.toAPI(want), client.Landed(landed))
 	if err != nil && (inDoubt || ctx.Err() != nil) {
 		ctx, cancel := crud.Aftermath(withoutRetries(ctx))
 		defer cancel()

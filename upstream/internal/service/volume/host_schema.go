@@ -19,14 +19,14 @@ var hostAccessModes = []string{
 const defaultOperator = "="
 
 func hostVolume() *schema.Resource {
-	return hostKind{makesStorage: true, attributes: madeHostAttributes()}.build(
+	return hostKind{makesStorage: true, attributes: attr.Join(madeHostAttributes(), overrideAttribute())}.build(
 		"A volume that a host volume plugin, such as the built-in `mkdir`, makes on one node. Deleting it deletes its data. " +
 			"Needs Nomad 1.10.")
 }
 
 func hostRegistration() *schema.Resource {
-	return hostKind{attributes: attr.Join(hostAttributes(), attr.Schema{
-		"node_id":    attr.String("The ID of the node that has the path.", attr.Required, attr.Replaces),
+	return hostKind{attributes: attr.Join(hostAttributes(), overrideAttribute(), attr.Schema{
+		"node_id":    attr.String("The ID of the node that has the path.", attr.UUID, attr.Required, attr.Replaces),
 		"host_path":  attr.String("The path on the node, which must exist.", attr.Required),
 		"capacity":   sizeAttribute("The size to record for the volume."),
 		"node_pool":  attr.String("The pool of the volume's node.", attr.Computed),
@@ -51,8 +51,9 @@ func madeHostAttributes() attr.Schema {
 	return attr.Join(hostAttributes(), rangeInputs(), attr.Schema{
 		"capacity_min": sizeAttribute("The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place."),
 		"plugin_id":    attr.String("The host volume plugin that makes the volume.", attr.Required, attr.Replaces),
-		"node_id":      attr.String("The ID of the volume's node. Nomad chooses one when it is not given.", attr.OptionalComputed, attr.Replaces),
-		"node_pool":    attr.String("The pool of the volume's node.", attr.OptionalComputed, attr.Replaces),
+		"node_id": attr.String("The ID of the volume's node. Nomad chooses one when it is not given.",
+			attr.UUID, attr.OptionalComputed, attr.Replaces),
+		"node_pool": attr.String("The pool of the volume's node.", attr.PoolName, attr.OptionalComputed, attr.Replaces),
 		"constraint": attr.Blocks("Conditions on the node that Nomad chooses. They count only when the volume is made.",
 			constraintAttributes(attr.Replaces), attr.Replaces),
 		"capacity":  attr.String("The volume's size with a unit, or empty when it has no limit.", attr.Computed),
@@ -74,7 +75,7 @@ func hostLookup() *schema.Resource {
 		Description: "Reads one dynamic host volume by its ID. Needs Nomad 1.10.",
 		Schema: attr.Join(attr.Results(madeHostAttributes()), attr.Schema{
 			"id":        attr.String("The volume's ID.", attr.Required),
-			"namespace": namespaceAttribute(),
+			"namespace": attr.String("The volume's namespace.", attr.DefaultText(api.DefaultNamespace)),
 		}),
 		ID: func(m hostModel) string { return m.ID },
 		Read: func(ctx context.Context, c *client.Client, args hostModel) (hostModel, error) {
@@ -84,19 +85,20 @@ func hostLookup() *schema.Resource {
 }
 
 type hostModel struct {
-	ID            string            `tf:"id"`
-	Name          string            `tf:"name"`
-	Namespace     string            `tf:"namespace"`
-	PluginID      string            `tf:"plugin_id"`
-	NodeID        string            `tf:"node_id"`
-	NodePool      string            `tf:"node_pool"`
-	Constraints   []constraint      `tf:"constraint"`
-	Capabilities  []capability      `tf:"capability"`
-	Parameters    map[string]string `tf:"parameters"`
-	HostPath      string            `tf:"host_path"`
-	Capacity      string            `tf:"capacity"`
-	CapacityBytes int64             `tf:"capacity_bytes"`
-	State         string            `tf:"state"`
+	ID             string            `tf:"id"`
+	Name           string            `tf:"name"`
+	Namespace      string            `tf:"namespace"`
+	PluginID       string            `tf:"plugin_id"`
+	NodeID         string            `tf:"node_id"`
+	NodePool       string            `tf:"node_pool"`
+	Constraints    []constraint      `tf:"constraint"`
+	Capabilities   []capability      `tf:"capability"`
+	Parameters     map[string]string `tf:"parameters"`
+	HostPath       string            `tf:"host_path"`
+	Capacity       string            `tf:"capacity"`
+	CapacityBytes  int64             `tf:"capacity_bytes"`
+	State          string            `tf:"state"`
+	PolicyOverride *bool             `tf:"policy_override"`
 	sizeRange
 }
 

@@ -58,8 +58,15 @@ func capabilityAttributes(accessModes []string, options ...attr.Option) attr.Sch
 }
 
 func namespaceAttribute(options ...attr.Option) *schema.Schema {
-	return attr.String("The volume's namespace.", append(options, attr.DefaultText(api.DefaultNamespace))...)
+	return attr.String("The volume's namespace.", append(options, attr.Name, attr.DefaultText(api.DefaultNamespace))...)
 }
+
+func overrideAttribute() attr.Schema {
+	return attr.Schema{"policy_override": attr.Bool("Overrides soft-mandatory Sentinel policies, which needs the capability " +
+		"`sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.")}
+}
+
+func isOn(flag *bool) bool { return flag != nil && *flag }
 
 // changed returns those of the named attributes that the plan changes. Unlike HasChange, it leaves
 // out a change that is only one of spelling.

@@ -3,6 +3,8 @@ package workload
 import (
 	"cmp"
 	"context"
+	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/nomad/api"
@@ -57,10 +59,12 @@ func listServices(ctx context.Context, c *client.Client, namespace string) (all 
 }
 
 type service struct {
-	Name      string     `tf:"name"`
-	Namespace string     `tf:"namespace"`
-	Filter    string     `tf:"filter"`
-	Instances []instance `tf:"instances"`
+	Name        string     `tf:"name"`
+	ServiceName string     `tf:"service_name"`
+	Choose      string     `tf:"choose"`
+	Namespace   string     `tf:"namespace"`
+	Filter      string     `tf:"filter"`
+	Instances   []instance `tf:"instances"`
 }
 
 // instance has Nomad's field names, so that replies decode into it.
@@ -73,7 +77,9 @@ type instance struct {
 	Datacenter string   `tf:"datacenter"`
 	NodeID     string   `tf:"node_id"`
 	JobID      string   `tf:"job_id"`
-	AllocID    string   `tf:"allocation_id"`
+	AllocID    string   `tf:"alloc_id"`
+	// AllocationID repeats AllocID.
+	AllocationID string `tf:"allocation_id"`
 }
 
 func serviceLookup() *schema.Resource {
@@ -81,7 +87,10 @@ func serviceLookup() *schema.Resource {
 		Kind:        "the service",
 		Description: "Finds the addresses of a service in Nomad's own service discovery.",
 		Schema: attr.Schema{
-			"name":      attr.String("The service's name.", attr.Required),
+			"name":         attr.String("The service's name. Set this or `serviceName`.", attr.OptionalComputed),
+			"service_name": attr.String("The same as `name`, under the name that HashiCorp's provider gives it.", attr.OptionalComputed),
+			"choose": attr.String("Picks some instances, as `<count>|<key>`. The same key picks the same ones for as long as they run.",
+				attr.Check(checkChoose)),
 			"namespace": namespaceArgument(),
 			"filter":    attr.String("A Nomad filter expression, such as `Tags contains \"primary\"`."),
 			"instances": attr.Blocks("The instances, sorted by namespace and ID. It is empty when none runs.", attr.Results(attr.Schema{
@@ -94,27 +103,55 @@ func serviceLookup() *schema.Resource {
 				"node_id":       attr.String("The ID of its node."),
 				"job_id":        attr.String("The ID of its job."),
 				"allocation_id": attr.String("The ID of its allocation."),
+				"alloc_id":      attr.String("The same as `allocationId`."),
 			}), attr.Computed),
 		},
 		Read: readService,
 	}.Build()
 }
 
+var chooseForm = regexp.MustCompile(`^(\d+\|.+)?$`)
+
+func checkChoose(text string) error {
+	if !chooseForm.MatchString(text) {
+		return errors.New("write it as a count and a key with a bar between them, such as 2|web")
+	}
+	return nil
+}
+
 func readService(ctx context.Context, c *client.Client, result service) (service, error) {
+	name := cmp.Or(result.Name, result.ServiceName)
+	if name == "" || name != cmp.Or(result.ServiceName, name) {
+		return result, errors.New("set one of name and serviceName")
+	}
+	result.Name, result.ServiceName = name, name
 	namespaces, err := namespacesOf(ctx, c, result)
 	if err != nil {
 		return result, err
 	}
 	for _, namespace := range namespaces {
-		found, err := client.List[instance](ctx, c, client.Path("/v1/service", result.Name),
-			client.Namespace(namespace), client.Param("filter", result.Filter))
+		found, err := result.instancesIn(ctx, c, namespace)
 		if err != nil {
 			return result, err
 		}
 		slices.SortFunc(found, func(a, b instance) int { return cmp.Compare(a.ID, b.ID) })
-		result.Instances = append(result.Instances, found...)
+		for _, one := range found {
+			one.AllocationID = one.AllocID
+			result.Instances = append(result.Instances, one)
+		}
 	}
 	return result, nil
+}
+
+func (s service) instancesIn(ctx context.Context, c *client.Client, namespace string) (found []instance, err error) {
+	path := client.Path("/v1/service", s.Name)
+	options := []client.Option{client.Namespace(namespace), client.Param("filter", s.Filter)}
+	if s.Choose == "" {
+		return client.List[instance](ctx, c, path, options...)
+	}
+	// Not in pages, as Nomad would choose from each.
+	err = c.Get(ctx, path, &found, append(options, client.Param("choose", s.Choose))...)
+	return found, err
 }
 
 // namespacesOf expands the wildcard, which Nomad does not take for a single service.

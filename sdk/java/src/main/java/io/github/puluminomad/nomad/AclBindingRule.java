@@ -108,14 +108,14 @@ public class AclBindingRule extends com.pulumi.resources.CustomResource {
         return this.bindType;
     }
     /**
-     * What the rule is for, in up to 256 characters.
+     * What the rule is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the rule is for, in up to 256 characters.
+     * @return What the rule is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {

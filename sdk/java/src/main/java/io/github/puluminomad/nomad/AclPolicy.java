@@ -69,14 +69,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/aclPolicy:AclPolicy")
 public class AclPolicy extends com.pulumi.resources.CustomResource {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {

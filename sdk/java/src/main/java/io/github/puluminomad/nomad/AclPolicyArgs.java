@@ -18,14 +18,14 @@ public final class AclPolicyArgs extends com.pulumi.resources.ResourceArgs {
     public static final AclPolicyArgs Empty = new AclPolicyArgs();
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -105,7 +105,7 @@ public final class AclPolicyArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -116,7 +116,7 @@ public final class AclPolicyArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 

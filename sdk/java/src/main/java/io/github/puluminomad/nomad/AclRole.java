@@ -68,14 +68,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/aclRole:AclRole")
 public class AclRole extends com.pulumi.resources.CustomResource {
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the role is for, in up to 256 characters.
+     * @return What the role is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {

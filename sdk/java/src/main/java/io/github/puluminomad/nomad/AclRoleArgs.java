@@ -19,14 +19,14 @@ public final class AclRoleArgs extends com.pulumi.resources.ResourceArgs {
     public static final AclRoleArgs Empty = new AclRoleArgs();
 
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the role is for, in up to 256 characters.
+     * @return What the role is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -90,7 +90,7 @@ public final class AclRoleArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the role is for, in up to 256 characters.
+         * @param description What the role is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -101,7 +101,7 @@ public final class AclRoleArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the role is for, in up to 256 characters.
+         * @param description What the role is for, in up to 256 bytes.
          * 
          * @return builder
          * 

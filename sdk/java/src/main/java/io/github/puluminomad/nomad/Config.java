@@ -80,6 +80,13 @@ public final class Config {
         return Codegen.objectProp("headers", TypeShape.<List<Headers>>builder(List.class).addParameter(Headers.class).build()).config(config).get();
     }
 /**
+ * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+ * 
+ */
+    public Optional<Boolean> hideTaskOutput() {
+        return Codegen.booleanProp("hideTaskOutput").config(config).get();
+    }
+/**
  * HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
  * 
  */

@@ -379,6 +379,20 @@ public class CsiVolume extends com.pulumi.resources.CustomResource {
         return this.pluginProviderVersion;
     }
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Output<Optional<Boolean>> policyOverride() {
+        return Codegen.optional(this.policyOverride);
+    }
+    /**
      * Whether the plugin is healthy enough for jobs to use the volume.
      * 
      */
@@ -405,6 +419,34 @@ public class CsiVolume extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<Map<String,String>>> secrets() {
         return Codegen.optional(this.secrets);
+    }
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    @Export(name="secretsWo", refs={String.class}, tree="[0]")
+    private Output</* @Nullable */ String> secretsWo;
+
+    /**
+     * @return The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Output<Optional<String>> secretsWo() {
+        return Codegen.optional(this.secretsWo);
+    }
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    @Export(name="secretsWoVersion", refs={Integer.class}, tree="[0]")
+    private Output</* @Nullable */ Integer> secretsWoVersion;
+
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Output<Optional<Integer>> secretsWoVersion() {
+        return Codegen.optional(this.secretsWoVersion);
     }
     /**
      * The storage provider&#39;s ID of a snapshot to restore.
@@ -504,7 +546,8 @@ public class CsiVolume extends com.pulumi.resources.CustomResource {
             .version(Utilities.getVersion())
             .pluginDownloadURL("github://api.github.com/puluminomad/pulumi-nomad")
             .additionalSecretOutputs(List.of(
-                "secrets"
+                "secrets",
+                "secretsWo"
             ))
             .build();
         return com.pulumi.resources.CustomResourceOptions.merge(defaultOptions, options, id);

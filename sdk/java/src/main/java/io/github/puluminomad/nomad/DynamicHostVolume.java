@@ -12,6 +12,7 @@ import io.github.puluminomad.nomad.Utilities;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeState;
 import io.github.puluminomad.nomad.outputs.DynamicHostVolumeCapability;
 import io.github.puluminomad.nomad.outputs.DynamicHostVolumeConstraint;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
@@ -285,6 +286,20 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
      */
     public Output<String> pluginId() {
         return this.pluginId;
+    }
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Output<Optional<Boolean>> policyOverride() {
+        return Codegen.optional(this.policyOverride);
     }
     /**
      * `pending`, `ready` or `unavailable`.

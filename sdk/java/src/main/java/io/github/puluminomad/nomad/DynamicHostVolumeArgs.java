@@ -8,6 +8,7 @@ import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeCapabilityArgs;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeConstraintArgs;
+import java.lang.Boolean;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -170,6 +171,21 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         return this.pluginId;
     }
 
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Import(name="policyOverride")
+    private @Nullable Output<Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Optional<Output<Boolean>> policyOverride() {
+        return Optional.ofNullable(this.policyOverride);
+    }
+
     private DynamicHostVolumeArgs() {}
 
     private DynamicHostVolumeArgs(DynamicHostVolumeArgs $) {
@@ -183,6 +199,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         this.nodePool = $.nodePool;
         this.parameters = $.parameters;
         this.pluginId = $.pluginId;
+        this.policyOverride = $.policyOverride;
     }
 
     public static Builder builder() {
@@ -431,6 +448,27 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
          */
         public Builder pluginId(String pluginId) {
             return pluginId(Output.of(pluginId));
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(@Nullable Output<Boolean> policyOverride) {
+            $.policyOverride = policyOverride;
+            return this;
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(Boolean policyOverride) {
+            return policyOverride(Output.of(policyOverride));
         }
 
         public DynamicHostVolumeArgs build() {

@@ -12,6 +12,7 @@ import io.github.puluminomad.nomad.Utilities;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeRegistrationState;
 import io.github.puluminomad.nomad.outputs.DynamicHostVolumeRegistrationCapability;
 import io.github.puluminomad.nomad.outputs.DynamicHostVolumeRegistrationConstraint;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
@@ -255,6 +256,20 @@ public class DynamicHostVolumeRegistration extends com.pulumi.resources.CustomRe
      */
     public Output<String> pluginId() {
         return this.pluginId;
+    }
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Output<Optional<Boolean>> policyOverride() {
+        return Codegen.optional(this.policyOverride);
     }
     /**
      * `pending`, `ready` or `unavailable`.

@@ -7,6 +7,7 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeRegistrationCapabilityArgs;
+import java.lang.Boolean;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +125,21 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         return Optional.ofNullable(this.parameters);
     }
 
+    /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Import(name="policyOverride")
+    private @Nullable Output<Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Optional<Output<Boolean>> policyOverride() {
+        return Optional.ofNullable(this.policyOverride);
+    }
+
     private DynamicHostVolumeRegistrationArgs() {}
 
     private DynamicHostVolumeRegistrationArgs(DynamicHostVolumeRegistrationArgs $) {
@@ -134,6 +150,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         this.namespace = $.namespace;
         this.nodeId = $.nodeId;
         this.parameters = $.parameters;
+        this.policyOverride = $.policyOverride;
     }
 
     public static Builder builder() {
@@ -309,6 +326,27 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
          */
         public Builder parameters(Map<String,String> parameters) {
             return parameters(Output.of(parameters));
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(@Nullable Output<Boolean> policyOverride) {
+            $.policyOverride = policyOverride;
+            return this;
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(Boolean policyOverride) {
+            return policyOverride(Output.of(policyOverride));
         }
 
         public DynamicHostVolumeRegistrationArgs build() {

@@ -9,6 +9,8 @@ import com.pulumi.exceptions.MissingRequiredPropertyException;
 import io.github.puluminomad.nomad.inputs.ExternalVolumeCapabilityArgs;
 import io.github.puluminomad.nomad.inputs.ExternalVolumeMountOptionsArgs;
 import io.github.puluminomad.nomad.inputs.ExternalVolumeTopologyRequestArgs;
+import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -157,6 +159,21 @@ public final class ExternalVolumeArgs extends com.pulumi.resources.ResourceArgs 
     }
 
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Import(name="policyOverride")
+    private @Nullable Output<Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Optional<Output<Boolean>> policyOverride() {
+        return Optional.ofNullable(this.policyOverride);
+    }
+
+    /**
      * Credentials for the plugin. Nomad never shows them again.
      * 
      */
@@ -169,6 +186,36 @@ public final class ExternalVolumeArgs extends com.pulumi.resources.ResourceArgs 
      */
     public Optional<Output<Map<String,String>>> secrets() {
         return Optional.ofNullable(this.secrets);
+    }
+
+    /**
+     * The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    @Import(name="secretsWo")
+    private @Nullable Output<String> secretsWo;
+
+    /**
+     * @return The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<Output<String>> secretsWo() {
+        return Optional.ofNullable(this.secretsWo);
+    }
+
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    @Import(name="secretsWoVersion")
+    private @Nullable Output<Integer> secretsWoVersion;
+
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Output<Integer>> secretsWoVersion() {
+        return Optional.ofNullable(this.secretsWoVersion);
     }
 
     /**
@@ -243,7 +290,10 @@ public final class ExternalVolumeArgs extends com.pulumi.resources.ResourceArgs 
         this.namespace = $.namespace;
         this.parameters = $.parameters;
         this.pluginId = $.pluginId;
+        this.policyOverride = $.policyOverride;
         this.secrets = $.secrets;
+        this.secretsWo = $.secretsWo;
+        this.secretsWoVersion = $.secretsWoVersion;
         this.snapshotId = $.snapshotId;
         this.topologyRequest = $.topologyRequest;
         this.type = $.type;
@@ -468,6 +518,27 @@ public final class ExternalVolumeArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(@Nullable Output<Boolean> policyOverride) {
+            $.policyOverride = policyOverride;
+            return this;
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(Boolean policyOverride) {
+            return policyOverride(Output.of(policyOverride));
+        }
+
+        /**
          * @param secrets Credentials for the plugin. Nomad never shows them again.
          * 
          * @return builder
@@ -486,6 +557,48 @@ public final class ExternalVolumeArgs extends com.pulumi.resources.ResourceArgs 
          */
         public Builder secrets(Map<String,String> secrets) {
             return secrets(Output.of(secrets));
+        }
+
+        /**
+         * @param secretsWo The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretsWo(@Nullable Output<String> secretsWo) {
+            $.secretsWo = secretsWo;
+            return this;
+        }
+
+        /**
+         * @param secretsWo The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretsWo(String secretsWo) {
+            return secretsWo(Output.of(secretsWo));
+        }
+
+        /**
+         * @param secretsWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretsWoVersion(@Nullable Output<Integer> secretsWoVersion) {
+            $.secretsWoVersion = secretsWoVersion;
+            return this;
+        }
+
+        /**
+         * @param secretsWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretsWoVersion(Integer secretsWoVersion) {
+            return secretsWoVersion(Output.of(secretsWoVersion));
         }
 
         /**

@@ -20,7 +20,7 @@ import java.util.Optional;
 import javax.annotation.Nullable;
 
 /**
- * A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is never deleted.
+ * A namespace, which separates the jobs, variables and volumes of one team or environment from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.
  * 
  * ## Example Usage
  * 
@@ -101,14 +101,14 @@ public class Namespace extends com.pulumi.resources.CustomResource {
         return this.consulConfig;
     }
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the namespace is for, in up to 256 characters.
+     * @return What the namespace is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {
@@ -157,6 +157,20 @@ public class Namespace extends com.pulumi.resources.CustomResource {
         return this.nodePoolConfig;
     }
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    @Export(name="optionalExtraClaims", refs={Map.class,String.class}, tree="[0,1,1]")
+    private Output</* @Nullable */ Map<String,String>> optionalExtraClaims;
+
+    /**
+     * @return Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    public Output<Optional<Map<String,String>>> optionalExtraClaims() {
+        return Codegen.optional(this.optionalExtraClaims);
+    }
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      * 
      */
@@ -169,6 +183,20 @@ public class Namespace extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<String>> quota() {
         return Codegen.optional(this.quota);
+    }
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    @Export(name="requiredExtraClaims", refs={Map.class,String.class}, tree="[0,1,1]")
+    private Output</* @Nullable */ Map<String,String>> requiredExtraClaims;
+
+    /**
+     * @return Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    public Output<Optional<Map<String,String>>> requiredExtraClaims() {
+        return Codegen.optional(this.requiredExtraClaims);
     }
     /**
      * Which Vault clusters the namespace&#39;s jobs may use. Needs Nomad Enterprise.

@@ -66,14 +66,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/nodePool:NodePool")
 public class NodePool extends com.pulumi.resources.CustomResource {
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {

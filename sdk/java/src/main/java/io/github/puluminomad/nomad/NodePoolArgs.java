@@ -18,14 +18,14 @@ public final class NodePoolArgs extends com.pulumi.resources.ResourceArgs {
     public static final NodePoolArgs Empty = new NodePoolArgs();
 
     /**
-     * What the node pool is for, in up to 256 characters.
+     * What the node pool is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -121,7 +121,7 @@ public final class NodePoolArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the node pool is for, in up to 256 characters.
+         * @param description What the node pool is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -132,7 +132,7 @@ public final class NodePoolArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the node pool is for, in up to 256 characters.
+         * @param description What the node pool is for, in up to 256 bytes.
          * 
          * @return builder
          * 

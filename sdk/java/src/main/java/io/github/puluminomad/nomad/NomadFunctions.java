@@ -7739,7 +7739,91 @@ public final class NomadFunctions {
      * 
      *     public static void stack(Context ctx) {
      *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
-     *             .name("postgres")
+     *             .serviceName("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetServiceResult> getService() {
+        return getService(GetServiceArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .serviceName("postgres")
+     *             .namespace("payments")
+     *             .build());
+     * 
+     *         ctx.export("instances", database.applyValue(_database -> _database.instances()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetServiceResult> getServicePlain() {
+        return getServicePlain(GetServicePlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Finds the addresses of a service in Nomad&#39;s own service discovery.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetServiceArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
+     *             .serviceName("postgres")
      *             .namespace("payments")
      *             .build());
      * 
@@ -7781,7 +7865,7 @@ public final class NomadFunctions {
      * 
      *     public static void stack(Context ctx) {
      *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
-     *             .name("postgres")
+     *             .serviceName("postgres")
      *             .namespace("payments")
      *             .build());
      * 
@@ -7823,7 +7907,7 @@ public final class NomadFunctions {
      * 
      *     public static void stack(Context ctx) {
      *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
-     *             .name("postgres")
+     *             .serviceName("postgres")
      *             .namespace("payments")
      *             .build());
      * 
@@ -7865,7 +7949,7 @@ public final class NomadFunctions {
      * 
      *     public static void stack(Context ctx) {
      *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
-     *             .name("postgres")
+     *             .serviceName("postgres")
      *             .namespace("payments")
      *             .build());
      * 
@@ -7907,7 +7991,7 @@ public final class NomadFunctions {
      * 
      *     public static void stack(Context ctx) {
      *         final var database = NomadFunctions.getService(GetServiceArgs.builder()
-     *             .name("postgres")
+     *             .serviceName("postgres")
      *             .namespace("payments")
      *             .build());
      * 

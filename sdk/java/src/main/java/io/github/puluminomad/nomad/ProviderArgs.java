@@ -164,6 +164,21 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     * 
+     */
+    @Import(name="hideTaskOutput", json=true)
+    private @Nullable Output<Boolean> hideTaskOutput;
+
+    /**
+     * @return Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     * 
+     */
+    public Optional<Output<Boolean>> hideTaskOutput() {
+        return Optional.ofNullable(this.hideTaskOutput);
+    }
+
+    /**
      * HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
      * 
      */
@@ -348,6 +363,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         this.certPem = $.certPem;
         this.consulToken = $.consulToken;
         this.headers = $.headers;
+        this.hideTaskOutput = $.hideTaskOutput;
         this.httpAuth = $.httpAuth;
         this.ignoreEnvVars = $.ignoreEnvVars;
         this.keyFile = $.keyFile;
@@ -584,6 +600,27 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder headers(ProviderHeaderArgs... headers) {
             return headers(List.of(headers));
+        }
+
+        /**
+         * @param hideTaskOutput Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder hideTaskOutput(@Nullable Output<Boolean> hideTaskOutput) {
+            $.hideTaskOutput = hideTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param hideTaskOutput Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder hideTaskOutput(Boolean hideTaskOutput) {
+            return hideTaskOutput(Output.of(hideTaskOutput));
         }
 
         /**

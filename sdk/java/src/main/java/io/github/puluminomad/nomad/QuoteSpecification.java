@@ -73,14 +73,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/quoteSpecification:QuoteSpecification")
 public class QuoteSpecification extends com.pulumi.resources.CustomResource {
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the quota is for, in up to 256 characters.
+     * @return What the quota is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {

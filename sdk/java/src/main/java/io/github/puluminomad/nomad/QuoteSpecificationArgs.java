@@ -19,14 +19,14 @@ public final class QuoteSpecificationArgs extends com.pulumi.resources.ResourceA
     public static final QuoteSpecificationArgs Empty = new QuoteSpecificationArgs();
 
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the quota is for, in up to 256 characters.
+     * @return What the quota is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -90,7 +90,7 @@ public final class QuoteSpecificationArgs extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param description What the quota is for, in up to 256 characters.
+         * @param description What the quota is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -101,7 +101,7 @@ public final class QuoteSpecificationArgs extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param description What the quota is for, in up to 256 characters.
+         * @param description What the quota is for, in up to 256 bytes.
          * 
          * @return builder
          * 

@@ -11,6 +11,7 @@ import io.github.puluminomad.nomad.SchedulerConfigArgs;
 import io.github.puluminomad.nomad.Utilities;
 import io.github.puluminomad.nomad.inputs.SchedulerConfigState;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,34 @@ public class SchedulerConfig extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.memoryOversubscriptionEnabled);
     }
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Export(name="nodeLimitForFeasibilityChecks", refs={Integer.class}, tree="[0]")
+    private Output<Integer> nodeLimitForFeasibilityChecks;
+
+    /**
+     * @return How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Output<Integer> nodeLimitForFeasibilityChecks() {
+        return this.nodeLimitForFeasibilityChecks;
+    }
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Export(name="pauseEvalBroker", refs={Boolean.class}, tree="[0]")
+    private Output<Boolean> pauseEvalBroker;
+
+    /**
+     * @return Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Output<Boolean> pauseEvalBroker() {
+        return this.pauseEvalBroker;
+    }
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      * 
      */
@@ -92,6 +121,20 @@ public class SchedulerConfig extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<Map<String,Boolean>>> preemptionConfig() {
         return Codegen.optional(this.preemptionConfig);
+    }
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Export(name="rejectJobRegistration", refs={Boolean.class}, tree="[0]")
+    private Output<Boolean> rejectJobRegistration;
+
+    /**
+     * @return Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Output<Boolean> rejectJobRegistration() {
+        return this.rejectJobRegistration;
     }
     /**
      * `binpack`, the default, fills one node after another; `spread` uses all evenly.

@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +34,36 @@ public final class SchedulerConfigArgs extends com.pulumi.resources.ResourceArgs
     }
 
     /**
+     * How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Import(name="nodeLimitForFeasibilityChecks")
+    private @Nullable Output<Integer> nodeLimitForFeasibilityChecks;
+
+    /**
+     * @return How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Optional<Output<Integer>> nodeLimitForFeasibilityChecks() {
+        return Optional.ofNullable(this.nodeLimitForFeasibilityChecks);
+    }
+
+    /**
+     * Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Import(name="pauseEvalBroker")
+    private @Nullable Output<Boolean> pauseEvalBroker;
+
+    /**
+     * @return Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Optional<Output<Boolean>> pauseEvalBroker() {
+        return Optional.ofNullable(this.pauseEvalBroker);
+    }
+
+    /**
      * Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      * 
      */
@@ -45,6 +76,21 @@ public final class SchedulerConfigArgs extends com.pulumi.resources.ResourceArgs
      */
     public Optional<Output<Map<String,Boolean>>> preemptionConfig() {
         return Optional.ofNullable(this.preemptionConfig);
+    }
+
+    /**
+     * Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    @Import(name="rejectJobRegistration")
+    private @Nullable Output<Boolean> rejectJobRegistration;
+
+    /**
+     * @return Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Optional<Output<Boolean>> rejectJobRegistration() {
+        return Optional.ofNullable(this.rejectJobRegistration);
     }
 
     /**
@@ -66,7 +112,10 @@ public final class SchedulerConfigArgs extends com.pulumi.resources.ResourceArgs
 
     private SchedulerConfigArgs(SchedulerConfigArgs $) {
         this.memoryOversubscriptionEnabled = $.memoryOversubscriptionEnabled;
+        this.nodeLimitForFeasibilityChecks = $.nodeLimitForFeasibilityChecks;
+        this.pauseEvalBroker = $.pauseEvalBroker;
         this.preemptionConfig = $.preemptionConfig;
+        this.rejectJobRegistration = $.rejectJobRegistration;
         this.schedulerAlgorithm = $.schedulerAlgorithm;
     }
 
@@ -110,6 +159,48 @@ public final class SchedulerConfigArgs extends com.pulumi.resources.ResourceArgs
         }
 
         /**
+         * @param nodeLimitForFeasibilityChecks How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder nodeLimitForFeasibilityChecks(@Nullable Output<Integer> nodeLimitForFeasibilityChecks) {
+            $.nodeLimitForFeasibilityChecks = nodeLimitForFeasibilityChecks;
+            return this;
+        }
+
+        /**
+         * @param nodeLimitForFeasibilityChecks How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder nodeLimitForFeasibilityChecks(Integer nodeLimitForFeasibilityChecks) {
+            return nodeLimitForFeasibilityChecks(Output.of(nodeLimitForFeasibilityChecks));
+        }
+
+        /**
+         * @param pauseEvalBroker Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pauseEvalBroker(@Nullable Output<Boolean> pauseEvalBroker) {
+            $.pauseEvalBroker = pauseEvalBroker;
+            return this;
+        }
+
+        /**
+         * @param pauseEvalBroker Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pauseEvalBroker(Boolean pauseEvalBroker) {
+            return pauseEvalBroker(Output.of(pauseEvalBroker));
+        }
+
+        /**
          * @param preemptionConfig Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
          * 
          * @return builder
@@ -128,6 +219,27 @@ public final class SchedulerConfigArgs extends com.pulumi.resources.ResourceArgs
          */
         public Builder preemptionConfig(Map<String,Boolean> preemptionConfig) {
             return preemptionConfig(Output.of(preemptionConfig));
+        }
+
+        /**
+         * @param rejectJobRegistration Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder rejectJobRegistration(@Nullable Output<Boolean> rejectJobRegistration) {
+            $.rejectJobRegistration = rejectJobRegistration;
+            return this;
+        }
+
+        /**
+         * @param rejectJobRegistration Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder rejectJobRegistration(Boolean rejectJobRegistration) {
+            return rejectJobRegistration(Output.of(rejectJobRegistration));
         }
 
         /**

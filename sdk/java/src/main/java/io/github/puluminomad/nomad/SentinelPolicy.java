@@ -71,14 +71,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/sentinelPolicy:SentinelPolicy")
 public class SentinelPolicy extends com.pulumi.resources.CustomResource {
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Export(name="description", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Output<Optional<String>> description() {
@@ -127,14 +127,14 @@ public class SentinelPolicy extends com.pulumi.resources.CustomResource {
         return this.policy;
     }
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     @Export(name="scope", refs={String.class}, tree="[0]")
     private Output<String> scope;
 
     /**
-     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     public Output<String> scope() {

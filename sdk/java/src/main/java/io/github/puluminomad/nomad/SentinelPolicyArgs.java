@@ -17,14 +17,14 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
     public static final SentinelPolicyArgs Empty = new SentinelPolicyArgs();
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -77,14 +77,14 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
     }
 
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     @Import(name="scope", required=true)
     private Output<String> scope;
 
     /**
-     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     public Output<String> scope() {
@@ -120,7 +120,7 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -131,7 +131,7 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -204,7 +204,7 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
          * 
          * @return builder
          * 
@@ -215,7 +215,7 @@ public final class SentinelPolicyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
          * 
          * @return builder
          * 

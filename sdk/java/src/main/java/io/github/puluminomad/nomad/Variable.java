@@ -112,6 +112,20 @@ public class Variable extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.itemsWoVersion);
     }
     /**
+     * A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    @Export(name="modifyIndex", refs={Integer.class}, tree="[0]")
+    private Output<Integer> modifyIndex;
+
+    /**
+     * @return A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    public Output<Integer> modifyIndex() {
+        return this.modifyIndex;
+    }
+    /**
      * The variable&#39;s namespace: `default` when unset.
      * 
      */

@@ -7,6 +7,7 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import io.github.puluminomad.nomad.inputs.AclAuthMethodConfigOidcClientAssertionArgs;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -245,6 +246,36 @@ public final class AclAuthMethodConfigArgs extends com.pulumi.resources.Resource
     }
 
     /**
+     * Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    @Import(name="oidcClientSecretWo")
+    private @Nullable Output<String> oidcClientSecretWo;
+
+    /**
+     * @return Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<Output<String>> oidcClientSecretWo() {
+        return Optional.ofNullable(this.oidcClientSecretWo);
+    }
+
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    @Import(name="oidcClientSecretWoVersion")
+    private @Nullable Output<Integer> oidcClientSecretWoVersion;
+
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Output<Integer>> oidcClientSecretWoVersion() {
+        return Optional.ofNullable(this.oidcClientSecretWoVersion);
+    }
+
+    /**
      * Keeps Nomad from asking the UserInfo endpoint for more claims.
      * 
      */
@@ -352,6 +383,8 @@ public final class AclAuthMethodConfigArgs extends com.pulumi.resources.Resource
         this.oidcClientAssertion = $.oidcClientAssertion;
         this.oidcClientId = $.oidcClientId;
         this.oidcClientSecret = $.oidcClientSecret;
+        this.oidcClientSecretWo = $.oidcClientSecretWo;
+        this.oidcClientSecretWoVersion = $.oidcClientSecretWoVersion;
         this.oidcDisableUserinfo = $.oidcDisableUserinfo;
         this.oidcDiscoveryUrl = $.oidcDiscoveryUrl;
         this.oidcEnablePkce = $.oidcEnablePkce;
@@ -741,6 +774,48 @@ public final class AclAuthMethodConfigArgs extends com.pulumi.resources.Resource
          */
         public Builder oidcClientSecret(String oidcClientSecret) {
             return oidcClientSecret(Output.of(oidcClientSecret));
+        }
+
+        /**
+         * @param oidcClientSecretWo Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder oidcClientSecretWo(@Nullable Output<String> oidcClientSecretWo) {
+            $.oidcClientSecretWo = oidcClientSecretWo;
+            return this;
+        }
+
+        /**
+         * @param oidcClientSecretWo Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder oidcClientSecretWo(String oidcClientSecretWo) {
+            return oidcClientSecretWo(Output.of(oidcClientSecretWo));
+        }
+
+        /**
+         * @param oidcClientSecretWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder oidcClientSecretWoVersion(@Nullable Output<Integer> oidcClientSecretWoVersion) {
+            $.oidcClientSecretWoVersion = oidcClientSecretWoVersion;
+            return this;
+        }
+
+        /**
+         * @param oidcClientSecretWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder oidcClientSecretWoVersion(Integer oidcClientSecretWoVersion) {
+            return oidcClientSecretWoVersion(Output.of(oidcClientSecretWoVersion));
         }
 
         /**

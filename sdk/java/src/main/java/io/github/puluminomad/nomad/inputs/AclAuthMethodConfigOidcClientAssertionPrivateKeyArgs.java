@@ -5,6 +5,7 @@ package io.github.puluminomad.nomad.inputs;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Objects;
 import java.util.Optional;
@@ -105,6 +106,36 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs extends 
         return Optional.ofNullable(this.pemKeyFile);
     }
 
+    /**
+     * The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    @Import(name="pemKeyWo")
+    private @Nullable Output<String> pemKeyWo;
+
+    /**
+     * @return The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<Output<String>> pemKeyWo() {
+        return Optional.ofNullable(this.pemKeyWo);
+    }
+
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    @Import(name="pemKeyWoVersion")
+    private @Nullable Output<Integer> pemKeyWoVersion;
+
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Output<Integer>> pemKeyWoVersion() {
+        return Optional.ofNullable(this.pemKeyWoVersion);
+    }
+
     private AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs() {}
 
     private AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs(AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs $) {
@@ -114,6 +145,8 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs extends 
         this.pemCertFile = $.pemCertFile;
         this.pemKey = $.pemKey;
         this.pemKeyFile = $.pemKeyFile;
+        this.pemKeyWo = $.pemKeyWo;
+        this.pemKeyWoVersion = $.pemKeyWoVersion;
     }
 
     public static Builder builder() {
@@ -258,6 +291,48 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs extends 
          */
         public Builder pemKeyFile(String pemKeyFile) {
             return pemKeyFile(Output.of(pemKeyFile));
+        }
+
+        /**
+         * @param pemKeyWo The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pemKeyWo(@Nullable Output<String> pemKeyWo) {
+            $.pemKeyWo = pemKeyWo;
+            return this;
+        }
+
+        /**
+         * @param pemKeyWo The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pemKeyWo(String pemKeyWo) {
+            return pemKeyWo(Output.of(pemKeyWo));
+        }
+
+        /**
+         * @param pemKeyWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pemKeyWoVersion(@Nullable Output<Integer> pemKeyWoVersion) {
+            $.pemKeyWoVersion = pemKeyWoVersion;
+            return this;
+        }
+
+        /**
+         * @param pemKeyWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pemKeyWoVersion(Integer pemKeyWoVersion) {
+            return pemKeyWoVersion(Output.of(pemKeyWoVersion));
         }
 
         public AclAuthMethodConfigOidcClientAssertionPrivateKeyArgs build() {

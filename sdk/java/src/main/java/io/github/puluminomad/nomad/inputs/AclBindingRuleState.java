@@ -61,14 +61,14 @@ public final class AclBindingRuleState extends com.pulumi.resources.ResourceArgs
     }
 
     /**
-     * What the rule is for, in up to 256 characters.
+     * What the rule is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the rule is for, in up to 256 characters.
+     * @return What the rule is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -182,7 +182,7 @@ public final class AclBindingRuleState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param description What the rule is for, in up to 256 characters.
+         * @param description What the rule is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -193,7 +193,7 @@ public final class AclBindingRuleState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param description What the rule is for, in up to 256 characters.
+         * @param description What the rule is for, in up to 256 bytes.
          * 
          * @return builder
          * 

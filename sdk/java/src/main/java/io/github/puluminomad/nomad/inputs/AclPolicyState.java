@@ -17,14 +17,14 @@ public final class AclPolicyState extends com.pulumi.resources.ResourceArgs {
     public static final AclPolicyState Empty = new AclPolicyState();
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -104,7 +104,7 @@ public final class AclPolicyState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -115,7 +115,7 @@ public final class AclPolicyState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 

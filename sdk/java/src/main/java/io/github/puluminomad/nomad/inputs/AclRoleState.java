@@ -18,14 +18,14 @@ public final class AclRoleState extends com.pulumi.resources.ResourceArgs {
     public static final AclRoleState Empty = new AclRoleState();
 
     /**
-     * What the role is for, in up to 256 characters.
+     * What the role is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the role is for, in up to 256 characters.
+     * @return What the role is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -89,7 +89,7 @@ public final class AclRoleState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the role is for, in up to 256 characters.
+         * @param description What the role is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -100,7 +100,7 @@ public final class AclRoleState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the role is for, in up to 256 characters.
+         * @param description What the role is for, in up to 256 bytes.
          * 
          * @return builder
          * 

@@ -5,6 +5,7 @@ package io.github.puluminomad.nomad.inputs;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Objects;
@@ -46,11 +47,43 @@ public final class CsiVolumeRegistrationMountOptionsArgs extends com.pulumi.reso
         return Optional.ofNullable(this.mountFlags);
     }
 
+    /**
+     * The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    @Import(name="mountFlagsWo")
+    private @Nullable Output<String> mountFlagsWo;
+
+    /**
+     * @return The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<Output<String>> mountFlagsWo() {
+        return Optional.ofNullable(this.mountFlagsWo);
+    }
+
+    /**
+     * A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    @Import(name="mountFlagsWoVersion")
+    private @Nullable Output<Integer> mountFlagsWoVersion;
+
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Output<Integer>> mountFlagsWoVersion() {
+        return Optional.ofNullable(this.mountFlagsWoVersion);
+    }
+
     private CsiVolumeRegistrationMountOptionsArgs() {}
 
     private CsiVolumeRegistrationMountOptionsArgs(CsiVolumeRegistrationMountOptionsArgs $) {
         this.fsType = $.fsType;
         this.mountFlags = $.mountFlags;
+        this.mountFlagsWo = $.mountFlagsWo;
+        this.mountFlagsWoVersion = $.mountFlagsWoVersion;
     }
 
     public static Builder builder() {
@@ -121,6 +154,48 @@ public final class CsiVolumeRegistrationMountOptionsArgs extends com.pulumi.reso
          */
         public Builder mountFlags(String... mountFlags) {
             return mountFlags(List.of(mountFlags));
+        }
+
+        /**
+         * @param mountFlagsWo The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mountFlagsWo(@Nullable Output<String> mountFlagsWo) {
+            $.mountFlagsWo = mountFlagsWo;
+            return this;
+        }
+
+        /**
+         * @param mountFlagsWo The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mountFlagsWo(String mountFlagsWo) {
+            return mountFlagsWo(Output.of(mountFlagsWo));
+        }
+
+        /**
+         * @param mountFlagsWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mountFlagsWoVersion(@Nullable Output<Integer> mountFlagsWoVersion) {
+            $.mountFlagsWoVersion = mountFlagsWoVersion;
+            return this;
+        }
+
+        /**
+         * @param mountFlagsWoVersion A number from 1 up, to change whenever the write-only value beside it is to be written again.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mountFlagsWoVersion(Integer mountFlagsWoVersion) {
+            return mountFlagsWoVersion(Output.of(mountFlagsWoVersion));
         }
 
         public CsiVolumeRegistrationMountOptionsArgs build() {

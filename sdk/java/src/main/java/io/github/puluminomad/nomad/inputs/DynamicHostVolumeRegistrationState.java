@@ -7,6 +7,7 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeRegistrationCapabilityArgs;
 import io.github.puluminomad.nomad.inputs.DynamicHostVolumeRegistrationConstraintArgs;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
@@ -216,6 +217,21 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
     }
 
     /**
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    @Import(name="policyOverride")
+    private @Nullable Output<Boolean> policyOverride;
+
+    /**
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * 
+     */
+    public Optional<Output<Boolean>> policyOverride() {
+        return Optional.ofNullable(this.policyOverride);
+    }
+
+    /**
      * `pending`, `ready` or `unavailable`.
      * 
      */
@@ -246,6 +262,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         this.nodePool = $.nodePool;
         this.parameters = $.parameters;
         this.pluginId = $.pluginId;
+        this.policyOverride = $.policyOverride;
         this.state = $.state;
     }
 
@@ -558,6 +575,27 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
          */
         public Builder pluginId(String pluginId) {
             return pluginId(Output.of(pluginId));
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(@Nullable Output<Boolean> policyOverride) {
+            $.policyOverride = policyOverride;
+            return this;
+        }
+
+        /**
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder policyOverride(Boolean policyOverride) {
+            return policyOverride(Output.of(policyOverride));
         }
 
         /**

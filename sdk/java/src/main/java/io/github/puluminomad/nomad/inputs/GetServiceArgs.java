@@ -5,7 +5,6 @@ package io.github.puluminomad.nomad.inputs;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
-import com.pulumi.exceptions.MissingRequiredPropertyException;
 import java.lang.String;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,6 +14,21 @@ import javax.annotation.Nullable;
 public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
 
     public static final GetServiceArgs Empty = new GetServiceArgs();
+
+    /**
+     * Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    @Import(name="choose")
+    private @Nullable Output<String> choose;
+
+    /**
+     * @return Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    public Optional<Output<String>> choose() {
+        return Optional.ofNullable(this.choose);
+    }
 
     /**
      * A Nomad filter expression, such as `Tags contains &#34;primary&#34;`.
@@ -32,18 +46,18 @@ public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * The service&#39;s name.
+     * The service&#39;s name. Set this or `serviceName`.
      * 
      */
-    @Import(name="name", required=true)
-    private Output<String> name;
+    @Import(name="name")
+    private @Nullable Output<String> name;
 
     /**
-     * @return The service&#39;s name.
+     * @return The service&#39;s name. Set this or `serviceName`.
      * 
      */
-    public Output<String> name() {
-        return this.name;
+    public Optional<Output<String>> name() {
+        return Optional.ofNullable(this.name);
     }
 
     /**
@@ -61,12 +75,29 @@ public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
         return Optional.ofNullable(this.namespace);
     }
 
+    /**
+     * The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    @Import(name="serviceName")
+    private @Nullable Output<String> serviceName;
+
+    /**
+     * @return The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    public Optional<Output<String>> serviceName() {
+        return Optional.ofNullable(this.serviceName);
+    }
+
     private GetServiceArgs() {}
 
     private GetServiceArgs(GetServiceArgs $) {
+        this.choose = $.choose;
         this.filter = $.filter;
         this.name = $.name;
         this.namespace = $.namespace;
+        this.serviceName = $.serviceName;
     }
 
     public static Builder builder() {
@@ -85,6 +116,27 @@ public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
 
         public Builder(GetServiceArgs defaults) {
             $ = new GetServiceArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param choose Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder choose(@Nullable Output<String> choose) {
+            $.choose = choose;
+            return this;
+        }
+
+        /**
+         * @param choose Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder choose(String choose) {
+            return choose(Output.of(choose));
         }
 
         /**
@@ -109,18 +161,18 @@ public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param name The service&#39;s name.
+         * @param name The service&#39;s name. Set this or `serviceName`.
          * 
          * @return builder
          * 
          */
-        public Builder name(Output<String> name) {
+        public Builder name(@Nullable Output<String> name) {
             $.name = name;
             return this;
         }
 
         /**
-         * @param name The service&#39;s name.
+         * @param name The service&#39;s name. Set this or `serviceName`.
          * 
          * @return builder
          * 
@@ -150,10 +202,28 @@ public final class GetServiceArgs extends com.pulumi.resources.InvokeArgs {
             return namespace(Output.of(namespace));
         }
 
+        /**
+         * @param serviceName The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder serviceName(@Nullable Output<String> serviceName) {
+            $.serviceName = serviceName;
+            return this;
+        }
+
+        /**
+         * @param serviceName The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder serviceName(String serviceName) {
+            return serviceName(Output.of(serviceName));
+        }
+
         public GetServiceArgs build() {
-            if ($.name == null) {
-                throw new MissingRequiredPropertyException("GetServiceArgs", "name");
-            }
             return $;
         }
     }

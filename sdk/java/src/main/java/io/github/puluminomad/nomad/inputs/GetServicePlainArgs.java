@@ -4,7 +4,6 @@
 package io.github.puluminomad.nomad.inputs;
 
 import com.pulumi.core.annotations.Import;
-import com.pulumi.exceptions.MissingRequiredPropertyException;
 import java.lang.String;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,6 +13,21 @@ import javax.annotation.Nullable;
 public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
 
     public static final GetServicePlainArgs Empty = new GetServicePlainArgs();
+
+    /**
+     * Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    @Import(name="choose")
+    private @Nullable String choose;
+
+    /**
+     * @return Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    public Optional<String> choose() {
+        return Optional.ofNullable(this.choose);
+    }
 
     /**
      * A Nomad filter expression, such as `Tags contains &#34;primary&#34;`.
@@ -31,18 +45,18 @@ public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * The service&#39;s name.
+     * The service&#39;s name. Set this or `serviceName`.
      * 
      */
-    @Import(name="name", required=true)
-    private String name;
+    @Import(name="name")
+    private @Nullable String name;
 
     /**
-     * @return The service&#39;s name.
+     * @return The service&#39;s name. Set this or `serviceName`.
      * 
      */
-    public String name() {
-        return this.name;
+    public Optional<String> name() {
+        return Optional.ofNullable(this.name);
     }
 
     /**
@@ -60,12 +74,29 @@ public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
         return Optional.ofNullable(this.namespace);
     }
 
+    /**
+     * The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    @Import(name="serviceName")
+    private @Nullable String serviceName;
+
+    /**
+     * @return The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    public Optional<String> serviceName() {
+        return Optional.ofNullable(this.serviceName);
+    }
+
     private GetServicePlainArgs() {}
 
     private GetServicePlainArgs(GetServicePlainArgs $) {
+        this.choose = $.choose;
         this.filter = $.filter;
         this.name = $.name;
         this.namespace = $.namespace;
+        this.serviceName = $.serviceName;
     }
 
     public static Builder builder() {
@@ -87,6 +118,17 @@ public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
+         * @param choose Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder choose(@Nullable String choose) {
+            $.choose = choose;
+            return this;
+        }
+
+        /**
          * @param filter A Nomad filter expression, such as `Tags contains &#34;primary&#34;`.
          * 
          * @return builder
@@ -98,12 +140,12 @@ public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param name The service&#39;s name.
+         * @param name The service&#39;s name. Set this or `serviceName`.
          * 
          * @return builder
          * 
          */
-        public Builder name(String name) {
+        public Builder name(@Nullable String name) {
             $.name = name;
             return this;
         }
@@ -119,10 +161,18 @@ public final class GetServicePlainArgs extends com.pulumi.resources.InvokeArgs {
             return this;
         }
 
+        /**
+         * @param serviceName The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder serviceName(@Nullable String serviceName) {
+            $.serviceName = serviceName;
+            return this;
+        }
+
         public GetServicePlainArgs build() {
-            if ($.name == null) {
-                throw new MissingRequiredPropertyException("GetServicePlainArgs", "name");
-            }
             return $;
         }
     }

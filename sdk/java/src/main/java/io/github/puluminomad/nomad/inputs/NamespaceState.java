@@ -51,14 +51,14 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What the namespace is for, in up to 256 characters.
+     * What the namespace is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the namespace is for, in up to 256 characters.
+     * @return What the namespace is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -111,6 +111,21 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    @Import(name="optionalExtraClaims")
+    private @Nullable Output<Map<String,String>> optionalExtraClaims;
+
+    /**
+     * @return Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    public Optional<Output<Map<String,String>>> optionalExtraClaims() {
+        return Optional.ofNullable(this.optionalExtraClaims);
+    }
+
+    /**
      * The quota specification that limits the namespace. Needs Nomad Enterprise.
      * 
      */
@@ -123,6 +138,21 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<String>> quota() {
         return Optional.ofNullable(this.quota);
+    }
+
+    /**
+     * Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    @Import(name="requiredExtraClaims")
+    private @Nullable Output<Map<String,String>> requiredExtraClaims;
+
+    /**
+     * @return Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    public Optional<Output<Map<String,String>>> requiredExtraClaims() {
+        return Optional.ofNullable(this.requiredExtraClaims);
     }
 
     /**
@@ -149,7 +179,9 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
         this.meta = $.meta;
         this.name = $.name;
         this.nodePoolConfig = $.nodePoolConfig;
+        this.optionalExtraClaims = $.optionalExtraClaims;
         this.quota = $.quota;
+        this.requiredExtraClaims = $.requiredExtraClaims;
         this.vaultConfig = $.vaultConfig;
     }
 
@@ -214,7 +246,7 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the namespace is for, in up to 256 characters.
+         * @param description What the namespace is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -225,7 +257,7 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param description What the namespace is for, in up to 256 characters.
+         * @param description What the namespace is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -298,6 +330,27 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param optionalExtraClaims Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder optionalExtraClaims(@Nullable Output<Map<String,String>> optionalExtraClaims) {
+            $.optionalExtraClaims = optionalExtraClaims;
+            return this;
+        }
+
+        /**
+         * @param optionalExtraClaims Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder optionalExtraClaims(Map<String,String> optionalExtraClaims) {
+            return optionalExtraClaims(Output.of(optionalExtraClaims));
+        }
+
+        /**
          * @param quota The quota specification that limits the namespace. Needs Nomad Enterprise.
          * 
          * @return builder
@@ -316,6 +369,27 @@ public final class NamespaceState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder quota(String quota) {
             return quota(Output.of(quota));
+        }
+
+        /**
+         * @param requiredExtraClaims Claims that every workload identity in the namespace gets. Needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder requiredExtraClaims(@Nullable Output<Map<String,String>> requiredExtraClaims) {
+            $.requiredExtraClaims = requiredExtraClaims;
+            return this;
+        }
+
+        /**
+         * @param requiredExtraClaims Claims that every workload identity in the namespace gets. Needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder requiredExtraClaims(Map<String,String> requiredExtraClaims) {
+            return requiredExtraClaims(Output.of(requiredExtraClaims));
         }
 
         /**

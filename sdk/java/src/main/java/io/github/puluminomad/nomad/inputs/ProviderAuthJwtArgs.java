@@ -30,14 +30,14 @@ public final class ProviderAuthJwtArgs extends com.pulumi.resources.ResourceArgs
     }
 
     /**
-     * The JWT to exchange for a Nomad token.
+     * The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      * 
      */
     @Import(name="loginToken", required=true)
     private Output<String> loginToken;
 
     /**
-     * @return The JWT to exchange for a Nomad token.
+     * @return The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      * 
      */
     public Output<String> loginToken() {
@@ -91,7 +91,7 @@ public final class ProviderAuthJwtArgs extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param loginToken The JWT to exchange for a Nomad token.
+         * @param loginToken The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
          * 
          * @return builder
          * 
@@ -102,7 +102,7 @@ public final class ProviderAuthJwtArgs extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param loginToken The JWT to exchange for a Nomad token.
+         * @param loginToken The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
          * 
          * @return builder
          * 

@@ -18,14 +18,14 @@ public final class QuoteSpecificationState extends com.pulumi.resources.Resource
     public static final QuoteSpecificationState Empty = new QuoteSpecificationState();
 
     /**
-     * What the quota is for, in up to 256 characters.
+     * What the quota is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the quota is for, in up to 256 characters.
+     * @return What the quota is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -89,7 +89,7 @@ public final class QuoteSpecificationState extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param description What the quota is for, in up to 256 characters.
+         * @param description What the quota is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -100,7 +100,7 @@ public final class QuoteSpecificationState extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param description What the quota is for, in up to 256 characters.
+         * @param description What the quota is for, in up to 256 bytes.
          * 
          * @return builder
          * 

@@ -16,14 +16,14 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
     public static final SentinelPolicyState Empty = new SentinelPolicyState();
 
     /**
-     * What the policy is for, in up to 256 characters.
+     * What the policy is for, in up to 256 bytes.
      * 
      */
     @Import(name="description")
     private @Nullable Output<String> description;
 
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public Optional<Output<String>> description() {
@@ -76,14 +76,14 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
     }
 
     /**
-     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     @Import(name="scope")
     private @Nullable Output<String> scope;
 
     /**
-     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+     * @return What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
      * 
      */
     public Optional<Output<String>> scope() {
@@ -119,7 +119,7 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -130,7 +130,7 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param description What the policy is for, in up to 256 characters.
+         * @param description What the policy is for, in up to 256 bytes.
          * 
          * @return builder
          * 
@@ -203,7 +203,7 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
          * 
          * @return builder
          * 
@@ -214,7 +214,7 @@ public final class SentinelPolicyState extends com.pulumi.resources.ResourceArgs
         }
 
         /**
-         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.11).
+         * @param scope What the policy judges: `submit-job`, `submit-host-volume` (Nomad 1.10) or `submit-csi-volume` (Nomad 1.10.4).
          * 
          * @return builder
          * 

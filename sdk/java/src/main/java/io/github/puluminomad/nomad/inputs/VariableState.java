@@ -63,6 +63,21 @@ public final class VariableState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    @Import(name="modifyIndex")
+    private @Nullable Output<Integer> modifyIndex;
+
+    /**
+     * @return A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    public Optional<Output<Integer>> modifyIndex() {
+        return Optional.ofNullable(this.modifyIndex);
+    }
+
+    /**
      * The variable&#39;s namespace: `default` when unset.
      * 
      */
@@ -98,6 +113,7 @@ public final class VariableState extends com.pulumi.resources.ResourceArgs {
         this.items = $.items;
         this.itemsWo = $.itemsWo;
         this.itemsWoVersion = $.itemsWoVersion;
+        this.modifyIndex = $.modifyIndex;
         this.namespace = $.namespace;
         this.path = $.path;
     }
@@ -181,6 +197,27 @@ public final class VariableState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder itemsWoVersion(Integer itemsWoVersion) {
             return itemsWoVersion(Output.of(itemsWoVersion));
+        }
+
+        /**
+         * @param modifyIndex A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder modifyIndex(@Nullable Output<Integer> modifyIndex) {
+            $.modifyIndex = modifyIndex;
+            return this;
+        }
+
+        /**
+         * @param modifyIndex A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder modifyIndex(Integer modifyIndex) {
+            return modifyIndex(Output.of(modifyIndex));
         }
 
         /**

@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad.outputs;
 import com.pulumi.core.annotations.CustomType;
 import io.github.puluminomad.nomad.outputs.AclAuthMethodConfigOidcClientAssertion;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +91,16 @@ public final class AclAuthMethodConfig {
      * 
      */
     private @Nullable String oidcClientSecret;
+    /**
+     * @return Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    private @Nullable String oidcClientSecretWo;
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    private @Nullable Integer oidcClientSecretWoVersion;
     /**
      * @return Keeps Nomad from asking the UserInfo endpoint for more claims.
      * 
@@ -228,6 +239,20 @@ public final class AclAuthMethodConfig {
         return Optional.ofNullable(this.oidcClientSecret);
     }
     /**
+     * @return Nomad&#39;s client secret, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<String> oidcClientSecretWo() {
+        return Optional.ofNullable(this.oidcClientSecretWo);
+    }
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Integer> oidcClientSecretWoVersion() {
+        return Optional.ofNullable(this.oidcClientSecretWoVersion);
+    }
+    /**
      * @return Keeps Nomad from asking the UserInfo endpoint for more claims.
      * 
      */
@@ -294,6 +319,8 @@ public final class AclAuthMethodConfig {
         private @Nullable AclAuthMethodConfigOidcClientAssertion oidcClientAssertion;
         private @Nullable String oidcClientId;
         private @Nullable String oidcClientSecret;
+        private @Nullable String oidcClientSecretWo;
+        private @Nullable Integer oidcClientSecretWoVersion;
         private @Nullable Boolean oidcDisableUserinfo;
         private @Nullable String oidcDiscoveryUrl;
         private @Nullable Boolean oidcEnablePkce;
@@ -318,6 +345,8 @@ public final class AclAuthMethodConfig {
     	      this.oidcClientAssertion = defaults.oidcClientAssertion;
     	      this.oidcClientId = defaults.oidcClientId;
     	      this.oidcClientSecret = defaults.oidcClientSecret;
+    	      this.oidcClientSecretWo = defaults.oidcClientSecretWo;
+    	      this.oidcClientSecretWoVersion = defaults.oidcClientSecretWoVersion;
     	      this.oidcDisableUserinfo = defaults.oidcDisableUserinfo;
     	      this.oidcDiscoveryUrl = defaults.oidcDiscoveryUrl;
     	      this.oidcEnablePkce = defaults.oidcEnablePkce;
@@ -432,6 +461,18 @@ public final class AclAuthMethodConfig {
             return this;
         }
         @CustomType.Setter
+        public Builder oidcClientSecretWo(@Nullable String oidcClientSecretWo) {
+
+            this.oidcClientSecretWo = oidcClientSecretWo;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder oidcClientSecretWoVersion(@Nullable Integer oidcClientSecretWoVersion) {
+
+            this.oidcClientSecretWoVersion = oidcClientSecretWoVersion;
+            return this;
+        }
+        @CustomType.Setter
         public Builder oidcDisableUserinfo(@Nullable Boolean oidcDisableUserinfo) {
 
             this.oidcDisableUserinfo = oidcDisableUserinfo;
@@ -490,6 +531,8 @@ public final class AclAuthMethodConfig {
             _resultValue.oidcClientAssertion = oidcClientAssertion;
             _resultValue.oidcClientId = oidcClientId;
             _resultValue.oidcClientSecret = oidcClientSecret;
+            _resultValue.oidcClientSecretWo = oidcClientSecretWo;
+            _resultValue.oidcClientSecretWoVersion = oidcClientSecretWoVersion;
             _resultValue.oidcDisableUserinfo = oidcDisableUserinfo;
             _resultValue.oidcDiscoveryUrl = oidcDiscoveryUrl;
             _resultValue.oidcEnablePkce = oidcEnablePkce;

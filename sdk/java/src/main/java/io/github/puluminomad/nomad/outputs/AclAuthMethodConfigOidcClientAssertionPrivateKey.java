@@ -4,6 +4,7 @@
 package io.github.puluminomad.nomad.outputs;
 
 import com.pulumi.core.annotations.CustomType;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,6 +42,16 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
      * 
      */
     private @Nullable String pemKeyFile;
+    /**
+     * @return The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    private @Nullable String pemKeyWo;
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    private @Nullable Integer pemKeyWoVersion;
 
     private AclAuthMethodConfigOidcClientAssertionPrivateKey() {}
     /**
@@ -85,6 +96,20 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
     public Optional<String> pemKeyFile() {
         return Optional.ofNullable(this.pemKeyFile);
     }
+    /**
+     * @return The RSA key as PEM text, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<String> pemKeyWo() {
+        return Optional.ofNullable(this.pemKeyWo);
+    }
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Integer> pemKeyWoVersion() {
+        return Optional.ofNullable(this.pemKeyWoVersion);
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -101,6 +126,8 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
         private @Nullable String pemCertFile;
         private @Nullable String pemKey;
         private @Nullable String pemKeyFile;
+        private @Nullable String pemKeyWo;
+        private @Nullable Integer pemKeyWoVersion;
         public Builder() {}
         public Builder(AclAuthMethodConfigOidcClientAssertionPrivateKey defaults) {
     	      Objects.requireNonNull(defaults);
@@ -110,6 +137,8 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
     	      this.pemCertFile = defaults.pemCertFile;
     	      this.pemKey = defaults.pemKey;
     	      this.pemKeyFile = defaults.pemKeyFile;
+    	      this.pemKeyWo = defaults.pemKeyWo;
+    	      this.pemKeyWoVersion = defaults.pemKeyWoVersion;
         }
 
         @CustomType.Setter
@@ -148,6 +177,18 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
             this.pemKeyFile = pemKeyFile;
             return this;
         }
+        @CustomType.Setter
+        public Builder pemKeyWo(@Nullable String pemKeyWo) {
+
+            this.pemKeyWo = pemKeyWo;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder pemKeyWoVersion(@Nullable Integer pemKeyWoVersion) {
+
+            this.pemKeyWoVersion = pemKeyWoVersion;
+            return this;
+        }
         public AclAuthMethodConfigOidcClientAssertionPrivateKey build() {
             final var _resultValue = new AclAuthMethodConfigOidcClientAssertionPrivateKey();
             _resultValue.keyId = keyId;
@@ -156,6 +197,8 @@ public final class AclAuthMethodConfigOidcClientAssertionPrivateKey {
             _resultValue.pemCertFile = pemCertFile;
             _resultValue.pemKey = pemKey;
             _resultValue.pemKeyFile = pemKeyFile;
+            _resultValue.pemKeyWo = pemKeyWo;
+            _resultValue.pemKeyWoVersion = pemKeyWoVersion;
             return _resultValue;
         }
     }

@@ -4,6 +4,7 @@
 package io.github.puluminomad.nomad.outputs;
 
 import com.pulumi.core.annotations.CustomType;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Objects;
@@ -22,6 +23,16 @@ public final class CsiVolumeRegistrationMountOptions {
      * 
      */
     private @Nullable List<String> mountFlags;
+    /**
+     * @return The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    private @Nullable String mountFlagsWo;
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    private @Nullable Integer mountFlagsWoVersion;
 
     private CsiVolumeRegistrationMountOptions() {}
     /**
@@ -38,6 +49,20 @@ public final class CsiVolumeRegistrationMountOptions {
     public List<String> mountFlags() {
         return this.mountFlags == null ? List.of() : this.mountFlags;
     }
+    /**
+     * @return The `mountFlags` as a JSON array of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
+     * 
+     */
+    public Optional<String> mountFlagsWo() {
+        return Optional.ofNullable(this.mountFlagsWo);
+    }
+    /**
+     * @return A number from 1 up, to change whenever the write-only value beside it is to be written again.
+     * 
+     */
+    public Optional<Integer> mountFlagsWoVersion() {
+        return Optional.ofNullable(this.mountFlagsWoVersion);
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -50,11 +75,15 @@ public final class CsiVolumeRegistrationMountOptions {
     public static final class Builder {
         private @Nullable String fsType;
         private @Nullable List<String> mountFlags;
+        private @Nullable String mountFlagsWo;
+        private @Nullable Integer mountFlagsWoVersion;
         public Builder() {}
         public Builder(CsiVolumeRegistrationMountOptions defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.fsType = defaults.fsType;
     	      this.mountFlags = defaults.mountFlags;
+    	      this.mountFlagsWo = defaults.mountFlagsWo;
+    	      this.mountFlagsWoVersion = defaults.mountFlagsWoVersion;
         }
 
         @CustomType.Setter
@@ -72,10 +101,24 @@ public final class CsiVolumeRegistrationMountOptions {
         public Builder mountFlags(String... mountFlags) {
             return mountFlags(List.of(mountFlags));
         }
+        @CustomType.Setter
+        public Builder mountFlagsWo(@Nullable String mountFlagsWo) {
+
+            this.mountFlagsWo = mountFlagsWo;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder mountFlagsWoVersion(@Nullable Integer mountFlagsWoVersion) {
+
+            this.mountFlagsWoVersion = mountFlagsWoVersion;
+            return this;
+        }
         public CsiVolumeRegistrationMountOptions build() {
             final var _resultValue = new CsiVolumeRegistrationMountOptions();
             _resultValue.fsType = fsType;
             _resultValue.mountFlags = mountFlags;
+            _resultValue.mountFlagsWo = mountFlagsWo;
+            _resultValue.mountFlagsWoVersion = mountFlagsWoVersion;
             return _resultValue;
         }
     }

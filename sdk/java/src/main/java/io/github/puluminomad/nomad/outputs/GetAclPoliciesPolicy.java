@@ -11,7 +11,7 @@ import java.util.Objects;
 @CustomType
 public final class GetAclPoliciesPolicy {
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -23,7 +23,7 @@ public final class GetAclPoliciesPolicy {
 
     private GetAclPoliciesPolicy() {}
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public String description() {

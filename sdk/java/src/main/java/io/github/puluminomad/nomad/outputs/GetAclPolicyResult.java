@@ -11,7 +11,7 @@ import java.util.Objects;
 @CustomType
 public final class GetAclPolicyResult {
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -33,7 +33,7 @@ public final class GetAclPolicyResult {
 
     private GetAclPolicyResult() {}
     /**
-     * @return What the policy is for, in up to 256 characters.
+     * @return What the policy is for, in up to 256 bytes.
      * 
      */
     public String description() {

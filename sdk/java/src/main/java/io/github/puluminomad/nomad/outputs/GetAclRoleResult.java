@@ -13,7 +13,7 @@ import java.util.Objects;
 @CustomType
 public final class GetAclRoleResult {
     /**
-     * @return What the role is for, in up to 256 characters.
+     * @return What the role is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -35,7 +35,7 @@ public final class GetAclRoleResult {
 
     private GetAclRoleResult() {}
     /**
-     * @return What the role is for, in up to 256 characters.
+     * @return What the role is for, in up to 256 bytes.
      * 
      */
     public String description() {

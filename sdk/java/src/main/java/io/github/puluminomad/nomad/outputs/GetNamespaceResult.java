@@ -27,7 +27,7 @@ public final class GetNamespaceResult {
      */
     private List<GetNamespaceConsulConfig> consulConfigs;
     /**
-     * @return What the namespace is for, in up to 256 characters.
+     * @return What the namespace is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -52,10 +52,20 @@ public final class GetNamespaceResult {
      */
     private List<GetNamespaceNodePoolConfig> nodePoolConfigs;
     /**
+     * @return Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    private Map<String,String> optionalExtraClaims;
+    /**
      * @return The quota specification that limits the namespace. Needs Nomad Enterprise.
      * 
      */
     private String quota;
+    /**
+     * @return Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    private Map<String,String> requiredExtraClaims;
     /**
      * @return Which Vault clusters the namespace&#39;s jobs may use. Needs Nomad Enterprise.
      * 
@@ -78,7 +88,7 @@ public final class GetNamespaceResult {
         return this.consulConfigs;
     }
     /**
-     * @return What the namespace is for, in up to 256 characters.
+     * @return What the namespace is for, in up to 256 bytes.
      * 
      */
     public String description() {
@@ -113,11 +123,25 @@ public final class GetNamespaceResult {
         return this.nodePoolConfigs;
     }
     /**
+     * @return Claims that a workload identity in the namespace gets when it asks for them. Needs Nomad 2.
+     * 
+     */
+    public Map<String,String> optionalExtraClaims() {
+        return this.optionalExtraClaims;
+    }
+    /**
      * @return The quota specification that limits the namespace. Needs Nomad Enterprise.
      * 
      */
     public String quota() {
         return this.quota;
+    }
+    /**
+     * @return Claims that every workload identity in the namespace gets. Needs Nomad 2.
+     * 
+     */
+    public Map<String,String> requiredExtraClaims() {
+        return this.requiredExtraClaims;
     }
     /**
      * @return Which Vault clusters the namespace&#39;s jobs may use. Needs Nomad Enterprise.
@@ -143,7 +167,9 @@ public final class GetNamespaceResult {
         private Map<String,String> meta;
         private String name;
         private List<GetNamespaceNodePoolConfig> nodePoolConfigs;
+        private Map<String,String> optionalExtraClaims;
         private String quota;
+        private Map<String,String> requiredExtraClaims;
         private List<GetNamespaceVaultConfig> vaultConfigs;
         public Builder() {}
         public Builder(GetNamespaceResult defaults) {
@@ -155,7 +181,9 @@ public final class GetNamespaceResult {
     	      this.meta = defaults.meta;
     	      this.name = defaults.name;
     	      this.nodePoolConfigs = defaults.nodePoolConfigs;
+    	      this.optionalExtraClaims = defaults.optionalExtraClaims;
     	      this.quota = defaults.quota;
+    	      this.requiredExtraClaims = defaults.requiredExtraClaims;
     	      this.vaultConfigs = defaults.vaultConfigs;
         }
 
@@ -225,11 +253,27 @@ public final class GetNamespaceResult {
             return nodePoolConfigs(List.of(nodePoolConfigs));
         }
         @CustomType.Setter
+        public Builder optionalExtraClaims(Map<String,String> optionalExtraClaims) {
+            if (optionalExtraClaims == null) {
+              throw new MissingRequiredPropertyException("GetNamespaceResult", "optionalExtraClaims");
+            }
+            this.optionalExtraClaims = optionalExtraClaims;
+            return this;
+        }
+        @CustomType.Setter
         public Builder quota(String quota) {
             if (quota == null) {
               throw new MissingRequiredPropertyException("GetNamespaceResult", "quota");
             }
             this.quota = quota;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder requiredExtraClaims(Map<String,String> requiredExtraClaims) {
+            if (requiredExtraClaims == null) {
+              throw new MissingRequiredPropertyException("GetNamespaceResult", "requiredExtraClaims");
+            }
+            this.requiredExtraClaims = requiredExtraClaims;
             return this;
         }
         @CustomType.Setter
@@ -252,7 +296,9 @@ public final class GetNamespaceResult {
             _resultValue.meta = meta;
             _resultValue.name = name;
             _resultValue.nodePoolConfigs = nodePoolConfigs;
+            _resultValue.optionalExtraClaims = optionalExtraClaims;
             _resultValue.quota = quota;
+            _resultValue.requiredExtraClaims = requiredExtraClaims;
             _resultValue.vaultConfigs = vaultConfigs;
             return _resultValue;
         }

@@ -14,7 +14,7 @@ import java.util.Objects;
 @CustomType
 public final class GetNodePoolResult {
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -46,7 +46,7 @@ public final class GetNodePoolResult {
 
     private GetNodePoolResult() {}
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     public String description() {

@@ -14,7 +14,7 @@ import java.util.Objects;
 @CustomType
 public final class GetNodePoolsNodePool {
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     private String description;
@@ -41,7 +41,7 @@ public final class GetNodePoolsNodePool {
 
     private GetNodePoolsNodePool() {}
     /**
-     * @return What the node pool is for, in up to 256 characters.
+     * @return What the node pool is for, in up to 256 bytes.
      * 
      */
     public String description() {

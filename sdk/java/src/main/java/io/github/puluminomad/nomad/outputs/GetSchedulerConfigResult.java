@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad.outputs;
 import com.pulumi.core.annotations.CustomType;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Map;
 import java.util.Objects;
@@ -23,10 +24,25 @@ public final class GetSchedulerConfigResult {
      */
     private Boolean memoryOversubscriptionEnabled;
     /**
+     * @return How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    private Integer nodeLimitForFeasibilityChecks;
+    /**
+     * @return Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    private Boolean pauseEvalBroker;
+    /**
      * @return Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      * 
      */
     private Map<String,Boolean> preemptionConfig;
+    /**
+     * @return Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    private Boolean rejectJobRegistration;
     /**
      * @return `binpack`, the default, fills one node after another; `spread` uses all evenly.
      * 
@@ -49,11 +65,32 @@ public final class GetSchedulerConfigResult {
         return this.memoryOversubscriptionEnabled;
     }
     /**
+     * @return How many feasible nodes the scheduler scores for a job with a spread or an affinity; 0 means Nomad&#39;s default of 100. Needs Nomad 2. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Integer nodeLimitForFeasibilityChecks() {
+        return this.nodeLimitForFeasibilityChecks;
+    }
+    /**
+     * @return Stops all scheduling, so that no job is placed or updated. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Boolean pauseEvalBroker() {
+        return this.pauseEvalBroker;
+    }
+    /**
      * @return Which kinds of job may evict those of lower priority, by the keys `batch_scheduler_enabled`, `service_scheduler_enabled`, `sysbatch_scheduler_enabled`, `system_scheduler_enabled`. A key that is left out keeps its value in Nomad.
      * 
      */
     public Map<String,Boolean> preemptionConfig() {
         return this.preemptionConfig;
+    }
+    /**
+     * @return Refuses to register, dispatch or scale jobs, except for a management token. Left out, it keeps its value in Nomad.
+     * 
+     */
+    public Boolean rejectJobRegistration() {
+        return this.rejectJobRegistration;
     }
     /**
      * @return `binpack`, the default, fills one node after another; `spread` uses all evenly.
@@ -74,14 +111,20 @@ public final class GetSchedulerConfigResult {
     public static final class Builder {
         private String id;
         private Boolean memoryOversubscriptionEnabled;
+        private Integer nodeLimitForFeasibilityChecks;
+        private Boolean pauseEvalBroker;
         private Map<String,Boolean> preemptionConfig;
+        private Boolean rejectJobRegistration;
         private String schedulerAlgorithm;
         public Builder() {}
         public Builder(GetSchedulerConfigResult defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.id = defaults.id;
     	      this.memoryOversubscriptionEnabled = defaults.memoryOversubscriptionEnabled;
+    	      this.nodeLimitForFeasibilityChecks = defaults.nodeLimitForFeasibilityChecks;
+    	      this.pauseEvalBroker = defaults.pauseEvalBroker;
     	      this.preemptionConfig = defaults.preemptionConfig;
+    	      this.rejectJobRegistration = defaults.rejectJobRegistration;
     	      this.schedulerAlgorithm = defaults.schedulerAlgorithm;
         }
 
@@ -102,11 +145,35 @@ public final class GetSchedulerConfigResult {
             return this;
         }
         @CustomType.Setter
+        public Builder nodeLimitForFeasibilityChecks(Integer nodeLimitForFeasibilityChecks) {
+            if (nodeLimitForFeasibilityChecks == null) {
+              throw new MissingRequiredPropertyException("GetSchedulerConfigResult", "nodeLimitForFeasibilityChecks");
+            }
+            this.nodeLimitForFeasibilityChecks = nodeLimitForFeasibilityChecks;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder pauseEvalBroker(Boolean pauseEvalBroker) {
+            if (pauseEvalBroker == null) {
+              throw new MissingRequiredPropertyException("GetSchedulerConfigResult", "pauseEvalBroker");
+            }
+            this.pauseEvalBroker = pauseEvalBroker;
+            return this;
+        }
+        @CustomType.Setter
         public Builder preemptionConfig(Map<String,Boolean> preemptionConfig) {
             if (preemptionConfig == null) {
               throw new MissingRequiredPropertyException("GetSchedulerConfigResult", "preemptionConfig");
             }
             this.preemptionConfig = preemptionConfig;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder rejectJobRegistration(Boolean rejectJobRegistration) {
+            if (rejectJobRegistration == null) {
+              throw new MissingRequiredPropertyException("GetSchedulerConfigResult", "rejectJobRegistration");
+            }
+            this.rejectJobRegistration = rejectJobRegistration;
             return this;
         }
         @CustomType.Setter
@@ -121,7 +188,10 @@ public final class GetSchedulerConfigResult {
             final var _resultValue = new GetSchedulerConfigResult();
             _resultValue.id = id;
             _resultValue.memoryOversubscriptionEnabled = memoryOversubscriptionEnabled;
+            _resultValue.nodeLimitForFeasibilityChecks = nodeLimitForFeasibilityChecks;
+            _resultValue.pauseEvalBroker = pauseEvalBroker;
             _resultValue.preemptionConfig = preemptionConfig;
+            _resultValue.rejectJobRegistration = rejectJobRegistration;
             _resultValue.schedulerAlgorithm = schedulerAlgorithm;
             return _resultValue;
         }

@@ -18,6 +18,11 @@ public final class GetServiceInstance {
      */
     private String address;
     /**
+     * @return The same as `allocationId`.
+     * 
+     */
+    private String allocId;
+    /**
      * @return The ID of its allocation.
      * 
      */
@@ -65,6 +70,13 @@ public final class GetServiceInstance {
      */
     public String address() {
         return this.address;
+    }
+    /**
+     * @return The same as `allocationId`.
+     * 
+     */
+    public String allocId() {
+        return this.allocId;
     }
     /**
      * @return The ID of its allocation.
@@ -133,6 +145,7 @@ public final class GetServiceInstance {
     @CustomType.Builder
     public static final class Builder {
         private String address;
+        private String allocId;
         private String allocationId;
         private String datacenter;
         private String id;
@@ -145,6 +158,7 @@ public final class GetServiceInstance {
         public Builder(GetServiceInstance defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.address = defaults.address;
+    	      this.allocId = defaults.allocId;
     	      this.allocationId = defaults.allocationId;
     	      this.datacenter = defaults.datacenter;
     	      this.id = defaults.id;
@@ -161,6 +175,14 @@ public final class GetServiceInstance {
               throw new MissingRequiredPropertyException("GetServiceInstance", "address");
             }
             this.address = address;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder allocId(String allocId) {
+            if (allocId == null) {
+              throw new MissingRequiredPropertyException("GetServiceInstance", "allocId");
+            }
+            this.allocId = allocId;
             return this;
         }
         @CustomType.Setter
@@ -233,6 +255,7 @@ public final class GetServiceInstance {
         public GetServiceInstance build() {
             final var _resultValue = new GetServiceInstance();
             _resultValue.address = address;
+            _resultValue.allocId = allocId;
             _resultValue.allocationId = allocationId;
             _resultValue.datacenter = datacenter;
             _resultValue.id = id;

@@ -15,6 +15,11 @@ import javax.annotation.Nullable;
 @CustomType
 public final class GetServiceResult {
     /**
+     * @return Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    private @Nullable String choose;
+    /**
      * @return A Nomad filter expression, such as `Tags contains &#34;primary&#34;`.
      * 
      */
@@ -30,7 +35,7 @@ public final class GetServiceResult {
      */
     private List<GetServiceInstance> instances;
     /**
-     * @return The service&#39;s name.
+     * @return The service&#39;s name. Set this or `serviceName`.
      * 
      */
     private String name;
@@ -39,8 +44,20 @@ public final class GetServiceResult {
      * 
      */
     private @Nullable String namespace;
+    /**
+     * @return The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    private String serviceName;
 
     private GetServiceResult() {}
+    /**
+     * @return Picks some instances, as `&lt;count&gt;|&lt;key&gt;`. The same key picks the same ones for as long as they run.
+     * 
+     */
+    public Optional<String> choose() {
+        return Optional.ofNullable(this.choose);
+    }
     /**
      * @return A Nomad filter expression, such as `Tags contains &#34;primary&#34;`.
      * 
@@ -63,7 +80,7 @@ public final class GetServiceResult {
         return this.instances;
     }
     /**
-     * @return The service&#39;s name.
+     * @return The service&#39;s name. Set this or `serviceName`.
      * 
      */
     public String name() {
@@ -76,6 +93,13 @@ public final class GetServiceResult {
     public Optional<String> namespace() {
         return Optional.ofNullable(this.namespace);
     }
+    /**
+     * @return The same as `name`, under the name that HashiCorp&#39;s provider gives it.
+     * 
+     */
+    public String serviceName() {
+        return this.serviceName;
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -86,21 +110,31 @@ public final class GetServiceResult {
     }
     @CustomType.Builder
     public static final class Builder {
+        private @Nullable String choose;
         private @Nullable String filter;
         private String id;
         private List<GetServiceInstance> instances;
         private String name;
         private @Nullable String namespace;
+        private String serviceName;
         public Builder() {}
         public Builder(GetServiceResult defaults) {
     	      Objects.requireNonNull(defaults);
+    	      this.choose = defaults.choose;
     	      this.filter = defaults.filter;
     	      this.id = defaults.id;
     	      this.instances = defaults.instances;
     	      this.name = defaults.name;
     	      this.namespace = defaults.namespace;
+    	      this.serviceName = defaults.serviceName;
         }
 
+        @CustomType.Setter
+        public Builder choose(@Nullable String choose) {
+
+            this.choose = choose;
+            return this;
+        }
         @CustomType.Setter
         public Builder filter(@Nullable String filter) {
 
@@ -140,13 +174,23 @@ public final class GetServiceResult {
             this.namespace = namespace;
             return this;
         }
+        @CustomType.Setter
+        public Builder serviceName(String serviceName) {
+            if (serviceName == null) {
+              throw new MissingRequiredPropertyException("GetServiceResult", "serviceName");
+            }
+            this.serviceName = serviceName;
+            return this;
+        }
         public GetServiceResult build() {
             final var _resultValue = new GetServiceResult();
+            _resultValue.choose = choose;
             _resultValue.filter = filter;
             _resultValue.id = id;
             _resultValue.instances = instances;
             _resultValue.name = name;
             _resultValue.namespace = namespace;
+            _resultValue.serviceName = serviceName;
             return _resultValue;
         }
     }

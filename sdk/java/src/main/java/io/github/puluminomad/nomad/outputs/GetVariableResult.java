@@ -5,6 +5,7 @@ package io.github.puluminomad.nomad.outputs;
 
 import com.pulumi.core.annotations.CustomType;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,11 @@ public final class GetVariableResult {
      * 
      */
     private Map<String,String> items;
+    /**
+     * @return A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    private Integer modifyIndex;
     /**
      * @return The variable&#39;s namespace: `default` when unset.
      * 
@@ -50,6 +56,13 @@ public final class GetVariableResult {
         return this.items;
     }
     /**
+     * @return A number that rises with each write of the variable. Put it in the `triggers` of the jobs that read the variable, and they roll when it changes.
+     * 
+     */
+    public Integer modifyIndex() {
+        return this.modifyIndex;
+    }
+    /**
      * @return The variable&#39;s namespace: `default` when unset.
      * 
      */
@@ -75,6 +88,7 @@ public final class GetVariableResult {
     public static final class Builder {
         private String id;
         private Map<String,String> items;
+        private Integer modifyIndex;
         private @Nullable String namespace;
         private String path;
         public Builder() {}
@@ -82,6 +96,7 @@ public final class GetVariableResult {
     	      Objects.requireNonNull(defaults);
     	      this.id = defaults.id;
     	      this.items = defaults.items;
+    	      this.modifyIndex = defaults.modifyIndex;
     	      this.namespace = defaults.namespace;
     	      this.path = defaults.path;
         }
@@ -103,6 +118,14 @@ public final class GetVariableResult {
             return this;
         }
         @CustomType.Setter
+        public Builder modifyIndex(Integer modifyIndex) {
+            if (modifyIndex == null) {
+              throw new MissingRequiredPropertyException("GetVariableResult", "modifyIndex");
+            }
+            this.modifyIndex = modifyIndex;
+            return this;
+        }
+        @CustomType.Setter
         public Builder namespace(@Nullable String namespace) {
 
             this.namespace = namespace;
@@ -120,6 +143,7 @@ public final class GetVariableResult {
             final var _resultValue = new GetVariableResult();
             _resultValue.id = id;
             _resultValue.items = items;
+            _resultValue.modifyIndex = modifyIndex;
             _resultValue.namespace = namespace;
             _resultValue.path = path;
             return _resultValue;

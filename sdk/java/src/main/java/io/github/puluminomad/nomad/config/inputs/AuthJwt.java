@@ -16,7 +16,7 @@ public final class AuthJwt {
      */
     private String authMethod;
     /**
-     * @return The JWT to exchange for a Nomad token.
+     * @return The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      * 
      */
     private String loginToken;
@@ -30,7 +30,7 @@ public final class AuthJwt {
         return this.authMethod;
     }
     /**
-     * @return The JWT to exchange for a Nomad token.
+     * @return The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      * 
      */
     public String loginToken() {

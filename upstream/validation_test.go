@@ -1,0 +1,50 @@
+package upstream
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestWhatNomadRefusesFailsValidation(t *testing.T) {
+	provider := Provider()
+	complaints := func(resource, properties string) string {
+		var config map[string]any
+		require.NoError(t, json.Unmarshal([]byte("{"+properties+"}"), &config))
+		return fmt.Sprint(provider.ValidateResource("nomad_"+resource, terraform.NewResourceConfigRaw(config)))
+	}
+	check := func(resource, property, good, bad, want string) {
+		t.Helper()
+		assert.NotContains(t, complaints(resource, fmt.Sprintf(property, good)), want, resource)
+		refusal := complaints(resource, fmt.Sprintf(property, bad))
+		assert.Contains(t, refusal, want, resource)
+		assert.NotContains(t, refusal, "hush", resource)
+	}
+	const uuid = "11111111-2222-3333-4444-555555555555"
+	longest := strings.Repeat("é", 128)
+	for _, resource := range []string{"namespace", "node_pool", "acl_policy", "acl_role", "sentinel_policy", "quota_specification"} {
+		check(resource, `"name": %q`, strings.Repeat("a", 128), strings.Repeat("a", 129), "1 to 128")
+		check(resource, `"name": %q`, "Team-1", "hush.hush", "1 to 128")
+		check(resource, `"description": %q`, longest, longest+"a", "Nomad allows 256")
+	}
+	check("node_pool", `"name": %q`, "a_b", "", "1 to 128")
+	check("namespace", `"quota": %q`, "", "a_b", "1 to 128")
+	check("acl_auth_method", `"name": %q`, "sso", "a_b", "1 to 128")
+	check("acl_binding_rule", `"description": %q`, longest, longest+"a", "Nomad allows 256")
+	check("acl_token", `"name": %q`, longest, longest+"a", "Nomad allows 256")
+	check("acl_token", `"role": [{"id": %q}]`, uuid, "deployers", "whole UUID")
+	check("sentinel_policy", `"scope": %q`, "submit-csi-volume", "submit-jobs", "not one of")
+	check("variable", `"namespace": %q`, "", "*", "1 to 128")
+	check("dynamic_host_volume", `"node_id": %q`, "", uuid[:8], "whole UUID")
+	check("dynamic_host_volume", `"node_pool": %q`, "a_b", "a b", "1 to 128")
+	check("dynamic_host_volume_registration", `"node_id": %q`, uuid, "", "whole UUID")
+	check("csi_volume", `"namespace": %q`, "apps", "a/b", "1 to 128")
+	check("csi_volume", `"secrets_wo_version": 1, "secrets_wo": %q`, `{"a": "b"}`, `{"hush": 1}`, "JSON object")
+	check("csi_volume", `"mount_options": [{"mount_flags_wo_version": 1, "mount_flags_wo": %q}]`, `["ro"]`, "hush", "JSON array")
+	check("csi_volume", `"secrets_wo": "{}", "secrets_wo_version": %s`, "1", "0", "at least 1")
+}
