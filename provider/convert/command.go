@@ -8,13 +8,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/puluminomad/pulumi-nomad/provider/codegen"
 	"github.com/puluminomad/pulumi-nomad/upstream"
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
@@ -41,7 +42,7 @@ const (
 // Main runs the command and returns its exit status. The schema has the names that the SDKs are published under.
 func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Writer) int {
 	report := func(text string) { _, _ = fmt.Fprintln(stderr, text) }
-	known := strings.Join(slices.Sorted(maps.Keys(languages)), ", ")
+	known := strings.Join(codegen.Languages(), ", ")
 	file := spec.File{Vars: map[string]string{}}
 
 	flags := flag.NewFlagSet(Name, flag.ContinueOnError)
@@ -70,7 +71,7 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 	case len(paths) != 1:
 		flags.Usage()
 		return 2
-	case languages[*language] == nil:
+	case !slices.Contains(codegen.Languages(), *language):
 		report("error: set -language to one of " + known)
 		return 2
 	}
@@ -81,7 +82,7 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 			report("warning: " + warning)
 		}
 		var program string
-		if program, err = Program(*language, conversion.Spec, schema); err == nil {
+		if program, err = write(*language, conversion.Spec, schema); err == nil {
 			_, err = io.WriteString(stdout, program)
 		}
 	}
@@ -90,6 +91,23 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 		return 1
 	}
 	return 0
+}
+
+var simpleName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+
+// write returns a program with one Job, which is named after the job's ID.
+func write(language string, job map[string]any, schema []byte) (string, error) {
+	sdk, err := codegen.NewSDK(schema, "")
+	if err != nil {
+		return "", err
+	}
+	name, _ := job["id"].(string)
+	// In YAML the name is the project's too, and a variable's.
+	if language == "yaml" && (!simpleName.MatchString(name) || name == "pulumi") {
+		name = "job"
+	}
+	resource := codegen.Resource{Type: "Job", Name: name, Inputs: map[string]any{"spec": job}}
+	return sdk.Source(language, codegen.Program{Name: name, Resources: []codegen.Resource{resource}})
 }
 
 // asFlags puts the command's flags in place of the inputs of Job that errors speak of.
