@@ -46,6 +46,7 @@ func TestErrorsPointIntoTheUsersText(t *testing.T) {
 			want: `hcl2.vars["v"]: Invalid value for varfile variable; Must be x. This was checked by the validation rule at line 2, column 1.`},
 		"no job":            {text: "locals {}", want: "Missing job block"},
 		"empty":             {text: " \n", want: "The job is empty"},
+		"CR":                {text: "job \"j\" {\r}\r", want: "The lines end in CR alone"},
 		"UTF-16":            {text: "\xff\xfej\x00", want: "Save it as UTF-8"},
 		"JSON syntax":       {text: "\n{\"job\": {\"j\": {\"meta\": {\"a\": \"${file(\\\"a.txt\\\")}\"}, \"nope\": 1}}}", want: "line 2, column 53: Extraneous JSON object property"},
 		"broken JSON":       {text: "{\n  \"ID\": \"j\",\n}", want: "line 3, column 1: Invalid JSON"},

@@ -48,6 +48,14 @@ func checkText(text string) []problem {
 	case strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark)) == "":
 		return []problem{{summary: "The job is empty", hint: "Give the text of a job file."}}
 	}
+	return checkLineEnds(text)
+}
+
+// checkLineEnds refuses HCL that is all one line to the lexer, where a comment would hide the rest.
+func checkLineEnds(text string) []problem {
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") && !looksLikeJSON(newDocument(text).text) {
+		return []problem{{summary: "The lines end in CR alone", hint: "Save the file with LF or CRLF."}}
+	}
 	return nil
 }
 

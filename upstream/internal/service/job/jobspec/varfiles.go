@@ -63,6 +63,9 @@ func readVarFile(path string, files *files) (map[string]assignment, []problem) {
 	case !utf8.Valid(content) || slices.Contains(content[:min(len(content), 2)], 0):
 		return nil, []problem{{summary: "The file is not UTF-8 text", hint: "Save it as UTF-8."}}
 	}
+	if problems := checkLineEnds(string(content)); problems != nil {
+		return nil, problems
+	}
 	return readAssignments(newDocument(string(content)))
 }
 

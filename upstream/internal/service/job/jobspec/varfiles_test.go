@@ -84,6 +84,7 @@ func TestMistakesInVarFiles(t *testing.T) {
 		"v = 1\nhunter2 {\n}":             `(second) line 2, column 1: Unexpected "hunter2" block`,
 		"{\n\"v\": hunter2}":              "(second) line 2, column 6: Invalid JSON",
 		"\xff\xfev\x00":                   "(second): The file is not UTF-8 text",
+		"# note\rv = 2\r":                 "(second): The lines end in CR alone",
 		"v\x00=\x001\x00":                 "(second): The file is not UTF-8 text",
 		strings.Repeat(" ", MaxText+1):    "(second): The file is over the limit of 2 MiB",
 		"v = " + strings.Repeat("[", 200): "(second) line 1, column 105: Nested",
