@@ -126,7 +126,7 @@ func (c *Client) Watch(ctx context.Context, path string, index uint64, out any, 
 	req := c.newRequest(http.MethodGet, path, nil, options)
 	if index > 0 {
 		select {
-		case c.blocking <- struct{}{}:
+		case c.blockingSlots() <- struct{}{}:
 			defer func() { <-c.blocking }()
 			req.query.Set("index", strconv.FormatUint(index, 10))
 			req.query.Set("wait", req.wait.String())

@@ -90,7 +90,9 @@ func newHTTPClient(target endpoint, settings TLS) (*http.Client, error) {
 		// Following would turn a write into a read, and hand the token to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	return httpClient, configureTLS(httpClient, transport.TLSClientConfig, settings)
+	err := configureTLS(httpClient, transport.TLSClientConfig, settings)
+	httpClient.Transport = shareConnections(transport)
+	return httpClient, err
 }
 
 func configureTLS(httpClient *http.Client, config *tls.Config, settings TLS) error {
