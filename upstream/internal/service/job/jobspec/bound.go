@@ -34,13 +34,16 @@ func init() {
 func mayEvaluate(source Source, text *document) bool {
 	// JSON can spell any word with escapes.
 	return len(source.VarFiles) > 0 || looksLikeJSON(text.text) ||
-		strings.Contains(text.text, "variable") || mentions(text.text, fileFunctions)
+		strings.Contains(text.text, "variable") || mayCall(text.text, fileFunctions)
 }
 
-func mentions[T any](text string, functions map[string]T) bool {
+// mayCall looks for the name of one of the functions, followed by a parenthesis or a comment.
+func mayCall[T any](text string, functions map[string]T) bool {
 	for name := range functions {
-		if strings.Contains(text, name) {
-			return true
+		for _, after, found := strings.Cut(text, name); found; _, after, found = strings.Cut(after, name) {
+			if after = strings.TrimLeft(after, " \t\r\n"); after != "" && strings.Contains("(/#", after[:1]) {
+				return true
+			}
 		}
 	}
 	return false

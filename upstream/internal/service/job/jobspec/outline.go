@@ -200,19 +200,17 @@ func readHCL(text *document) (*outline, []problem) {
 	if looksLikeJSON(text.text) {
 		return readHCLInJSON(text)
 	}
-	text, body, problems := parseNative(text)
+	if safe, body, ok := readInPieces(text); ok {
+		return outlineNative(safe, body), nil
+	}
+	text, body, problems := parseWhole(text)
 	if problems != nil {
 		return nil, problems
 	}
 	return outlineNative(text, body), nil
 }
 
-func parseNative(text *document) (*document, *hclsyntax.Body, []problem) {
-	if len(text.text) > largeJob {
-		if safe, body, ok := readInPieces(text); ok {
-			return safe, body, nil
-		}
-	}
+func parseWhole(text *document) (*document, *hclsyntax.Body, []problem) {
 	text, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
 	if problems != nil {
 		return nil, nil, problems

@@ -9,11 +9,11 @@ import (
 )
 
 // HCL's lexer and parser allocate some 600 bytes for each byte of a file, most of it to grow one
-// list of tokens. So a large job is read in pieces: the lines that only open or close a block are
-// recognized here, HCL's lexer checks each item between them, and its parser sees only the items
-// that the outline needs. A mistake in any other item is left for the cluster to report.
+// list of tokens. So a job is read in pieces: the lines that only open or close a block, or set a
+// plain value, are recognized here, and HCL gets each other item by itself.
 
-// largeJob is the size in bytes above which a job is read in pieces.
+// largeJob is the size in bytes above which only the items that the outline needs are parsed. A
+// mistake in another is then left for the cluster to report.
 const largeJob = 64 << 10
 
 const (
@@ -46,7 +46,7 @@ type pieceReader struct {
 	growth int
 }
 
-// readInPieces returns what makeSafe and the parser would, less the parts of the job block that
+// readInPieces returns what makeSafe and the parser would, less parts of the job block that
 // call no function of interest. It gives up on any mistake, which they will then word.
 func readInPieces(text *document) (safe *document, body *hclsyntax.Body, ok bool) {
 	r := &pieceReader{text: []byte(text.text), open: []openBlock{{body: &hclsyntax.Body{}}}}
@@ -58,7 +58,7 @@ func readInPieces(text *document) (safe *document, body *hclsyntax.Body, ok bool
 		case openingLine.MatchString(line) && len(r.open) <= MaxNesting:
 			r.open = append(r.open, openBlock{line: line, offset: start + r.growth})
 		case blankLine.MatchString(line), plainLine.MatchString(line) && !r.needs(line):
-		case r.needs(line) && r.withinLimits(line) && r.parse(line, start):
+		case r.parses(line) && r.withinLimits(line) && r.parse(line, start):
 		default:
 			if end, ok = r.readItem(text, start); !ok {
 				return nil, nil, false
@@ -79,8 +79,10 @@ func endOfLine(text string, from int) int {
 func (r *pieceReader) needs(item string) bool {
 	inJob := len(r.open) > 1 && strings.HasPrefix(strings.TrimSpace(r.open[1].line), "job")
 	return !inJob || strings.Contains(item, "for_each") || strings.Contains(item, "iterator") ||
-		mentions(item, fileFunctions) || mentions(item, volatileFunctions)
+		mayCall(item, fileFunctions) || mayCall(item, volatileFunctions)
 }
+
+func (r *pieceReader) parses(item string) bool { return len(r.text) <= largeJob || r.needs(item) }
 
 // withinLimits saves lexing a line twice: each level of nesting and each piece of a template takes a byte.
 func (r *pieceReader) withinLimits(line string) bool {
@@ -120,6 +122,9 @@ func (r *pieceReader) parse(text string, start int) bool {
 	}
 	into.body.Blocks = append(into.body.Blocks, item.Blocks...)
 	for name, attribute := range item.Attributes {
+		if into.body.Attributes[name] != nil {
+			return false
+		}
 		if into.body.Attributes == nil {
 			into.body.Attributes = hclsyntax.Attributes{}
 		}
@@ -141,7 +146,7 @@ func (r *pieceReader) readItem(text *document, start int) (end int, ok bool) {
 	}
 	edits := flatten(tokens, false, longTemplate)
 	flat := item.rewrite(edits).text
-	if r.needs(item.text) && !r.parse(flat, start) {
+	if r.parses(item.text) && !r.parse(flat, start) {
 		return 0, false
 	}
 	for _, e := range edits {

@@ -15,7 +15,7 @@ import (
 
 var itemsOfABody = []string{
 	"\n", "# file(\"no\") {\n", "// }\n", "/* a {\n}\nb = \"\n*/\n", "N = 1\n", "N = \"}\" # {\n", "N = \"file\"\r\n",
-	"N = file(\"a\")\n", "N = uuidv4()\n", "N = [\n  1,\n  basename(\"b\"),\n]\n", "N = {\n  a = \"b\"\n}\n", "N = \"${\n  1\n}\"\n",
+	"N = file(\"a\")\n", "N = uuidv4()\n", "N = (file /**/\n(\"f\"))\n", "N = [\n  1,\n  basename(\"b\"),\n]\n", "N = {\n  a = \"b\"\n}\n", "N = \"${\n  1\n}\"\n",
 	"N = <<E\n}\nb {\n${file(\"c\")}\nE\n", "N = <<-E\n  ${<<E\nE\n}\n  E\n", "N = 1 /* a\n} */\n", "b { N = file(\"d\") }\n",
 	"N = <<E\n" + strings.Repeat("$a\n", 300) + "E\n", "b \"é x\" {\nN = file(\"e\")\n}\n", "b {\n/* c */ }\n",
 	"b {\nBODY}\n", "  b \"l\" m { # c\nBODY  } // d\n", "dynamic \"d\" {\nfor_each = [1]\niterator = i\ncontent {\nBODY}\n}\n",
@@ -58,10 +58,14 @@ func TestReadingInPiecesGivesTheSameOutline(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(3, 4))
 	compared := 0
-	for range 400 {
+	for i := range 400 {
 		text := newDocument("locals {\n" + randomBody(random, 3) + "}\n variable \"v\" {\n}\njob \"j\" {\n" + randomBody(random, 0) + "}\n" + everyVariable)
-		whole, problems := readHCL(text)
+		if i%2 == 0 {
+			text = newDocument(padded(text.text))
+		}
+		safe, body, problems := parseWhole(text)
 		require.Empty(t, problems, text.text)
+		whole := outlineNative(safe, body)
 		if safe, body, ok := readInPieces(text); ok {
 			compared++
 			require.Equal(t, describe(whole), describe(outlineNative(safe, body)), text.text)
