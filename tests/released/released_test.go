@@ -1,0 +1,72 @@
+// Package released_test has the plugins of earlier releases store live stacks, and opens those.
+package released_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// jobIndexes returns the index of the last change of each job that is not stopped.
+func jobIndexes(t *testing.T, c *harness.Cluster) map[string]uint64 {
+	jobs, _, err := c.API.Jobs().List(&api.QueryOptions{Namespace: "*", Filter: `Stop == false and ParentID == ""`})
+	require.NoError(t, err)
+	indexes := map[string]uint64{}
+	for _, job := range jobs {
+		indexes[job.ID] = job.JobModifyIndex
+	}
+	return indexes
+}
+
+func TestAStackOfFormat1ShowsNoDiffRollsNoJobAndDestroys(t *testing.T) {
+	template, err := os.ReadFile("testdata/format-1.yaml")
+	require.NoError(t, err)
+	program := func(release, note string) string {
+		return strings.NewReplacer("RELEASE", release, "NOTE", note).Replace(string(template))
+	}
+	c := harness.Nomad(t)
+	s := c.Stack(t, program("1", "first"))
+	s.WriteFile("note.txt", "hello")
+	s.UsePlugin("plugin-format-1")
+	s.Up()
+	s.Program(program("2", "first"))
+	s.Up()
+	require.Contains(t, s.Resource("web").Outputs, "__settled", "the old plugin stored this")
+
+	_, _, err = c.API.Jobs().Scale("scaled", "app", new(3), "", false, nil, nil)
+	require.NoError(t, err)
+	harness.Eventually(t, "the detached job ends", func() bool { return c.Get(t, "/v1/job/detached")["Status"] == "dead" })
+	for _, collected := range []string{"awaited", "detached"} {
+		_, _, err = c.API.Jobs().Deregister(collected, true, nil)
+		require.NoError(t, err)
+	}
+	before := jobIndexes(t, c)
+	require.Len(t, before, 5)
+
+	s.UsePlugin(harness.CurrentPlugin)
+	s.Steady()
+	s.Refresh("--expect-no-changes")
+	s.Steady()
+	s.Program(program("2", "second"))
+	require.Len(t, s.Up().Steps, 4, "the jobs with a new comment are stored again")
+	s.Steady("--refresh")
+	require.Equal(t, before, jobIndexes(t, c))
+	require.NotContains(t, s.StateText(), "hunter2")
+
+	gone := []string{
+		"/v1/namespace/team", "/v1/node/pool/pool", "/v1/acl/policy/policy", "/v1/var/follower",
+		s.Resource("token").Expand("/v1/acl/token/{id}"), s.Resource("volume").Expand("/v1/volume/host/{id}"),
+	}
+	s.Destroy()
+	require.Empty(t, jobIndexes(t, c))
+	for _, path := range gone {
+		require.False(t, c.Has(t, path), path)
+	}
+}
