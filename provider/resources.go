@@ -9,6 +9,7 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/provider/server"
 	"github.com/puluminomad/pulumi-nomad/upstream"
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
 
 const (
@@ -24,9 +25,10 @@ func Terraform() *schema.Provider { return withLegacyNames(upstream.Provider()) 
 
 // Serve runs the plugin until the engine ends it.
 func Serve(version string, pulumiSchema []byte) {
-	terraform := Terraform()
+	terraform, traits := upstream.ProviderWithTraits()
+	traits[legacyQuota] = host.Traits{Federated: traits[quota].Federated, SameObjectAs: quota}
 	server.Main(server.Plugin{
-		Info:    info(terraform, version),
+		Info:    info(withLegacyNames(terraform), version),
 		Schema:  pulumiSchema,
 		Traits:  traits,
 		Cluster: upstream.Cluster{Provider: terraform},

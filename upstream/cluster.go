@@ -7,9 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/volume"
 )
 
@@ -36,11 +34,8 @@ func (c Cluster) VolumeName(ctx context.Context, id, namespace string) string {
 	return volume.CSIName(ctx, client.From(c.Provider.Meta()), id, namespace)
 }
 
-// Revision returns that of a job, the only kind of object that settles, and the context for a read
-// that follows.
-func (c Cluster) Revision(ctx context.Context, object host.Object) (string, context.Context) {
-	return job.Revision(ctx, client.From(c.Provider.Meta()), object)
-}
+// Meta returns what the configured provider passes to its resources.
+func (c Cluster) Meta() any { return c.Provider.Meta() }
 
 // Fingerprint returns the IDs of the public signing keys of a region, or of every region when
 // federated is true. They are unique to the region and need no token. It returns what it can get.

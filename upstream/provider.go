@@ -7,8 +7,10 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/acl"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/dispatch"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/namespace"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/node"
@@ -24,6 +26,13 @@ import (
 
 // Provider returns a new, unconfigured provider.
 func Provider() *schema.Provider {
+	provider, _ := ProviderWithTraits()
+	return provider
+}
+
+// ProviderWithTraits also returns what a host must know of each resource, by Terraform name.
+func ProviderWithTraits() (*schema.Provider, map[string]host.Traits) {
+	traits := map[string]host.Traits{}
 	provider := &schema.Provider{
 		Schema:               settingsSchema(),
 		ConfigureContextFunc: configure,
@@ -32,6 +41,7 @@ func Provider() *schema.Provider {
 	}
 	for _, service := range []crud.Service{
 		acl.Service(),
+		dispatch.Service(),
 		job.Service(),
 		namespace.Service(),
 		node.Service(),
@@ -44,8 +54,10 @@ func Provider() *schema.Provider {
 		volume.Service(),
 		workload.Service(),
 	} {
-		maps.Copy(provider.ResourcesMap, service.Resources)
+		for name, definition := range service.Resources {
+			provider.ResourcesMap[name], traits[name] = definition.Resource, definition.Traits
+		}
 		maps.Copy(provider.DataSourcesMap, service.DataSources)
 	}
-	return provider
+	return provider, traits
 }

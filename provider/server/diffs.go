@@ -4,8 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
@@ -15,44 +15,32 @@ const driftOutput = "drift"
 // replacementMark is what the bridge blames for a replacement that CustomizeDiff asked for.
 const replacementMark = "__meta"
 
-// diffs makes the bridge's diff tell the truth: it hides false removals, and orders a replacement by
-// whether the object keeps its name.
-type diffs struct {
-	rpc.ResourceProviderServer
-	types resourceTypes
-}
-
-func (s diffs) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
-	resp, err := s.ResourceProviderServer.Diff(ctx, req)
-	if err != nil {
-		return nil, err
+// serveDiffs makes the bridge's diff tell the truth: it hides false removals, and orders a replacement
+// by whether the object keeps its name.
+func serveDiffs(ctx context.Context, c call, next handler) (result, error) {
+	r, err := next(ctx, c)
+	if r.diff == nil {
+		return r, err
 	}
 	// The CLI takes new values from the inputs, so it prints a changing output as removed.
 	isOutput := func(path string) bool {
-		name := topLevelName(path)
-		isInputToo, computed := s.types.of(req.GetUrn()).computed[name]
-		_, wasGiven := req.GetOldInputs().GetFields()[name]
-		_, isGiven := req.GetNews().GetFields()[name]
-		if name == replacementMark {
+		switch name := topLevelName(path); name {
+		case replacementMark:
 			return true
+		case driftOutput:
+			return textOf(c.state, name) == ""
+		default:
+			isInputToo, computed := c.computed[name]
+			_, wasGiven := c.oldInputs[resource.PropertyKey(name)]
+			_, isGiven := c.inputs[resource.PropertyKey(name)]
+			return computed && (!isInputToo || !wasGiven && !isGiven)
 		}
-		if name == driftOutput {
-			return req.GetOlds().GetFields()[name].GetStringValue() == ""
-		}
-		return computed && (!isInputToo || !wasGiven && !isGiven)
 	}
-	maps.DeleteFunc(resp.DetailedDiff, func(path string, _ *rpc.PropertyDiff) bool { return isOutput(path) })
-	resp.Diffs = slices.DeleteFunc(resp.Diffs, isOutput)
-	if slices.Equal(resp.GetReplaces(), []string{replacementMark}) && len(resp.GetDiffs()) > 0 {
-		resp.Replaces = resp.GetDiffs()
+	maps.DeleteFunc(r.diff.DetailedDiff, func(path string, _ *rpc.PropertyDiff) bool { return isOutput(path) })
+	r.diff.Diffs = slices.DeleteFunc(r.diff.Diffs, isOutput)
+	if slices.Equal(r.diff.Replaces, []string{replacementMark}) && len(r.diff.Diffs) > 0 {
+		r.diff.Replaces = r.diff.Diffs
 	}
-	resp.DeleteBeforeReplace = len(resp.GetReplaces()) > 0 && currentCall(ctx).keepsIdentity
-	return resp, nil
-}
-
-func topLevelName(path string) string {
-	if end := strings.IndexAny(path, ".["); end >= 0 {
-		return path[:end]
-	}
-	return path
+	r.diff.DeleteBeforeReplace = len(r.diff.Replaces) > 0 && c.planning.keepsIdentity
+	return r, err
 }

@@ -1,18 +1,37 @@
 package server
 
-import "github.com/puluminomad/pulumi-nomad/upstream/host"
+import (
+	"cmp"
 
-// holder lets the Terraform provider use the ledger in the name of the call's resource.
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+)
+
+// holder is a call's host.Claims: it uses the ledger in the name of the call's resource.
 type holder struct {
 	ownership *ownership
-	holding   holding
+	call      call
+	replacing *host.Object
 	// stays is false in a preview, and for a resource that the program does not declare.
 	stays bool
 }
 
 func (h holder) claimOn(object host.Object) claim {
-	h.holding.object = object
-	return h.ownership.claimOf(h.holding)
+	address, region := h.ownership.cluster.Endpoint()
+	c := claim{
+		Object: digest(h.call.kind, object.Namespace, object.ID), URN: string(h.call.urn), Address: address,
+		Mark: h.call.private.mark, Fingerprint: h.call.private.fingerprint,
+	}
+	if !h.call.Federated {
+		c.Region = cmp.Or(object.Region, region)
+	}
+	return c
+}
+
+func (h holder) Replacing() (host.Object, bool) {
+	if h.replacing == nil {
+		return host.Object{}, false
+	}
+	return *h.replacing, true
 }
 
 func (h holder) Hold(object host.Object) error {
@@ -23,9 +42,6 @@ func (h holder) Hold(object host.Object) error {
 }
 
 func (h holder) HeldByAnother(object host.Object) (bool, error) {
-	if h.ownership == nil {
-		return false, nil
-	}
 	others, err := h.ownership.ledger.others(h.claimOn(object))
 	return len(others) > 0, err
 }

@@ -1,5 +1,7 @@
-// Package server wraps the bridge's gRPC server in layers that add what only Pulumi needs. Each
-// layer embeds the next one and overrides the calls that it cares about.
+// Package server wraps the bridge's gRPC server in layers that add what only Pulumi needs.
+//
+// rpc.go turns each request into a call, whose properties are Pulumi's own types. The call goes down
+// through the layers of layers.go to the bridge, and its result comes back up through them.
 package server
 
 import (
@@ -22,33 +24,25 @@ type Plugin struct {
 	Info   tfbridge.ProviderInfo
 	Schema []byte
 	// Traits is keyed by Terraform name.
-	Traits  map[string]Traits
+	Traits  map[string]host.Traits
 	Cluster Cluster
+	// Extensions lie between the layers and the bridge, the first one outermost.
+	Extensions []Extension
 }
 
-// Traits are the facts about a resource type that its schema does not hold.
-type Traits struct {
-	// SameObjectAs names another resource type that manages the same objects.
-	SameObjectAs string
-	// Federated objects are shared by all regions.
-	Federated bool
-	// HoldsParts is for resources that share an object. Each settles its own part through host.Hold.
-	HoldsParts bool
-	// HasJobSpec is for the resource whose input spec is a typed job.
-	HasJobSpec bool
-	// Compact is for resources that a stack can have by the thousand; see compact.
-	Compact bool
-	// Derived lists the outputs that are secret when one of the inputs in Sources is.
-	Sources, Derived []string
-}
+// Extension serves what the bridge cannot: it embeds next, and overrides Construct, Call, List, or the
+// Invoke of a function of its own. Those requests arrive as the engine sent them, with their secret
+// marks, a host.Host in the context, Ctrl-C and redacted errors. engine is nil until a plugin that was
+// launched by hand gets its Attach.
+type Extension func(next rpc.ResourceProviderServer, engine *provider.HostClient) rpc.ResourceProviderServer
 
 // Cluster tells which cluster the configured provider talks to.
 type Cluster interface {
+	// Meta returns what the Terraform provider passes to its resources.
+	Meta() any
 	Endpoint() (address, region string)
 	// Fingerprint returns values that no other cluster has, or none when it cannot.
 	Fingerprint(ctx context.Context, region string, federated bool) []string
-	// Revision returns that of a settled resource's object, and the context for a read that follows.
-	Revision(ctx context.Context, object host.Object) (string, context.Context)
 }
 
 // Main serves the plugin.
@@ -63,7 +57,7 @@ func Main(plugin Plugin) {
 	}
 	plugin.Info.P.InitLogging(context.Background())
 	err := provider.Main(plugin.Info.Name, func(engine *provider.HostClient) (rpc.ResourceProviderServer, error) {
-		return plugin.layers(engine), nil
+		return plugin.New(engine), nil
 	})
 	if err != nil {
 		cmdutil.ExitError(err.Error())
@@ -75,21 +69,29 @@ func isInfoFlag(argument string) bool {
 	return name == "version" || name == "get-provider-info"
 }
 
-// layers builds the server from the inside out.
-func (p Plugin) layers(engine *provider.HostClient) rpc.ResourceProviderServer {
-	types := p.resourceTypes()
-	server := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
-	server = compact{server, types}
-	server = diffs{server, types}
-	server = shortcuts{server, p.Cluster}
-	server = &ownership{ResourceProviderServer: server, types: types, cluster: p.Cluster, ledger: newLedger(engine)}
-	server = secrets{server, types, p.Info}
-	server = typedJobs{server, types}
-	return newCalls(server, engine)
+// New returns the server. With no engine, its messages go nowhere.
+func (p Plugin) New(engine *provider.HostClient) rpc.ResourceProviderServer {
+	inner := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
+	return p.around(inner, engine)
+}
+
+func (p Plugin) around(inner rpc.ResourceProviderServer, engine *provider.HostClient) *server {
+	for i := len(p.Extensions) - 1; i >= 0; i-- {
+		inner = p.Extensions[i](inner, engine)
+	}
+	s := &server{
+		ResourceProviderServer: inner, types: p.resourceTypes(), functions: map[string]string{},
+		session: newSession(engine), ownership: &ownership{cluster: p.Cluster, ledger: newLedger(engine)},
+	}
+	for name, function := range p.Info.DataSources {
+		s.functions[function.Tok.String()] = name
+	}
+	s.layers = p.layers(s.session, s.ownership)
+	return s
 }
 
 type resourceType struct {
-	Traits
+	host.Traits
 	// kind is the same for all types that manage one kind of object.
 	kind string
 	// computed holds the properties that Nomad may set, and whether each is an input too.
@@ -98,7 +100,12 @@ type resourceType struct {
 
 type resourceTypes map[string]resourceType
 
-func (t resourceTypes) of(urn string) resourceType { return t[resource.URN(urn).Type().String()] }
+func (t resourceTypes) of(urn resource.URN) resourceType {
+	if !urn.IsValid() {
+		return resourceType{}
+	}
+	return t[urn.Type().String()]
+}
 
 func (p Plugin) resourceTypes() resourceTypes {
 	types := resourceTypes{}

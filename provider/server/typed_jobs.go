@@ -2,144 +2,103 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
+	"github.com/pulumi/pulumi-terraform-bridge/v3/unstable/propertyvalue"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
-// specProperty is an object to the engine, and a JSON string to the layers within.
+// specProperty is an object to the engine, and a JSON string to the layers below.
 const specProperty = "spec"
 
-// typedJobs carries a job's spec through the bridge, whose schema has no free-form values. It lies
-// outside the secrets layer, so that each secret in a spec keeps its own mark.
-type typedJobs struct {
-	rpc.ResourceProviderServer
-	types resourceTypes
-}
-
-// carrier remembers the specs that one call has turned into strings.
-type carrier struct{ given []*structpb.Value }
-
-// pack replaces each set of properties by a copy whose spec is a string. The first has precedence in unpack.
-func (s typedJobs) pack(urn string, sets ...**structpb.Struct) *carrier {
-	if !s.types.of(urn).HasJobSpec {
-		return nil
+// serveTypedJobs carries a job's spec through the bridge, whose schema has no free-form values.
+func serveTypedJobs(ctx context.Context, c call, next handler) (result, error) {
+	if !c.HasJobSpec {
+		return next(ctx, c)
 	}
-	c := &carrier{}
-	for _, set := range sets {
-		if value := specOf(*set); value != nil {
-			c.given = append(c.given, value)
-			*set = withSpec(*set, packSpec(value))
+	given, packed := c.inputs[specProperty], c
+	// specs holds each one by its JSON. Where two differ only in their marks, the inputs' counts.
+	specs := map[string]resource.PropertyValue{}
+	for _, properties := range []*resource.PropertyMap{&packed.oldInputs, &packed.state, &packed.inputs} {
+		if value := (*properties)[specProperty]; isSet(value) {
+			*properties = with(*properties, specProperty, packSpec(value))
+			specs[textOf(*properties, specProperty)] = value
 		}
 	}
-	return c
-}
-
-// unpack turns the spec in a result back into an object.
-func (c *carrier) unpack(result *structpb.Struct) {
-	packed := specOf(result)
-	if c == nil || packed == nil {
-		return
-	}
-	text := revealedValue(packed).GetStringValue()
-	same := func(given *structpb.Value) bool { return revealedValue(packSpec(given)).GetStringValue() == text }
-	if i := slices.IndexFunc(c.given, same); i >= 0 {
-		result.Fields[specProperty] = c.given[i]
-	} else {
-		// Nomad never supplies a spec, so this is the bridge's way to say that there is none.
-		delete(result.Fields, specProperty)
-	}
-}
-
-// unpackState also fills in jobspec, an output that the SDKs declare as always there.
-func (c *carrier) unpackState(_ string, state *structpb.Struct) {
-	if c.unpack(state); c != nil && specOf(state) != nil && !isSet(state.GetFields()["jobspec"]) {
-		state.Fields["jobspec"] = structpb.NewStringValue("")
-	}
-}
-
-func (s typedJobs) Check(ctx context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
-	if !s.types.of(req.GetUrn()).HasJobSpec {
-		return s.ResourceProviderServer.Check(ctx, req)
-	}
-	given := specOf(req.GetNews())
-	failures := checkSpec(req.GetNews())
-	s.pack(req.GetUrn(), &req.Olds)
-	if given != nil {
+	if c.method == check && isSet(given) {
 		// The bridge checks inputs against the Pulumi schema, where only an unknown passes for an object.
-		req.News = withSpec(req.GetNews(), unknownString())
+		packed.inputs, specs[""] = with(packed.inputs, specProperty, unknownText()), given
 	}
-	resp, err := s.ResourceProviderServer.Check(ctx, req)
-	if err != nil {
-		return nil, err
+	// The engine has already put the old values at the ignored paths into a spec.
+	packed.ignoreChanges = slices.DeleteFunc(slices.Clone(c.ignoreChanges), func(path string) bool {
+		return topLevelName(path) == specProperty
+	})
+
+	r, err := next(ctx, packed)
+	r.inputs, r.state = unpackSpec(r.inputs, specs), unpackSpec(r.state, specs)
+	if isSet(r.state[specProperty]) && !isSet(r.state["jobspec"]) {
+		// The SDKs declare this output as always there.
+		r.state["jobspec"] = resource.NewProperty("")
 	}
-	resp.Failures = append(resp.Failures, failures...)
-	if given != nil && resp.GetInputs() != nil {
-		resp.Inputs = withSpec(resp.GetInputs(), given)
+	if c.method == check && isSet(given) {
+		r.failures = append(r.failures, checkSpec(given)...)
 	}
-	return resp, nil
+	if r.diff != nil && isSet(given) {
+		refineDiff(r.diff, c.state[specProperty], given)
+		foreseeReplacement(r.diff, c.id, c.state, given)
+	}
+	return r, err
 }
 
-func checkSpec(inputs *structpb.Struct) []*rpc.CheckFailure {
-	given := specOf(inputs)
-	if given == nil {
-		return nil
+func unknownText() resource.PropertyValue { return resource.MakeComputed(resource.NewProperty("")) }
+
+// packSpec returns the JSON of a spec, which is unknown or secret if any part of the spec is.
+func packSpec(value resource.PropertyValue) resource.PropertyValue {
+	packed := unknownText()
+	if !value.ContainsUnknowns() {
+		// What JSON cannot hold has failed the check.
+		text, _ := json.Marshal(plainSpec(value))
+		packed = resource.NewProperty(string(text))
 	}
+	return secretIf(value.ContainsSecrets(), packed)
+}
+
+func unpackSpec(properties resource.PropertyMap, specs map[string]resource.PropertyValue) resource.PropertyMap {
+	if !isSet(properties[specProperty]) {
+		return properties
+	}
+	if value, ok := specs[textOf(properties, specProperty)]; ok {
+		return with(properties, specProperty, value)
+	}
+	// Nomad never supplies a spec, so this is the bridge's way to say that there is none.
+	return without(properties, specProperty)
+}
+
+// plainSpec returns a value in the types of package spec, without secret marks and unset keys.
+func plainSpec(value resource.PropertyValue) any {
+	return propertyvalue.Transform(func(part resource.PropertyValue) resource.PropertyValue {
+		if part.IsObject() {
+			for key, entry := range part.ObjectValue() {
+				if entry.IsNull() {
+					delete(part.ObjectValue(), key)
+				}
+			}
+		}
+		return part
+	}, propertyvalue.RemoveSecrets(value)).MapRepl(nil, func(part resource.PropertyValue) (any, bool) {
+		return spec.Unknown{}, part.IsComputed()
+	})
+}
+
+func checkSpec(given resource.PropertyValue) []*rpc.CheckFailure {
 	var failures []*rpc.CheckFailure
 	secrecy := spec.Secrecy(func(path ...string) bool { return secretAt(given, path) })
-	for _, mistake := range spec.Validate(plainValue(given)) {
+	for _, mistake := range spec.Validate(plainSpec(given)) {
 		failures = append(failures, &rpc.CheckFailure{Reason: secrecy.Describe(mistake)})
 	}
 	return failures
-}
-
-func (s typedJobs) Diff(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
-	state, after := req.GetOlds(), specOf(req.GetNews())
-	if s.pack(req.GetUrn(), &req.News, &req.Olds, &req.OldInputs) == nil {
-		return s.ResourceProviderServer.Diff(ctx, req)
-	}
-	req.IgnoreChanges = outsideSpec(req.GetIgnoreChanges())
-	resp, err := s.ResourceProviderServer.Diff(ctx, req)
-	if err == nil && after != nil {
-		refineDiff(resp, specOf(state), after)
-		foreseeReplacement(resp, req.GetId(), state, after)
-	}
-	return resp, err
-}
-
-// outsideSpec drops the paths into a spec. The engine has already put the old values there.
-func outsideSpec(paths []string) []string {
-	return slices.DeleteFunc(paths, func(path string) bool { return topLevelName(path) == specProperty })
-}
-
-func (s typedJobs) Create(ctx context.Context, req *rpc.CreateRequest) (*rpc.CreateResponse, error) {
-	c := s.pack(req.GetUrn(), &req.Properties)
-	resp, err := s.ResourceProviderServer.Create(ctx, req)
-	return resp, editState(resp.GetId(), resp.GetProperties(), err, c.unpackState)
-}
-
-func (s typedJobs) Read(ctx context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {
-	c := s.pack(req.GetUrn(), &req.Inputs, &req.Properties)
-	resp, err := s.ResourceProviderServer.Read(ctx, req)
-	c.unpack(resp.GetInputs())
-	c.unpackState(resp.GetId(), resp.GetProperties())
-	return resp, err
-}
-
-func (s typedJobs) Update(ctx context.Context, req *rpc.UpdateRequest) (*rpc.UpdateResponse, error) {
-	c := s.pack(req.GetUrn(), &req.News, &req.Olds, &req.OldInputs)
-	if c != nil {
-		req.IgnoreChanges = outsideSpec(req.GetIgnoreChanges())
-	}
-	resp, err := s.ResourceProviderServer.Update(ctx, req)
-	return resp, editState(req.GetId(), resp.GetProperties(), err, c.unpackState)
-}
-
-func (s typedJobs) Delete(ctx context.Context, req *rpc.DeleteRequest) (*emptypb.Empty, error) {
-	s.pack(req.GetUrn(), &req.Properties, &req.OldInputs)
-	return s.ResourceProviderServer.Delete(ctx, req)
 }

@@ -89,7 +89,7 @@ namespace Puluminomad.Nomad
         public Output<ImmutableArray<string>> AllocationIds { get; private set; } = null!;
 
         /// <summary>
-        /// The provider's own notes on what it last registered. Their form may change.
+        /// A value that changes when an update has applied something new. Its form may change.
         /// </summary>
         [Output("applied")]
         public Output<string> Applied { get; private set; } = null!;
@@ -162,6 +162,18 @@ namespace Puluminomad.Nomad
         public Output<string> Drift { get; private set; } = null!;
 
         /// <summary>
+        /// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        /// </summary>
+        [Output("evalPriority")]
+        public Output<int?> EvalPriority { get; private set; } = null!;
+
+        /// <summary>
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// </summary>
+        [Output("failPreviewOns")]
+        public Output<ImmutableArray<string>> FailPreviewOns { get; private set; } = null!;
+
+        /// <summary>
         /// How an HCL `jobspec` is evaluated.
         /// </summary>
         [Output("hcl2")]
@@ -204,6 +216,12 @@ namespace Puluminomad.Nomad
         public Output<string> Namespace { get; private set; } = null!;
 
         /// <summary>
+        /// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        /// </summary>
+        [Output("noShutdownDelay")]
+        public Output<bool?> NoShutdownDelay { get; private set; } = null!;
+
+        /// <summary>
         /// The ID of the periodic or parameterized job that launched this one.
         /// </summary>
         [Output("parentId")]
@@ -214,6 +232,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("periodicConfigs")]
         public Output<ImmutableArray<Outputs.JobPeriodicConfig>> PeriodicConfigs { get; private set; } = null!;
+
+        /// <summary>
+        /// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        /// </summary>
+        [Output("plannedGroups")]
+        public Output<ImmutableArray<Outputs.JobPlannedGroup>> PlannedGroups { get; private set; } = null!;
 
         /// <summary>
         /// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -265,7 +289,7 @@ namespace Puluminomad.Nomad
         public Output<bool?> RerunIfDead { get; private set; } = null!;
 
         /// <summary>
-        /// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         /// </summary>
         [Output("runOnce")]
         public Output<bool?> RunOnce { get; private set; } = null!;
@@ -348,6 +372,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("version")]
         public Output<int> Version { get; private set; } = null!;
+
+        /// <summary>
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// </summary>
+        [Output("versionTag")]
+        public Output<Outputs.JobVersionTag?> VersionTag { get; private set; } = null!;
 
         /// <summary>
         /// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
@@ -449,6 +479,24 @@ namespace Puluminomad.Nomad
         public Input<bool>? Detach { get; set; }
 
         /// <summary>
+        /// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        /// </summary>
+        [Input("evalPriority")]
+        public Input<int>? EvalPriority { get; set; }
+
+        [Input("failPreviewOns")]
+        private InputList<string>? _failPreviewOns;
+
+        /// <summary>
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// </summary>
+        public InputList<string> FailPreviewOns
+        {
+            get => _failPreviewOns ?? (_failPreviewOns = new InputList<string>());
+            set => _failPreviewOns = value;
+        }
+
+        /// <summary>
         /// How an HCL `jobspec` is evaluated.
         /// </summary>
         [Input("hcl2")]
@@ -477,6 +525,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("namespace")]
         public Input<string>? Namespace { get; set; }
+
+        /// <summary>
+        /// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        /// </summary>
+        [Input("noShutdownDelay")]
+        public Input<bool>? NoShutdownDelay { get; set; }
 
         /// <summary>
         /// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -522,7 +576,7 @@ namespace Puluminomad.Nomad
         public Input<bool>? RerunIfDead { get; set; }
 
         /// <summary>
-        /// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
@@ -569,6 +623,12 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// </summary>
+        [Input("versionTag")]
+        public Input<Inputs.JobVersionTagArgs>? VersionTag { get; set; }
+
+        /// <summary>
         /// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         /// </summary>
         [Input("waitFor")]
@@ -602,7 +662,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The provider's own notes on what it last registered. Their form may change.
+        /// A value that changes when an update has applied something new. Its form may change.
         /// </summary>
         [Input("applied")]
         public Input<string>? Applied { get; set; }
@@ -697,6 +757,24 @@ namespace Puluminomad.Nomad
         public Input<string>? Drift { get; set; }
 
         /// <summary>
+        /// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        /// </summary>
+        [Input("evalPriority")]
+        public Input<int>? EvalPriority { get; set; }
+
+        [Input("failPreviewOns")]
+        private InputList<string>? _failPreviewOns;
+
+        /// <summary>
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// </summary>
+        public InputList<string> FailPreviewOns
+        {
+            get => _failPreviewOns ?? (_failPreviewOns = new InputList<string>());
+            set => _failPreviewOns = value;
+        }
+
+        /// <summary>
         /// How an HCL `jobspec` is evaluated.
         /// </summary>
         [Input("hcl2")]
@@ -739,6 +817,12 @@ namespace Puluminomad.Nomad
         public Input<string>? Namespace { get; set; }
 
         /// <summary>
+        /// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        /// </summary>
+        [Input("noShutdownDelay")]
+        public Input<bool>? NoShutdownDelay { get; set; }
+
+        /// <summary>
         /// The ID of the periodic or parameterized job that launched this one.
         /// </summary>
         [Input("parentId")]
@@ -754,6 +838,18 @@ namespace Puluminomad.Nomad
         {
             get => _periodicConfigs ?? (_periodicConfigs = new InputList<Inputs.JobPeriodicConfigGetArgs>());
             set => _periodicConfigs = value;
+        }
+
+        [Input("plannedGroups")]
+        private InputList<Inputs.JobPlannedGroupGetArgs>? _plannedGroups;
+
+        /// <summary>
+        /// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        /// </summary>
+        public InputList<Inputs.JobPlannedGroupGetArgs> PlannedGroups
+        {
+            get => _plannedGroups ?? (_plannedGroups = new InputList<Inputs.JobPlannedGroupGetArgs>());
+            set => _plannedGroups = value;
         }
 
         /// <summary>
@@ -806,7 +902,7 @@ namespace Puluminomad.Nomad
         public Input<bool>? RerunIfDead { get; set; }
 
         /// <summary>
-        /// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
@@ -917,6 +1013,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("version")]
         public Input<int>? Version { get; set; }
+
+        /// <summary>
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// </summary>
+        [Input("versionTag")]
+        public Input<Inputs.JobVersionTagGetArgs>? VersionTag { get; set; }
 
         /// <summary>
         /// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.

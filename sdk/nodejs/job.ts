@@ -96,7 +96,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly allocationIds: pulumi.Output<string[]>;
     /**
-     * The provider's own notes on what it last registered. Their form may change.
+     * A value that changes when an update has applied something new. Its form may change.
      */
     declare public /*out*/ readonly applied: pulumi.Output<string>;
     /**
@@ -146,6 +146,14 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly drift: pulumi.Output<string>;
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+     */
+    declare public readonly evalPriority: pulumi.Output<number | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     */
+    declare public readonly failPreviewOns: pulumi.Output<string[] | undefined>;
+    /**
      * How an HCL `jobspec` is evaluated.
      */
     declare public readonly hcl2: pulumi.Output<outputs.JobHcl2 | undefined>;
@@ -174,6 +182,10 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly namespace: pulumi.Output<string>;
     /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     */
+    declare public readonly noShutdownDelay: pulumi.Output<boolean | undefined>;
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      */
     declare public /*out*/ readonly parentId: pulumi.Output<string>;
@@ -181,6 +193,10 @@ export class Job extends pulumi.CustomResource {
      * The schedule of a periodic job.
      */
     declare public /*out*/ readonly periodicConfigs: pulumi.Output<outputs.JobPeriodicConfig[]>;
+    /**
+     * In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+     */
+    declare public /*out*/ readonly plannedGroups: pulumi.Output<outputs.JobPlannedGroup[]>;
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
      */
@@ -216,7 +232,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly rerunIfDead: pulumi.Output<boolean | undefined>;
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      */
     declare public readonly runOnce: pulumi.Output<boolean | undefined>;
     /**
@@ -274,6 +290,10 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly version: pulumi.Output<number>;
     /**
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     */
+    declare public readonly versionTag: pulumi.Output<outputs.JobVersionTag | undefined>;
+    /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      */
     declare public readonly waitFor: pulumi.Output<string | undefined>;
@@ -305,6 +325,8 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["deregisterOnIdChange"] = state?.deregisterOnIdChange;
             resourceInputs["detach"] = state?.detach;
             resourceInputs["drift"] = state?.drift;
+            resourceInputs["evalPriority"] = state?.evalPriority;
+            resourceInputs["failPreviewOns"] = state?.failPreviewOns;
             resourceInputs["hcl2"] = state?.hcl2;
             resourceInputs["jobspec"] = state?.jobspec;
             resourceInputs["json"] = state?.json;
@@ -312,8 +334,10 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["modifyIndex"] = state?.modifyIndex;
             resourceInputs["name"] = state?.name;
             resourceInputs["namespace"] = state?.namespace;
+            resourceInputs["noShutdownDelay"] = state?.noShutdownDelay;
             resourceInputs["parentId"] = state?.parentId;
             resourceInputs["periodicConfigs"] = state?.periodicConfigs;
+            resourceInputs["plannedGroups"] = state?.plannedGroups;
             resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["preserveCounts"] = state?.preserveCounts;
             resourceInputs["preserveResources"] = state?.preserveResources;
@@ -336,6 +360,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["updateStrategies"] = state?.updateStrategies;
             resourceInputs["vaultToken"] = state?.vaultToken;
             resourceInputs["version"] = state?.version;
+            resourceInputs["versionTag"] = state?.versionTag;
             resourceInputs["waitFor"] = state?.waitFor;
         } else {
             const args = argsOrState as JobArgs | undefined;
@@ -344,11 +369,14 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["deregisterOnDestroy"] = args?.deregisterOnDestroy;
             resourceInputs["deregisterOnIdChange"] = args?.deregisterOnIdChange;
             resourceInputs["detach"] = args?.detach;
+            resourceInputs["evalPriority"] = args?.evalPriority;
+            resourceInputs["failPreviewOns"] = args?.failPreviewOns;
             resourceInputs["hcl2"] = args?.hcl2;
             resourceInputs["jobspec"] = args?.jobspec;
             resourceInputs["json"] = args?.json;
             resourceInputs["keepChildren"] = args?.keepChildren;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["noShutdownDelay"] = args?.noShutdownDelay;
             resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["preserveCounts"] = args?.preserveCounts;
             resourceInputs["preserveResources"] = args?.preserveResources;
@@ -361,6 +389,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["storeSource"] = args?.storeSource;
             resourceInputs["triggers"] = args?.triggers;
             resourceInputs["vaultToken"] = args?.vaultToken ? pulumi.secret(args.vaultToken) : undefined;
+            resourceInputs["versionTag"] = args?.versionTag;
             resourceInputs["waitFor"] = args?.waitFor;
             resourceInputs["allAtOnce"] = undefined /*out*/;
             resourceInputs["allocationIds"] = undefined /*out*/;
@@ -375,6 +404,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["name"] = undefined /*out*/;
             resourceInputs["parentId"] = undefined /*out*/;
             resourceInputs["periodicConfigs"] = undefined /*out*/;
+            resourceInputs["plannedGroups"] = undefined /*out*/;
             resourceInputs["priority"] = undefined /*out*/;
             resourceInputs["stable"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
@@ -408,7 +438,7 @@ export interface JobState {
      */
     allocationIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * The provider's own notes on what it last registered. Their form may change.
+     * A value that changes when an update has applied something new. Its form may change.
      */
     applied?: pulumi.Input<string | undefined>;
     /**
@@ -458,6 +488,14 @@ export interface JobState {
      */
     drift?: pulumi.Input<string | undefined>;
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+     */
+    evalPriority?: pulumi.Input<number | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     */
+    failPreviewOns?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * How an HCL `jobspec` is evaluated.
      */
     hcl2?: pulumi.Input<inputs.JobHcl2 | undefined>;
@@ -486,6 +524,10 @@ export interface JobState {
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     */
+    noShutdownDelay?: pulumi.Input<boolean | undefined>;
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      */
     parentId?: pulumi.Input<string | undefined>;
@@ -493,6 +535,10 @@ export interface JobState {
      * The schedule of a periodic job.
      */
     periodicConfigs?: pulumi.Input<pulumi.Input<inputs.JobPeriodicConfig>[] | undefined>;
+    /**
+     * In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+     */
+    plannedGroups?: pulumi.Input<pulumi.Input<inputs.JobPlannedGroup>[] | undefined>;
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
      */
@@ -528,7 +574,7 @@ export interface JobState {
      */
     rerunIfDead?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
@@ -586,6 +632,10 @@ export interface JobState {
      */
     version?: pulumi.Input<number | undefined>;
     /**
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     */
+    versionTag?: pulumi.Input<inputs.JobVersionTag | undefined>;
+    /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      */
     waitFor?: pulumi.Input<string | undefined>;
@@ -618,6 +668,14 @@ export interface JobArgs {
      */
     detach?: pulumi.Input<boolean | undefined>;
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+     */
+    evalPriority?: pulumi.Input<number | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     */
+    failPreviewOns?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * How an HCL `jobspec` is evaluated.
      */
     hcl2?: pulumi.Input<inputs.JobHcl2 | undefined>;
@@ -637,6 +695,10 @@ export interface JobArgs {
      * The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
      */
     namespace?: pulumi.Input<string | undefined>;
+    /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     */
+    noShutdownDelay?: pulumi.Input<boolean | undefined>;
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
      */
@@ -668,7 +730,7 @@ export interface JobArgs {
      */
     rerunIfDead?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
@@ -689,6 +751,10 @@ export interface JobArgs {
      * @deprecated Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
      */
     vaultToken?: pulumi.Input<string | undefined>;
+    /**
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     */
+    versionTag?: pulumi.Input<inputs.JobVersionTag | undefined>;
     /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      */

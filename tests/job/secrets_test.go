@@ -48,7 +48,7 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	require.Contains(t, source, `job "byVar"`)
 	require.Equal(t, map[string]string{"color": "blue"}, values)
 	source, _ = p.storedSource("byText")
-	require.Empty(t, source)
+	requireNone(t, source, "task", "hunter2")
 
 	declare("swordfish-second")
 	p.job("refused", secret(spec{id: "refused", job: `update { health_check = "swordfish-second" }`}))
@@ -74,5 +74,5 @@ func TestStoreSourceOffLeavesNoSourceBehind(t *testing.T) {
 	p.set("same", object{"storeSource": false})
 	requireAll(t, p.Up().Output, "Nomad still holds the source")
 	source, _ = p.storedSource("changed")
-	require.Empty(t, source)
+	requireNone(t, source, "task", "priority")
 }

@@ -4,37 +4,67 @@ package host
 
 import (
 	"context"
-	"log"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
-// Host shows messages to the user, and knows things about the running call that Terraform's
-// protocol does not carry.
-type Host interface {
+// Host is what Terraform's protocol does not carry. Each part is the work of one layer of the
+// plugin's server, and code that needs only one part takes only that.
+type Host struct {
+	Reporter
+	Secrets
+	Planner
+	Claims
+}
+
+// Reporter shows messages to the user. Unlike the text of an error, they are never stored in state.
+type Reporter interface {
 	// Status shows a passing line of progress.
 	Status(message string)
 	// Info shows a message that stays in the output.
 	Info(message string)
 	// Warn shows a warning that stays in the output.
 	Warn(message string)
+	// Explain shows more about the error that the call is about to return.
+	Explain(message string)
+}
+
+// Secrets knows what is secret in a call.
+type Secrets interface {
+	// Secret tells whether the input at a path of Pulumi property names and list indexes is, holds or
+	// lies inside a secret. With no path it asks about all inputs, the old ones included.
+	Secret(path ...string) bool
+	// Redactor starts out with the call's inputs. Every message and error passes through it.
+	Redactor() *redact.Redactor
+}
+
+// Planner connects a resource's CustomizeDiff with the engine's steps.
+type Planner interface {
 	// Previewing is true while a preview plans a create or an update, which happens once a resource.
 	Previewing() bool
-	// Secret tells whether the input at a path of Pulumi property names and list indexes is, holds or
-	// lies inside a secret. With no path it asks about all inputs.
-	Secret(path ...string) bool
-	// Replacing returns the object that the resource being created already holds.
-	Replacing() (Object, bool)
+	// Updating is true once the engine has chosen an update, which cannot become a replacement any more.
+	Updating() bool
+	// IgnoredChanges returns the paths of the ignoreChanges option, as Pulumi property names and list
+	// indexes. A step may be "*".
+	IgnoredChanges() [][]string
 	// KeepsIdentity reports, while planning, that the object keeps its name. If it has to be
 	// replaced, the old one must then go first.
 	KeepsIdentity()
-	// Settled reports, while storing a state, that planning will find nothing to do for as long as the
-	// inputs stay the same. The host may then skip it. It may also skip a read for as long as the
-	// object has the given revision, unless that is empty.
-	Settled(revision string)
-	// Hold tells the other resources of the running update that this one holds an object besides the
-	// one of its own ID, such as one key of a node's metadata.
+	// UpToDate reports, while storing a state, that planning will find nothing to do for as long as the
+	// inputs stay the same, so the host may skip it. It may also skip a read for as long as
+	// Traits.Revision gives the same revision, unless that is empty.
+	UpToDate(revision string)
+}
+
+// Claims tells which resource of the running update holds which object.
+type Claims interface {
+	// Replacing returns the object that the resource being created already holds.
+	Replacing() (Object, bool)
+	// Hold tells the other resources that this one holds an object besides the one of its own ID, such
+	// as one key of a node's metadata.
 	Hold(Object) error
-	// HeldByAnother tells whether another resource has created or kept an object so far in the
-	// running update. It does not tell clusters apart, so the ID must hold a UUID.
+	// HeldByAnother tells whether another resource has created or kept an object so far. It does not
+	// tell clusters apart, so the ID must hold a UUID.
 	HeldByAnother(Object) (bool, error)
 }
 
@@ -53,24 +83,10 @@ func With(ctx context.Context, h Host) context.Context {
 	return context.WithValue(ctx, contextKey{}, h)
 }
 
-// From returns the context's Host, or one that writes to Terraform's log.
+// From returns the context's Host, or one that knows nothing and writes to Terraform's log.
 func From(ctx context.Context) Host {
 	if h, ok := ctx.Value(contextKey{}).(Host); ok {
 		return h
 	}
-	return terraform{}
+	return Host{terraform{}, terraform{}, terraform{}, terraform{}}
 }
-
-type terraform struct{}
-
-func (terraform) Status(message string)     { log.Print("[DEBUG] ", message) }
-func (terraform) Info(message string)       { log.Print("[INFO] ", message) }
-func (terraform) Warn(message string)       { log.Print("[WARN] ", message) }
-func (terraform) Previewing() bool          { return false }
-func (terraform) Secret(...string) bool     { return false }
-func (terraform) Replacing() (Object, bool) { return Object{}, false }
-func (terraform) KeepsIdentity()            {}
-func (terraform) Settled(string)            {}
-
-func (terraform) Hold(Object) error                  { return nil }
-func (terraform) HeldByAnother(Object) (bool, error) { return false, nil }

@@ -25,6 +25,18 @@ namespace Puluminomad.Nomad.Inputs
         [Input("baseDir")]
         public Input<string>? BaseDir { get; set; }
 
+        [Input("varFiles")]
+        private InputList<string>? _varFiles;
+
+        /// <summary>
+        /// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+        /// </summary>
+        public InputList<string> VarFiles
+        {
+            get => _varFiles ?? (_varFiles = new InputList<string>());
+            set => _varFiles = value;
+        }
+
         [Input("vars")]
         private InputMap<string>? _vars;
 

@@ -23,6 +23,10 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly string? BaseDir;
         /// <summary>
+        /// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+        /// </summary>
+        public readonly ImmutableArray<string> VarFiles;
+        /// <summary>
         /// Values for the job's variables, each read as `nomad job run -var` reads it.
         /// </summary>
         public readonly ImmutableDictionary<string, string>? Vars;
@@ -33,10 +37,13 @@ namespace Puluminomad.Nomad.Outputs
 
             string? baseDir,
 
+            ImmutableArray<string> varFiles,
+
             ImmutableDictionary<string, string>? vars)
         {
             AllowFs = allowFs;
             BaseDir = baseDir;
+            VarFiles = varFiles;
             Vars = vars;
         }
     }

@@ -85,7 +85,7 @@ type Job struct {
 	//
 	// Deprecated: Use `GetAllocations` to list a job's allocations.
 	AllocationIds pulumi.StringArrayOutput `pulumi:"allocationIds"`
-	// The provider's own notes on what it last registered. Their form may change.
+	// A value that changes when an update has applied something new. Its form may change.
 	Applied pulumi.StringOutput `pulumi:"applied"`
 	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
 	Canaries pulumi.StringPtrOutput `pulumi:"canaries"`
@@ -111,6 +111,10 @@ type Job struct {
 	Detach pulumi.BoolPtrOutput `pulumi:"detach"`
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift pulumi.StringOutput `pulumi:"drift"`
+	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority pulumi.IntPtrOutput `pulumi:"evalPriority"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	FailPreviewOns pulumi.StringArrayOutput `pulumi:"failPreviewOns"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrOutput `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -125,10 +129,14 @@ type Job struct {
 	Name pulumi.StringOutput `pulumi:"name"`
 	// The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace pulumi.StringOutput `pulumi:"namespace"`
+	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay pulumi.BoolPtrOutput `pulumi:"noShutdownDelay"`
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId pulumi.StringOutput `pulumi:"parentId"`
 	// The schedule of a periodic job.
 	PeriodicConfigs JobPeriodicConfigArrayOutput `pulumi:"periodicConfigs"`
+	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+	PlannedGroups JobPlannedGroupArrayOutput `pulumi:"plannedGroups"`
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -147,7 +155,7 @@ type Job struct {
 	Region pulumi.StringOutput `pulumi:"region"`
 	// Whether a job that was dead when last read runs again.
 	RerunIfDead pulumi.BoolPtrOutput `pulumi:"rerunIfDead"`
-	// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrOutput `pulumi:"runOnce"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrOutput `pulumi:"spec"`
@@ -177,6 +185,8 @@ type Job struct {
 	VaultToken pulumi.StringPtrOutput `pulumi:"vaultToken"`
 	// The job's version, which rises with each change.
 	Version pulumi.IntOutput `pulumi:"version"`
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	VersionTag JobVersionTagPtrOutput `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrOutput `pulumi:"waitFor"`
 }
@@ -228,7 +238,7 @@ type jobState struct {
 	//
 	// Deprecated: Use `GetAllocations` to list a job's allocations.
 	AllocationIds []string `pulumi:"allocationIds"`
-	// The provider's own notes on what it last registered. Their form may change.
+	// A value that changes when an update has applied something new. Its form may change.
 	Applied *string `pulumi:"applied"`
 	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
 	Canaries *string `pulumi:"canaries"`
@@ -254,6 +264,10 @@ type jobState struct {
 	Detach *bool `pulumi:"detach"`
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift *string `pulumi:"drift"`
+	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority *int `pulumi:"evalPriority"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	FailPreviewOns []string `pulumi:"failPreviewOns"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -268,10 +282,14 @@ type jobState struct {
 	Name *string `pulumi:"name"`
 	// The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace *string `pulumi:"namespace"`
+	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay *bool `pulumi:"noShutdownDelay"`
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId *string `pulumi:"parentId"`
 	// The schedule of a periodic job.
 	PeriodicConfigs []JobPeriodicConfig `pulumi:"periodicConfigs"`
+	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+	PlannedGroups []JobPlannedGroup `pulumi:"plannedGroups"`
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -290,7 +308,7 @@ type jobState struct {
 	Region *string `pulumi:"region"`
 	// Whether a job that was dead when last read runs again.
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
-	// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce *bool `pulumi:"runOnce"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec *JobSpec `pulumi:"spec"`
@@ -320,6 +338,8 @@ type jobState struct {
 	VaultToken *string `pulumi:"vaultToken"`
 	// The job's version, which rises with each change.
 	Version *int `pulumi:"version"`
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	VersionTag *JobVersionTag `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor *string `pulumi:"waitFor"`
 }
@@ -331,7 +351,7 @@ type JobState struct {
 	//
 	// Deprecated: Use `GetAllocations` to list a job's allocations.
 	AllocationIds pulumi.StringArrayInput
-	// The provider's own notes on what it last registered. Their form may change.
+	// A value that changes when an update has applied something new. Its form may change.
 	Applied pulumi.StringPtrInput
 	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
 	Canaries pulumi.StringPtrInput
@@ -357,6 +377,10 @@ type JobState struct {
 	Detach pulumi.BoolPtrInput
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift pulumi.StringPtrInput
+	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority pulumi.IntPtrInput
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	FailPreviewOns pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -371,10 +395,14 @@ type JobState struct {
 	Name pulumi.StringPtrInput
 	// The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace pulumi.StringPtrInput
+	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay pulumi.BoolPtrInput
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId pulumi.StringPtrInput
 	// The schedule of a periodic job.
 	PeriodicConfigs JobPeriodicConfigArrayInput
+	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+	PlannedGroups JobPlannedGroupArrayInput
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -393,7 +421,7 @@ type JobState struct {
 	Region pulumi.StringPtrInput
 	// Whether a job that was dead when last read runs again.
 	RerunIfDead pulumi.BoolPtrInput
-	// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrInput
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrInput
@@ -423,6 +451,8 @@ type JobState struct {
 	VaultToken pulumi.StringPtrInput
 	// The job's version, which rises with each change.
 	Version pulumi.IntPtrInput
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	VersionTag JobVersionTagPtrInput
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrInput
 }
@@ -444,6 +474,10 @@ type jobArgs struct {
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
 	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
 	Detach *bool `pulumi:"detach"`
+	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority *int `pulumi:"evalPriority"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	FailPreviewOns []string `pulumi:"failPreviewOns"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -454,6 +488,8 @@ type jobArgs struct {
 	KeepChildren *bool `pulumi:"keepChildren"`
 	// The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace *string `pulumi:"namespace"`
+	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay *bool `pulumi:"noShutdownDelay"`
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -470,7 +506,7 @@ type jobArgs struct {
 	Region *string `pulumi:"region"`
 	// Whether a job that was dead when last read runs again.
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
-	// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce *bool `pulumi:"runOnce"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec *JobSpec `pulumi:"spec"`
@@ -482,6 +518,8 @@ type jobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
 	VaultToken *string `pulumi:"vaultToken"`
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	VersionTag *JobVersionTag `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor *string `pulumi:"waitFor"`
 }
@@ -500,6 +538,10 @@ type JobArgs struct {
 	DeregisterOnIdChange pulumi.BoolPtrInput
 	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
 	Detach pulumi.BoolPtrInput
+	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority pulumi.IntPtrInput
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	FailPreviewOns pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -510,6 +552,8 @@ type JobArgs struct {
 	KeepChildren pulumi.BoolPtrInput
 	// The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace pulumi.StringPtrInput
+	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay pulumi.BoolPtrInput
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -526,7 +570,7 @@ type JobArgs struct {
 	Region pulumi.StringPtrInput
 	// Whether a job that was dead when last read runs again.
 	RerunIfDead pulumi.BoolPtrInput
-	// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrInput
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrInput
@@ -538,6 +582,8 @@ type JobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
 	VaultToken pulumi.StringPtrInput
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	VersionTag JobVersionTagPtrInput
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrInput
 }
@@ -641,7 +687,7 @@ func (o JobOutput) AllocationIds() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.AllocationIds }).(pulumi.StringArrayOutput)
 }
 
-// The provider's own notes on what it last registered. Their form may change.
+// A value that changes when an update has applied something new. Its form may change.
 func (o JobOutput) Applied() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Applied }).(pulumi.StringOutput)
 }
@@ -703,6 +749,16 @@ func (o JobOutput) Drift() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Drift }).(pulumi.StringOutput)
 }
 
+// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+func (o JobOutput) EvalPriority() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *Job) pulumi.IntPtrOutput { return v.EvalPriority }).(pulumi.IntPtrOutput)
+}
+
+// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+func (o JobOutput) FailPreviewOns() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.FailPreviewOns }).(pulumi.StringArrayOutput)
+}
+
 // How an HCL `jobspec` is evaluated.
 func (o JobOutput) Hcl2() JobHcl2PtrOutput {
 	return o.ApplyT(func(v *Job) JobHcl2PtrOutput { return v.Hcl2 }).(JobHcl2PtrOutput)
@@ -738,6 +794,11 @@ func (o JobOutput) Namespace() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Namespace }).(pulumi.StringOutput)
 }
 
+// Whether deleting the resource stops the tasks without their `shutdown_delay`.
+func (o JobOutput) NoShutdownDelay() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.NoShutdownDelay }).(pulumi.BoolPtrOutput)
+}
+
 // The ID of the periodic or parameterized job that launched this one.
 func (o JobOutput) ParentId() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.ParentId }).(pulumi.StringOutput)
@@ -746,6 +807,11 @@ func (o JobOutput) ParentId() pulumi.StringOutput {
 // The schedule of a periodic job.
 func (o JobOutput) PeriodicConfigs() JobPeriodicConfigArrayOutput {
 	return o.ApplyT(func(v *Job) JobPeriodicConfigArrayOutput { return v.PeriodicConfigs }).(JobPeriodicConfigArrayOutput)
+}
+
+// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+func (o JobOutput) PlannedGroups() JobPlannedGroupArrayOutput {
+	return o.ApplyT(func(v *Job) JobPlannedGroupArrayOutput { return v.PlannedGroups }).(JobPlannedGroupArrayOutput)
 }
 
 // Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -790,7 +856,7 @@ func (o JobOutput) RerunIfDead() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.RerunIfDead }).(pulumi.BoolPtrOutput)
 }
 
-// Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 func (o JobOutput) RunOnce() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.RunOnce }).(pulumi.BoolPtrOutput)
 }
@@ -860,6 +926,11 @@ func (o JobOutput) VaultToken() pulumi.StringPtrOutput {
 // The job's version, which rises with each change.
 func (o JobOutput) Version() pulumi.IntOutput {
 	return o.ApplyT(func(v *Job) pulumi.IntOutput { return v.Version }).(pulumi.IntOutput)
+}
+
+// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+func (o JobOutput) VersionTag() JobVersionTagPtrOutput {
+	return o.ApplyT(func(v *Job) JobVersionTagPtrOutput { return v.VersionTag }).(JobVersionTagPtrOutput)
 }
 
 // What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.

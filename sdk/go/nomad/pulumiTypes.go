@@ -4834,6 +4834,8 @@ type JobHcl2 struct {
 	AllowFs *bool `pulumi:"allowFs"`
 	// The folder that relative paths start from. Defaults to the Pulumi project's.
 	BaseDir *string `pulumi:"baseDir"`
+	// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+	VarFiles []string `pulumi:"varFiles"`
 	// Values for the job's variables, each read as `nomad job run -var` reads it.
 	Vars map[string]string `pulumi:"vars"`
 }
@@ -4854,6 +4856,8 @@ type JobHcl2Args struct {
 	AllowFs pulumi.BoolPtrInput `pulumi:"allowFs"`
 	// The folder that relative paths start from. Defaults to the Pulumi project's.
 	BaseDir pulumi.StringPtrInput `pulumi:"baseDir"`
+	// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+	VarFiles pulumi.StringArrayInput `pulumi:"varFiles"`
 	// Values for the job's variables, each read as `nomad job run -var` reads it.
 	Vars pulumi.StringMapInput `pulumi:"vars"`
 }
@@ -4945,6 +4949,11 @@ func (o JobHcl2Output) BaseDir() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v JobHcl2) *string { return v.BaseDir }).(pulumi.StringPtrOutput)
 }
 
+// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+func (o JobHcl2Output) VarFiles() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobHcl2) []string { return v.VarFiles }).(pulumi.StringArrayOutput)
+}
+
 // Values for the job's variables, each read as `nomad job run -var` reads it.
 func (o JobHcl2Output) Vars() pulumi.StringMapOutput {
 	return o.ApplyT(func(v JobHcl2) map[string]string { return v.Vars }).(pulumi.StringMapOutput)
@@ -4992,6 +5001,16 @@ func (o JobHcl2PtrOutput) BaseDir() pulumi.StringPtrOutput {
 		}
 		return v.BaseDir
 	}).(pulumi.StringPtrOutput)
+}
+
+// Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+func (o JobHcl2PtrOutput) VarFiles() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobHcl2) []string {
+		if v == nil {
+			return nil
+		}
+		return v.VarFiles
+	}).(pulumi.StringArrayOutput)
 }
 
 // Values for the job's variables, each read as `nomad job run -var` reads it.
@@ -5135,6 +5154,166 @@ func (o JobPeriodicConfigArrayOutput) Index(i pulumi.IntInput) JobPeriodicConfig
 	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobPeriodicConfig {
 		return vs[0].([]JobPeriodicConfig)[vs[1].(int)]
 	}).(JobPeriodicConfigOutput)
+}
+
+type JobPlannedGroup struct {
+	// How many run as canaries first.
+	Canaries *int `pulumi:"canaries"`
+	// How many are stopped and replaced.
+	Destructive *int `pulumi:"destructive"`
+	// The group's name.
+	Group *string `pulumi:"group"`
+	// How many are updated without a restart.
+	InPlace *int `pulumi:"inPlace"`
+	// How many allocations are new.
+	Placed *int `pulumi:"placed"`
+	// How many are stopped for good.
+	Stopped *int `pulumi:"stopped"`
+	// How many find no node.
+	Unplaceable *int `pulumi:"unplaceable"`
+	// Why they find none.
+	UnplaceableReason *string `pulumi:"unplaceableReason"`
+}
+
+// JobPlannedGroupInput is an input type that accepts JobPlannedGroupArgs and JobPlannedGroupOutput values.
+// You can construct a concrete instance of `JobPlannedGroupInput` via:
+//
+//	JobPlannedGroupArgs{...}
+type JobPlannedGroupInput interface {
+	pulumi.Input
+
+	ToJobPlannedGroupOutput() JobPlannedGroupOutput
+	ToJobPlannedGroupOutputWithContext(context.Context) JobPlannedGroupOutput
+}
+
+type JobPlannedGroupArgs struct {
+	// How many run as canaries first.
+	Canaries pulumi.IntPtrInput `pulumi:"canaries"`
+	// How many are stopped and replaced.
+	Destructive pulumi.IntPtrInput `pulumi:"destructive"`
+	// The group's name.
+	Group pulumi.StringPtrInput `pulumi:"group"`
+	// How many are updated without a restart.
+	InPlace pulumi.IntPtrInput `pulumi:"inPlace"`
+	// How many allocations are new.
+	Placed pulumi.IntPtrInput `pulumi:"placed"`
+	// How many are stopped for good.
+	Stopped pulumi.IntPtrInput `pulumi:"stopped"`
+	// How many find no node.
+	Unplaceable pulumi.IntPtrInput `pulumi:"unplaceable"`
+	// Why they find none.
+	UnplaceableReason pulumi.StringPtrInput `pulumi:"unplaceableReason"`
+}
+
+func (JobPlannedGroupArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobPlannedGroup)(nil)).Elem()
+}
+
+func (i JobPlannedGroupArgs) ToJobPlannedGroupOutput() JobPlannedGroupOutput {
+	return i.ToJobPlannedGroupOutputWithContext(context.Background())
+}
+
+func (i JobPlannedGroupArgs) ToJobPlannedGroupOutputWithContext(ctx context.Context) JobPlannedGroupOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobPlannedGroupOutput)
+}
+
+// JobPlannedGroupArrayInput is an input type that accepts JobPlannedGroupArray and JobPlannedGroupArrayOutput values.
+// You can construct a concrete instance of `JobPlannedGroupArrayInput` via:
+//
+//	JobPlannedGroupArray{ JobPlannedGroupArgs{...} }
+type JobPlannedGroupArrayInput interface {
+	pulumi.Input
+
+	ToJobPlannedGroupArrayOutput() JobPlannedGroupArrayOutput
+	ToJobPlannedGroupArrayOutputWithContext(context.Context) JobPlannedGroupArrayOutput
+}
+
+type JobPlannedGroupArray []JobPlannedGroupInput
+
+func (JobPlannedGroupArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobPlannedGroup)(nil)).Elem()
+}
+
+func (i JobPlannedGroupArray) ToJobPlannedGroupArrayOutput() JobPlannedGroupArrayOutput {
+	return i.ToJobPlannedGroupArrayOutputWithContext(context.Background())
+}
+
+func (i JobPlannedGroupArray) ToJobPlannedGroupArrayOutputWithContext(ctx context.Context) JobPlannedGroupArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobPlannedGroupArrayOutput)
+}
+
+type JobPlannedGroupOutput struct{ *pulumi.OutputState }
+
+func (JobPlannedGroupOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobPlannedGroup)(nil)).Elem()
+}
+
+func (o JobPlannedGroupOutput) ToJobPlannedGroupOutput() JobPlannedGroupOutput {
+	return o
+}
+
+func (o JobPlannedGroupOutput) ToJobPlannedGroupOutputWithContext(ctx context.Context) JobPlannedGroupOutput {
+	return o
+}
+
+// How many run as canaries first.
+func (o JobPlannedGroupOutput) Canaries() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.Canaries }).(pulumi.IntPtrOutput)
+}
+
+// How many are stopped and replaced.
+func (o JobPlannedGroupOutput) Destructive() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.Destructive }).(pulumi.IntPtrOutput)
+}
+
+// The group's name.
+func (o JobPlannedGroupOutput) Group() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *string { return v.Group }).(pulumi.StringPtrOutput)
+}
+
+// How many are updated without a restart.
+func (o JobPlannedGroupOutput) InPlace() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.InPlace }).(pulumi.IntPtrOutput)
+}
+
+// How many allocations are new.
+func (o JobPlannedGroupOutput) Placed() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.Placed }).(pulumi.IntPtrOutput)
+}
+
+// How many are stopped for good.
+func (o JobPlannedGroupOutput) Stopped() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.Stopped }).(pulumi.IntPtrOutput)
+}
+
+// How many find no node.
+func (o JobPlannedGroupOutput) Unplaceable() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *int { return v.Unplaceable }).(pulumi.IntPtrOutput)
+}
+
+// Why they find none.
+func (o JobPlannedGroupOutput) UnplaceableReason() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobPlannedGroup) *string { return v.UnplaceableReason }).(pulumi.StringPtrOutput)
+}
+
+type JobPlannedGroupArrayOutput struct{ *pulumi.OutputState }
+
+func (JobPlannedGroupArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobPlannedGroup)(nil)).Elem()
+}
+
+func (o JobPlannedGroupArrayOutput) ToJobPlannedGroupArrayOutput() JobPlannedGroupArrayOutput {
+	return o
+}
+
+func (o JobPlannedGroupArrayOutput) ToJobPlannedGroupArrayOutputWithContext(ctx context.Context) JobPlannedGroupArrayOutput {
+	return o
+}
+
+func (o JobPlannedGroupArrayOutput) Index(i pulumi.IntInput) JobPlannedGroupOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobPlannedGroup {
+		return vs[0].([]JobPlannedGroup)[vs[1].(int)]
+	}).(JobPlannedGroupOutput)
 }
 
 // A job, with the names of Nomad's HCL. Repeated blocks are lists, a label is `name`, and durations are strings such as `30s`.
@@ -19921,6 +20100,162 @@ func (o JobUpdateStrategyArrayOutput) Index(i pulumi.IntInput) JobUpdateStrategy
 	}).(JobUpdateStrategyOutput)
 }
 
+type JobVersionTag struct {
+	// What the tag stands for.
+	Description *string `pulumi:"description"`
+	// The tag's name. An earlier version that has it loses it.
+	Name string `pulumi:"name"`
+}
+
+// JobVersionTagInput is an input type that accepts JobVersionTagArgs and JobVersionTagOutput values.
+// You can construct a concrete instance of `JobVersionTagInput` via:
+//
+//	JobVersionTagArgs{...}
+type JobVersionTagInput interface {
+	pulumi.Input
+
+	ToJobVersionTagOutput() JobVersionTagOutput
+	ToJobVersionTagOutputWithContext(context.Context) JobVersionTagOutput
+}
+
+type JobVersionTagArgs struct {
+	// What the tag stands for.
+	Description pulumi.StringPtrInput `pulumi:"description"`
+	// The tag's name. An earlier version that has it loses it.
+	Name pulumi.StringInput `pulumi:"name"`
+}
+
+func (JobVersionTagArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobVersionTag)(nil)).Elem()
+}
+
+func (i JobVersionTagArgs) ToJobVersionTagOutput() JobVersionTagOutput {
+	return i.ToJobVersionTagOutputWithContext(context.Background())
+}
+
+func (i JobVersionTagArgs) ToJobVersionTagOutputWithContext(ctx context.Context) JobVersionTagOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobVersionTagOutput)
+}
+
+func (i JobVersionTagArgs) ToJobVersionTagPtrOutput() JobVersionTagPtrOutput {
+	return i.ToJobVersionTagPtrOutputWithContext(context.Background())
+}
+
+func (i JobVersionTagArgs) ToJobVersionTagPtrOutputWithContext(ctx context.Context) JobVersionTagPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobVersionTagOutput).ToJobVersionTagPtrOutputWithContext(ctx)
+}
+
+// JobVersionTagPtrInput is an input type that accepts JobVersionTagArgs, JobVersionTagPtr and JobVersionTagPtrOutput values.
+// You can construct a concrete instance of `JobVersionTagPtrInput` via:
+//
+//	        JobVersionTagArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobVersionTagPtrInput interface {
+	pulumi.Input
+
+	ToJobVersionTagPtrOutput() JobVersionTagPtrOutput
+	ToJobVersionTagPtrOutputWithContext(context.Context) JobVersionTagPtrOutput
+}
+
+type jobVersionTagPtrType JobVersionTagArgs
+
+func JobVersionTagPtr(v *JobVersionTagArgs) JobVersionTagPtrInput {
+	return (*jobVersionTagPtrType)(v)
+}
+
+func (*jobVersionTagPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobVersionTag)(nil)).Elem()
+}
+
+func (i *jobVersionTagPtrType) ToJobVersionTagPtrOutput() JobVersionTagPtrOutput {
+	return i.ToJobVersionTagPtrOutputWithContext(context.Background())
+}
+
+func (i *jobVersionTagPtrType) ToJobVersionTagPtrOutputWithContext(ctx context.Context) JobVersionTagPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobVersionTagPtrOutput)
+}
+
+type JobVersionTagOutput struct{ *pulumi.OutputState }
+
+func (JobVersionTagOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobVersionTag)(nil)).Elem()
+}
+
+func (o JobVersionTagOutput) ToJobVersionTagOutput() JobVersionTagOutput {
+	return o
+}
+
+func (o JobVersionTagOutput) ToJobVersionTagOutputWithContext(ctx context.Context) JobVersionTagOutput {
+	return o
+}
+
+func (o JobVersionTagOutput) ToJobVersionTagPtrOutput() JobVersionTagPtrOutput {
+	return o.ToJobVersionTagPtrOutputWithContext(context.Background())
+}
+
+func (o JobVersionTagOutput) ToJobVersionTagPtrOutputWithContext(ctx context.Context) JobVersionTagPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobVersionTag) *JobVersionTag {
+		return &v
+	}).(JobVersionTagPtrOutput)
+}
+
+// What the tag stands for.
+func (o JobVersionTagOutput) Description() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobVersionTag) *string { return v.Description }).(pulumi.StringPtrOutput)
+}
+
+// The tag's name. An earlier version that has it loses it.
+func (o JobVersionTagOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v JobVersionTag) string { return v.Name }).(pulumi.StringOutput)
+}
+
+type JobVersionTagPtrOutput struct{ *pulumi.OutputState }
+
+func (JobVersionTagPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobVersionTag)(nil)).Elem()
+}
+
+func (o JobVersionTagPtrOutput) ToJobVersionTagPtrOutput() JobVersionTagPtrOutput {
+	return o
+}
+
+func (o JobVersionTagPtrOutput) ToJobVersionTagPtrOutputWithContext(ctx context.Context) JobVersionTagPtrOutput {
+	return o
+}
+
+func (o JobVersionTagPtrOutput) Elem() JobVersionTagOutput {
+	return o.ApplyT(func(v *JobVersionTag) JobVersionTag {
+		if v != nil {
+			return *v
+		}
+		var ret JobVersionTag
+		return ret
+	}).(JobVersionTagOutput)
+}
+
+// What the tag stands for.
+func (o JobVersionTagPtrOutput) Description() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobVersionTag) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Description
+	}).(pulumi.StringPtrOutput)
+}
+
+// The tag's name. An earlier version that has it loses it.
+func (o JobVersionTagPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobVersionTag) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
 type NamespaceCapabilities struct {
 	// Network modes that jobs may not use.
 	DisabledNetworkModes []string `pulumi:"disabledNetworkModes"`
@@ -31187,6 +31522,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*JobHcl2PtrInput)(nil)).Elem(), JobHcl2Args{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobPeriodicConfigInput)(nil)).Elem(), JobPeriodicConfigArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobPeriodicConfigArrayInput)(nil)).Elem(), JobPeriodicConfigArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobPlannedGroupInput)(nil)).Elem(), JobPlannedGroupArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobPlannedGroupArrayInput)(nil)).Elem(), JobPlannedGroupArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecInput)(nil)).Elem(), JobSpecArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPtrInput)(nil)).Elem(), JobSpecArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecActionInput)(nil)).Elem(), JobSpecActionArgs{})
@@ -31344,6 +31681,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*JobTaskGroupVolumeArrayInput)(nil)).Elem(), JobTaskGroupVolumeArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobUpdateStrategyInput)(nil)).Elem(), JobUpdateStrategyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobUpdateStrategyArrayInput)(nil)).Elem(), JobUpdateStrategyArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobVersionTagInput)(nil)).Elem(), JobVersionTagArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobVersionTagPtrInput)(nil)).Elem(), JobVersionTagArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*NamespaceCapabilitiesInput)(nil)).Elem(), NamespaceCapabilitiesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*NamespaceCapabilitiesPtrInput)(nil)).Elem(), NamespaceCapabilitiesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*NamespaceConsulConfigInput)(nil)).Elem(), NamespaceConsulConfigArgs{})
@@ -31583,6 +31922,8 @@ func init() {
 	pulumi.RegisterOutputType(JobHcl2PtrOutput{})
 	pulumi.RegisterOutputType(JobPeriodicConfigOutput{})
 	pulumi.RegisterOutputType(JobPeriodicConfigArrayOutput{})
+	pulumi.RegisterOutputType(JobPlannedGroupOutput{})
+	pulumi.RegisterOutputType(JobPlannedGroupArrayOutput{})
 	pulumi.RegisterOutputType(JobSpecOutput{})
 	pulumi.RegisterOutputType(JobSpecPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecActionOutput{})
@@ -31740,6 +32081,8 @@ func init() {
 	pulumi.RegisterOutputType(JobTaskGroupVolumeArrayOutput{})
 	pulumi.RegisterOutputType(JobUpdateStrategyOutput{})
 	pulumi.RegisterOutputType(JobUpdateStrategyArrayOutput{})
+	pulumi.RegisterOutputType(JobVersionTagOutput{})
+	pulumi.RegisterOutputType(JobVersionTagPtrOutput{})
 	pulumi.RegisterOutputType(NamespaceCapabilitiesOutput{})
 	pulumi.RegisterOutputType(NamespaceCapabilitiesPtrOutput{})
 	pulumi.RegisterOutputType(NamespaceConsulConfigOutput{})

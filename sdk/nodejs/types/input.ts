@@ -483,6 +483,10 @@ export interface JobHcl2 {
      */
     baseDir?: pulumi.Input<string | undefined>;
     /**
+     * Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     */
+    varFiles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * Values for the job's variables, each read as `nomad job run -var` reads it.
      */
     vars?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
@@ -509,6 +513,41 @@ export interface JobPeriodicConfig {
      * The time zone of the schedule.
      */
     timezone?: pulumi.Input<string | undefined>;
+}
+
+export interface JobPlannedGroup {
+    /**
+     * How many run as canaries first.
+     */
+    canaries?: pulumi.Input<number | undefined>;
+    /**
+     * How many are stopped and replaced.
+     */
+    destructive?: pulumi.Input<number | undefined>;
+    /**
+     * The group's name.
+     */
+    group?: pulumi.Input<string | undefined>;
+    /**
+     * How many are updated without a restart.
+     */
+    inPlace?: pulumi.Input<number | undefined>;
+    /**
+     * How many allocations are new.
+     */
+    placed?: pulumi.Input<number | undefined>;
+    /**
+     * How many are stopped for good.
+     */
+    stopped?: pulumi.Input<number | undefined>;
+    /**
+     * How many find no node.
+     */
+    unplaceable?: pulumi.Input<number | undefined>;
+    /**
+     * Why they find none.
+     */
+    unplaceableReason?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -2849,6 +2888,17 @@ export interface JobUpdateStrategy {
      * The pause between sets of updates of a system job.
      */
     stagger?: pulumi.Input<string | undefined>;
+}
+
+export interface JobVersionTag {
+    /**
+     * What the tag stands for.
+     */
+    description?: pulumi.Input<string | undefined>;
+    /**
+     * The tag's name. An earlier version that has it loses it.
+     */
+    name: pulumi.Input<string>;
 }
 
 export interface NamespaceCapabilities {

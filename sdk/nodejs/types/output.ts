@@ -1707,6 +1707,10 @@ export interface JobHcl2 {
      */
     baseDir?: string;
     /**
+     * Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     */
+    varFiles?: string[];
+    /**
      * Values for the job's variables, each read as `nomad job run -var` reads it.
      */
     vars?: {[key: string]: string};
@@ -1733,6 +1737,41 @@ export interface JobPeriodicConfig {
      * The time zone of the schedule.
      */
     timezone: string;
+}
+
+export interface JobPlannedGroup {
+    /**
+     * How many run as canaries first.
+     */
+    canaries: number;
+    /**
+     * How many are stopped and replaced.
+     */
+    destructive: number;
+    /**
+     * The group's name.
+     */
+    group: string;
+    /**
+     * How many are updated without a restart.
+     */
+    inPlace: number;
+    /**
+     * How many allocations are new.
+     */
+    placed: number;
+    /**
+     * How many are stopped for good.
+     */
+    stopped: number;
+    /**
+     * How many find no node.
+     */
+    unplaceable: number;
+    /**
+     * Why they find none.
+     */
+    unplaceableReason: string;
 }
 
 /**
@@ -4073,6 +4112,17 @@ export interface JobUpdateStrategy {
      * The pause between sets of updates of a system job.
      */
     stagger: string;
+}
+
+export interface JobVersionTag {
+    /**
+     * What the tag stands for.
+     */
+    description?: string;
+    /**
+     * The tag's name. An earlier version that has it loses it.
+     */
+    name: string;
 }
 
 export interface NamespaceCapabilities {

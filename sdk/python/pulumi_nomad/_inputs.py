@@ -92,6 +92,8 @@ __all__ = [
     'JobHcl2ArgsDict',
     'JobPeriodicConfigArgs',
     'JobPeriodicConfigArgsDict',
+    'JobPlannedGroupArgs',
+    'JobPlannedGroupArgsDict',
     'JobSpecArgs',
     'JobSpecArgsDict',
     'JobSpecActionArgs',
@@ -248,6 +250,8 @@ __all__ = [
     'JobTaskGroupVolumeArgsDict',
     'JobUpdateStrategyArgs',
     'JobUpdateStrategyArgsDict',
+    'JobVersionTagArgs',
+    'JobVersionTagArgsDict',
     'NamespaceCapabilitiesArgs',
     'NamespaceCapabilitiesArgsDict',
     'NamespaceConsulConfigArgs',
@@ -2425,6 +2429,10 @@ class JobHcl2ArgsDict(TypedDict):
     """
     The folder that relative paths start from. Defaults to the Pulumi project's.
     """
+    var_files: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+    """
     vars: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
     Values for the job's variables, each read as `nomad job run -var` reads it.
@@ -2435,16 +2443,20 @@ class JobHcl2Args:
     def __init__(__self__, *,
                  allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
                  base_dir: pulumi.Input[Optional[_builtins.str]] = None,
+                 var_files: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
         """
         :param pulumi.Input[_builtins.bool] allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
         :param pulumi.Input[_builtins.str] base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
         """
         if allow_fs is not None:
             pulumi.set(__self__, "allow_fs", allow_fs)
         if base_dir is not None:
             pulumi.set(__self__, "base_dir", base_dir)
+        if var_files is not None:
+            pulumi.set(__self__, "var_files", var_files)
         if vars is not None:
             pulumi.set(__self__, "vars", vars)
 
@@ -2471,6 +2483,18 @@ class JobHcl2Args:
     @base_dir.setter
     def base_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "base_dir", value)
+
+    @_builtins.property
+    @pulumi.getter(name="varFiles")
+    def var_files(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+        """
+        return pulumi.get(self, "var_files")
+
+    @var_files.setter
+    def var_files(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "var_files", value)
 
     @_builtins.property
     @pulumi.getter
@@ -2592,6 +2616,175 @@ class JobPeriodicConfigArgs:
     @timezone.setter
     def timezone(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "timezone", value)
+
+
+class JobPlannedGroupArgsDict(TypedDict):
+    canaries: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many run as canaries first.
+    """
+    destructive: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many are stopped and replaced.
+    """
+    group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The group's name.
+    """
+    in_place: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many are updated without a restart.
+    """
+    placed: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many allocations are new.
+    """
+    stopped: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many are stopped for good.
+    """
+    unplaceable: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How many find no node.
+    """
+    unplaceable_reason: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Why they find none.
+    """
+
+@pulumi.input_type
+class JobPlannedGroupArgs:
+    def __init__(__self__, *,
+                 canaries: pulumi.Input[Optional[_builtins.int]] = None,
+                 destructive: pulumi.Input[Optional[_builtins.int]] = None,
+                 group: pulumi.Input[Optional[_builtins.str]] = None,
+                 in_place: pulumi.Input[Optional[_builtins.int]] = None,
+                 placed: pulumi.Input[Optional[_builtins.int]] = None,
+                 stopped: pulumi.Input[Optional[_builtins.int]] = None,
+                 unplaceable: pulumi.Input[Optional[_builtins.int]] = None,
+                 unplaceable_reason: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.int] canaries: How many run as canaries first.
+        :param pulumi.Input[_builtins.int] destructive: How many are stopped and replaced.
+        :param pulumi.Input[_builtins.str] group: The group's name.
+        :param pulumi.Input[_builtins.int] in_place: How many are updated without a restart.
+        :param pulumi.Input[_builtins.int] placed: How many allocations are new.
+        :param pulumi.Input[_builtins.int] stopped: How many are stopped for good.
+        :param pulumi.Input[_builtins.int] unplaceable: How many find no node.
+        :param pulumi.Input[_builtins.str] unplaceable_reason: Why they find none.
+        """
+        if canaries is not None:
+            pulumi.set(__self__, "canaries", canaries)
+        if destructive is not None:
+            pulumi.set(__self__, "destructive", destructive)
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if in_place is not None:
+            pulumi.set(__self__, "in_place", in_place)
+        if placed is not None:
+            pulumi.set(__self__, "placed", placed)
+        if stopped is not None:
+            pulumi.set(__self__, "stopped", stopped)
+        if unplaceable is not None:
+            pulumi.set(__self__, "unplaceable", unplaceable)
+        if unplaceable_reason is not None:
+            pulumi.set(__self__, "unplaceable_reason", unplaceable_reason)
+
+    @_builtins.property
+    @pulumi.getter
+    def canaries(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many run as canaries first.
+        """
+        return pulumi.get(self, "canaries")
+
+    @canaries.setter
+    def canaries(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "canaries", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def destructive(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many are stopped and replaced.
+        """
+        return pulumi.get(self, "destructive")
+
+    @destructive.setter
+    def destructive(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "destructive", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The group's name.
+        """
+        return pulumi.get(self, "group")
+
+    @group.setter
+    def group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "group", value)
+
+    @_builtins.property
+    @pulumi.getter(name="inPlace")
+    def in_place(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many are updated without a restart.
+        """
+        return pulumi.get(self, "in_place")
+
+    @in_place.setter
+    def in_place(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "in_place", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def placed(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many allocations are new.
+        """
+        return pulumi.get(self, "placed")
+
+    @placed.setter
+    def placed(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "placed", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def stopped(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many are stopped for good.
+        """
+        return pulumi.get(self, "stopped")
+
+    @stopped.setter
+    def stopped(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "stopped", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def unplaceable(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many find no node.
+        """
+        return pulumi.get(self, "unplaceable")
+
+    @unplaceable.setter
+    def unplaceable(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "unplaceable", value)
+
+    @_builtins.property
+    @pulumi.getter(name="unplaceableReason")
+    def unplaceable_reason(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Why they find none.
+        """
+        return pulumi.get(self, "unplaceable_reason")
+
+    @unplaceable_reason.setter
+    def unplaceable_reason(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "unplaceable_reason", value)
 
 
 class JobSpecArgsDict(TypedDict):
@@ -13045,6 +13238,54 @@ class JobUpdateStrategyArgs:
     @stagger.setter
     def stagger(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "stagger", value)
+
+
+class JobVersionTagArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    """
+    The tag's name. An earlier version that has it loses it.
+    """
+    description: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What the tag stands for.
+    """
+
+@pulumi.input_type
+class JobVersionTagArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 description: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] name: The tag's name. An earlier version that has it loses it.
+        :param pulumi.Input[_builtins.str] description: What the tag stands for.
+        """
+        pulumi.set(__self__, "name", name)
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The tag's name. An earlier version that has it loses it.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What the tag stands for.
+        """
+        return pulumi.get(self, "description")
+
+    @description.setter
+    def description(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "description", value)
 
 
 class NamespaceCapabilitiesArgsDict(TypedDict):

@@ -27,11 +27,14 @@ class JobArgs:
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -44,6 +47,7 @@ class JobArgs:
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional['JobVersionTagArgs']] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a Job resource.
@@ -53,11 +57,14 @@ class JobArgs:
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
         :param pulumi.Input[_builtins.bool] keep_children: Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -65,11 +72,12 @@ class JobArgs:
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         if canaries is not None:
@@ -85,6 +93,10 @@ class JobArgs:
             pulumi.set(__self__, "deregister_on_id_change", deregister_on_id_change)
         if detach is not None:
             pulumi.set(__self__, "detach", detach)
+        if eval_priority is not None:
+            pulumi.set(__self__, "eval_priority", eval_priority)
+        if fail_preview_ons is not None:
+            pulumi.set(__self__, "fail_preview_ons", fail_preview_ons)
         if hcl2 is not None:
             pulumi.set(__self__, "hcl2", hcl2)
         if jobspec is not None:
@@ -95,6 +107,8 @@ class JobArgs:
             pulumi.set(__self__, "keep_children", keep_children)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if no_shutdown_delay is not None:
+            pulumi.set(__self__, "no_shutdown_delay", no_shutdown_delay)
         if policy_override is not None:
             pulumi.set(__self__, "policy_override", policy_override)
         if preserve_counts is not None:
@@ -125,6 +139,8 @@ class JobArgs:
             pulumi.log.warn("""vault_token is deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.""")
         if vault_token is not None:
             pulumi.set(__self__, "vault_token", vault_token)
+        if version_tag is not None:
+            pulumi.set(__self__, "version_tag", version_tag)
         if wait_for is not None:
             pulumi.set(__self__, "wait_for", wait_for)
 
@@ -190,6 +206,30 @@ class JobArgs:
         pulumi.set(self, "detach", value)
 
     @_builtins.property
+    @pulumi.getter(name="evalPriority")
+    def eval_priority(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        """
+        return pulumi.get(self, "eval_priority")
+
+    @eval_priority.setter
+    def eval_priority(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "eval_priority", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failPreviewOns")
+    def fail_preview_ons(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        """
+        return pulumi.get(self, "fail_preview_ons")
+
+    @fail_preview_ons.setter
+    def fail_preview_ons(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_ons", value)
+
+    @_builtins.property
     @pulumi.getter
     def hcl2(self) -> pulumi.Input[Optional['JobHcl2Args']]:
         """
@@ -248,6 +288,18 @@ class JobArgs:
     @namespace.setter
     def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="noShutdownDelay")
+    def no_shutdown_delay(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        """
+        return pulumi.get(self, "no_shutdown_delay")
+
+    @no_shutdown_delay.setter
+    def no_shutdown_delay(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "no_shutdown_delay", value)
 
     @_builtins.property
     @pulumi.getter(name="policyOverride")
@@ -338,7 +390,7 @@ class JobArgs:
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         """
         return pulumi.get(self, "run_once")
 
@@ -396,6 +448,18 @@ class JobArgs:
         pulumi.set(self, "vault_token", value)
 
     @_builtins.property
+    @pulumi.getter(name="versionTag")
+    def version_tag(self) -> pulumi.Input[Optional['JobVersionTagArgs']]:
+        """
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        """
+        return pulumi.get(self, "version_tag")
+
+    @version_tag.setter
+    def version_tag(self, value: pulumi.Input[Optional['JobVersionTagArgs']]):
+        pulumi.set(self, "version_tag", value)
+
+    @_builtins.property
     @pulumi.getter(name="waitFor")
     def wait_for(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -425,6 +489,8 @@ class _JobState:
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  drift: pulumi.Input[Optional[_builtins.str]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -432,8 +498,10 @@ class _JobState:
                  modify_index: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  parent_id: pulumi.Input[Optional[_builtins.str]] = None,
                  periodic_configs: pulumi.Input[Optional[Sequence[pulumi.Input['JobPeriodicConfigArgs']]]] = None,
+                 planned_groups: pulumi.Input[Optional[Sequence[pulumi.Input['JobPlannedGroupArgs']]]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -456,13 +524,14 @@ class _JobState:
                  update_strategies: pulumi.Input[Optional[Sequence[pulumi.Input['JobUpdateStrategyArgs']]]] = None,
                  vault_token: pulumi.Input[Optional[_builtins.str]] = None,
                  version: pulumi.Input[Optional[_builtins.int]] = None,
+                 version_tag: pulumi.Input[Optional['JobVersionTagArgs']] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None):
         """
         Input properties used for looking up and filtering Job resources.
 
         :param pulumi.Input[_builtins.bool] all_at_once: Whether the scheduler places either all allocations or none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allocation_ids: The IDs of the job's allocations, sorted, when `read_allocation_ids` is on.
-        :param pulumi.Input[_builtins.str] applied: The provider's own notes on what it last registered. Their form may change.
+        :param pulumi.Input[_builtins.str] applied: A value that changes when an update has applied something new. Its form may change.
         :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
         :param pulumi.Input[Sequence[pulumi.Input['JobConstraintArgs']]] constraints: The job's own placement constraints.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
@@ -474,6 +543,8 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
+        :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -481,8 +552,10 @@ class _JobState:
         :param pulumi.Input[_builtins.str] modify_index: The Raft index at which the job's definition last changed.
         :param pulumi.Input[_builtins.str] name: The job's name.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.str] parent_id: The ID of the periodic or parameterized job that launched this one.
         :param pulumi.Input[Sequence[pulumi.Input['JobPeriodicConfigArgs']]] periodic_configs: The schedule of a periodic job.
+        :param pulumi.Input[Sequence[pulumi.Input['JobPlannedGroupArgs']]] planned_groups: In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -491,7 +564,7 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] stable: Whether this version has been deployed with success.
         :param pulumi.Input[_builtins.str] status: The job's status: `pending`, `running` or `dead`.
@@ -505,6 +578,7 @@ class _JobState:
         :param pulumi.Input[Sequence[pulumi.Input['JobUpdateStrategyArgs']]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] version: The job's version, which rises with each change.
+        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         if all_at_once is not None:
@@ -541,6 +615,10 @@ class _JobState:
             pulumi.set(__self__, "detach", detach)
         if drift is not None:
             pulumi.set(__self__, "drift", drift)
+        if eval_priority is not None:
+            pulumi.set(__self__, "eval_priority", eval_priority)
+        if fail_preview_ons is not None:
+            pulumi.set(__self__, "fail_preview_ons", fail_preview_ons)
         if hcl2 is not None:
             pulumi.set(__self__, "hcl2", hcl2)
         if jobspec is not None:
@@ -555,10 +633,14 @@ class _JobState:
             pulumi.set(__self__, "name", name)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if no_shutdown_delay is not None:
+            pulumi.set(__self__, "no_shutdown_delay", no_shutdown_delay)
         if parent_id is not None:
             pulumi.set(__self__, "parent_id", parent_id)
         if periodic_configs is not None:
             pulumi.set(__self__, "periodic_configs", periodic_configs)
+        if planned_groups is not None:
+            pulumi.set(__self__, "planned_groups", planned_groups)
         if policy_override is not None:
             pulumi.set(__self__, "policy_override", policy_override)
         if preserve_counts is not None:
@@ -609,6 +691,8 @@ class _JobState:
             pulumi.set(__self__, "vault_token", vault_token)
         if version is not None:
             pulumi.set(__self__, "version", version)
+        if version_tag is not None:
+            pulumi.set(__self__, "version_tag", version_tag)
         if wait_for is not None:
             pulumi.set(__self__, "wait_for", wait_for)
 
@@ -641,7 +725,7 @@ class _JobState:
     @pulumi.getter
     def applied(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The provider's own notes on what it last registered. Their form may change.
+        A value that changes when an update has applied something new. Its form may change.
         """
         return pulumi.get(self, "applied")
 
@@ -783,6 +867,30 @@ class _JobState:
         pulumi.set(self, "drift", value)
 
     @_builtins.property
+    @pulumi.getter(name="evalPriority")
+    def eval_priority(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        """
+        return pulumi.get(self, "eval_priority")
+
+    @eval_priority.setter
+    def eval_priority(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "eval_priority", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failPreviewOns")
+    def fail_preview_ons(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        """
+        return pulumi.get(self, "fail_preview_ons")
+
+    @fail_preview_ons.setter
+    def fail_preview_ons(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_ons", value)
+
+    @_builtins.property
     @pulumi.getter
     def hcl2(self) -> pulumi.Input[Optional['JobHcl2Args']]:
         """
@@ -867,6 +975,18 @@ class _JobState:
         pulumi.set(self, "namespace", value)
 
     @_builtins.property
+    @pulumi.getter(name="noShutdownDelay")
+    def no_shutdown_delay(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        """
+        return pulumi.get(self, "no_shutdown_delay")
+
+    @no_shutdown_delay.setter
+    def no_shutdown_delay(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "no_shutdown_delay", value)
+
+    @_builtins.property
     @pulumi.getter(name="parentId")
     def parent_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -889,6 +1009,18 @@ class _JobState:
     @periodic_configs.setter
     def periodic_configs(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobPeriodicConfigArgs']]]]):
         pulumi.set(self, "periodic_configs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="plannedGroups")
+    def planned_groups(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobPlannedGroupArgs']]]]:
+        """
+        In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        """
+        return pulumi.get(self, "planned_groups")
+
+    @planned_groups.setter
+    def planned_groups(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobPlannedGroupArgs']]]]):
+        pulumi.set(self, "planned_groups", value)
 
     @_builtins.property
     @pulumi.getter(name="policyOverride")
@@ -991,7 +1123,7 @@ class _JobState:
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         """
         return pulumi.get(self, "run_once")
 
@@ -1157,6 +1289,18 @@ class _JobState:
         pulumi.set(self, "version", value)
 
     @_builtins.property
+    @pulumi.getter(name="versionTag")
+    def version_tag(self) -> pulumi.Input[Optional['JobVersionTagArgs']]:
+        """
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        """
+        return pulumi.get(self, "version_tag")
+
+    @version_tag.setter
+    def version_tag(self, value: pulumi.Input[Optional['JobVersionTagArgs']]):
+        pulumi.set(self, "version_tag", value)
+
+    @_builtins.property
     @pulumi.getter(name="waitFor")
     def wait_for(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -1180,11 +1324,14 @@ class Job(pulumi.CustomResource):
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1197,6 +1344,7 @@ class Job(pulumi.CustomResource):
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
@@ -1256,11 +1404,14 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
         :param pulumi.Input[_builtins.bool] keep_children: Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -1268,11 +1419,12 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         ...
@@ -1351,11 +1503,14 @@ class Job(pulumi.CustomResource):
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1368,6 +1523,7 @@ class Job(pulumi.CustomResource):
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -1383,11 +1539,14 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["deregister_on_destroy"] = deregister_on_destroy
             __props__.__dict__["deregister_on_id_change"] = deregister_on_id_change
             __props__.__dict__["detach"] = detach
+            __props__.__dict__["eval_priority"] = eval_priority
+            __props__.__dict__["fail_preview_ons"] = fail_preview_ons
             __props__.__dict__["hcl2"] = hcl2
             __props__.__dict__["jobspec"] = jobspec
             __props__.__dict__["json"] = json
             __props__.__dict__["keep_children"] = keep_children
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["no_shutdown_delay"] = no_shutdown_delay
             __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["preserve_counts"] = preserve_counts
             __props__.__dict__["preserve_resources"] = preserve_resources
@@ -1400,6 +1559,7 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["store_source"] = store_source
             __props__.__dict__["triggers"] = triggers
             __props__.__dict__["vault_token"] = None if vault_token is None else pulumi.Output.secret(vault_token)
+            __props__.__dict__["version_tag"] = version_tag
             __props__.__dict__["wait_for"] = wait_for
             __props__.__dict__["all_at_once"] = None
             __props__.__dict__["allocation_ids"] = None
@@ -1414,6 +1574,7 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["name"] = None
             __props__.__dict__["parent_id"] = None
             __props__.__dict__["periodic_configs"] = None
+            __props__.__dict__["planned_groups"] = None
             __props__.__dict__["priority"] = None
             __props__.__dict__["stable"] = None
             __props__.__dict__["status"] = None
@@ -1450,6 +1611,8 @@ class Job(pulumi.CustomResource):
             deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
             detach: pulumi.Input[Optional[_builtins.bool]] = None,
             drift: pulumi.Input[Optional[_builtins.str]] = None,
+            eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+            fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
             jobspec: pulumi.Input[Optional[_builtins.str]] = None,
             json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1457,8 +1620,10 @@ class Job(pulumi.CustomResource):
             modify_index: pulumi.Input[Optional[_builtins.str]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
+            no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
             parent_id: pulumi.Input[Optional[_builtins.str]] = None,
             periodic_configs: pulumi.Input[Optional[Sequence[pulumi.Input[Union['JobPeriodicConfigArgs', 'JobPeriodicConfigArgsDict']]]]] = None,
+            planned_groups: pulumi.Input[Optional[Sequence[pulumi.Input[Union['JobPlannedGroupArgs', 'JobPlannedGroupArgsDict']]]]] = None,
             policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
             preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1481,6 +1646,7 @@ class Job(pulumi.CustomResource):
             update_strategies: pulumi.Input[Optional[Sequence[pulumi.Input[Union['JobUpdateStrategyArgs', 'JobUpdateStrategyArgsDict']]]]] = None,
             vault_token: pulumi.Input[Optional[_builtins.str]] = None,
             version: pulumi.Input[Optional[_builtins.int]] = None,
+            version_tag: pulumi.Input[Optional[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']]] = None,
             wait_for: pulumi.Input[Optional[_builtins.str]] = None) -> 'Job':
         """
         Get an existing Job resource's state with the given name, id, and optional extra
@@ -1491,7 +1657,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] all_at_once: Whether the scheduler places either all allocations or none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allocation_ids: The IDs of the job's allocations, sorted, when `read_allocation_ids` is on.
-        :param pulumi.Input[_builtins.str] applied: The provider's own notes on what it last registered. Their form may change.
+        :param pulumi.Input[_builtins.str] applied: A value that changes when an update has applied something new. Its form may change.
         :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobConstraintArgs', 'JobConstraintArgsDict']]]] constraints: The job's own placement constraints.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
@@ -1503,6 +1669,8 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
+        :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1510,8 +1678,10 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] modify_index: The Raft index at which the job's definition last changed.
         :param pulumi.Input[_builtins.str] name: The job's name.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.str] parent_id: The ID of the periodic or parameterized job that launched this one.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobPeriodicConfigArgs', 'JobPeriodicConfigArgsDict']]]] periodic_configs: The schedule of a periodic job.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['JobPlannedGroupArgs', 'JobPlannedGroupArgsDict']]]] planned_groups: In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -1520,7 +1690,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] stable: Whether this version has been deployed with success.
         :param pulumi.Input[_builtins.str] status: The job's status: `pending`, `running` or `dead`.
@@ -1534,6 +1704,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobUpdateStrategyArgs', 'JobUpdateStrategyArgsDict']]]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] version: The job's version, which rises with each change.
+        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -1554,6 +1725,8 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["deregister_on_id_change"] = deregister_on_id_change
         __props__.__dict__["detach"] = detach
         __props__.__dict__["drift"] = drift
+        __props__.__dict__["eval_priority"] = eval_priority
+        __props__.__dict__["fail_preview_ons"] = fail_preview_ons
         __props__.__dict__["hcl2"] = hcl2
         __props__.__dict__["jobspec"] = jobspec
         __props__.__dict__["json"] = json
@@ -1561,8 +1734,10 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["modify_index"] = modify_index
         __props__.__dict__["name"] = name
         __props__.__dict__["namespace"] = namespace
+        __props__.__dict__["no_shutdown_delay"] = no_shutdown_delay
         __props__.__dict__["parent_id"] = parent_id
         __props__.__dict__["periodic_configs"] = periodic_configs
+        __props__.__dict__["planned_groups"] = planned_groups
         __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["preserve_counts"] = preserve_counts
         __props__.__dict__["preserve_resources"] = preserve_resources
@@ -1585,6 +1760,7 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["update_strategies"] = update_strategies
         __props__.__dict__["vault_token"] = vault_token
         __props__.__dict__["version"] = version
+        __props__.__dict__["version_tag"] = version_tag
         __props__.__dict__["wait_for"] = wait_for
         return Job(resource_name, opts=opts, __props__=__props__)
 
@@ -1609,7 +1785,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter
     def applied(self) -> pulumi.Output[_builtins.str]:
         """
-        The provider's own notes on what it last registered. Their form may change.
+        A value that changes when an update has applied something new. Its form may change.
         """
         return pulumi.get(self, "applied")
 
@@ -1703,6 +1879,22 @@ class Job(pulumi.CustomResource):
         return pulumi.get(self, "drift")
 
     @_builtins.property
+    @pulumi.getter(name="evalPriority")
+    def eval_priority(self) -> pulumi.Output[Optional[_builtins.int]]:
+        """
+        The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        """
+        return pulumi.get(self, "eval_priority")
+
+    @_builtins.property
+    @pulumi.getter(name="failPreviewOns")
+    def fail_preview_ons(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        """
+        return pulumi.get(self, "fail_preview_ons")
+
+    @_builtins.property
     @pulumi.getter
     def hcl2(self) -> pulumi.Output[Optional['outputs.JobHcl2']]:
         """
@@ -1759,6 +1951,14 @@ class Job(pulumi.CustomResource):
         return pulumi.get(self, "namespace")
 
     @_builtins.property
+    @pulumi.getter(name="noShutdownDelay")
+    def no_shutdown_delay(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        """
+        return pulumi.get(self, "no_shutdown_delay")
+
+    @_builtins.property
     @pulumi.getter(name="parentId")
     def parent_id(self) -> pulumi.Output[_builtins.str]:
         """
@@ -1773,6 +1973,14 @@ class Job(pulumi.CustomResource):
         The schedule of a periodic job.
         """
         return pulumi.get(self, "periodic_configs")
+
+    @_builtins.property
+    @pulumi.getter(name="plannedGroups")
+    def planned_groups(self) -> pulumi.Output[Sequence['outputs.JobPlannedGroup']]:
+        """
+        In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        """
+        return pulumi.get(self, "planned_groups")
 
     @_builtins.property
     @pulumi.getter(name="policyOverride")
@@ -1843,7 +2051,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         """
         return pulumi.get(self, "run_once")
 
@@ -1951,6 +2159,14 @@ class Job(pulumi.CustomResource):
         The job's version, which rises with each change.
         """
         return pulumi.get(self, "version")
+
+    @_builtins.property
+    @pulumi.getter(name="versionTag")
+    def version_tag(self) -> pulumi.Output[Optional['outputs.JobVersionTag']]:
+        """
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        """
+        return pulumi.get(self, "version_tag")
 
     @_builtins.property
     @pulumi.getter(name="waitFor")

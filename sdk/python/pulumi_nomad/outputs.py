@@ -52,6 +52,7 @@ __all__ = [
     'JobConstraint',
     'JobHcl2',
     'JobPeriodicConfig',
+    'JobPlannedGroup',
     'JobSpec',
     'JobSpecAction',
     'JobSpecAffinity',
@@ -130,6 +131,7 @@ __all__ = [
     'JobTaskGroupUpdateStrategy',
     'JobTaskGroupVolume',
     'JobUpdateStrategy',
+    'JobVersionTag',
     'NamespaceCapabilities',
     'NamespaceConsulConfig',
     'NamespaceNodePoolConfig',
@@ -1832,6 +1834,8 @@ class JobHcl2(dict):
             suggest = "allow_fs"
         elif key == "baseDir":
             suggest = "base_dir"
+        elif key == "varFiles":
+            suggest = "var_files"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in JobHcl2. Access the value via the '{suggest}' property getter instead.")
@@ -1847,16 +1851,20 @@ class JobHcl2(dict):
     def __init__(__self__, *,
                  allow_fs: Optional[_builtins.bool] = None,
                  base_dir: Optional[_builtins.str] = None,
+                 var_files: Optional[Sequence[_builtins.str]] = None,
                  vars: Optional[Mapping[str, _builtins.str]] = None):
         """
         :param _builtins.bool allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
         :param _builtins.str base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
+        :param Sequence[_builtins.str] var_files: Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
         :param Mapping[str, _builtins.str] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
         """
         if allow_fs is not None:
             pulumi.set(__self__, "allow_fs", allow_fs)
         if base_dir is not None:
             pulumi.set(__self__, "base_dir", base_dir)
+        if var_files is not None:
+            pulumi.set(__self__, "var_files", var_files)
         if vars is not None:
             pulumi.set(__self__, "vars", vars)
 
@@ -1875,6 +1883,14 @@ class JobHcl2(dict):
         The folder that relative paths start from. Defaults to the Pulumi project's.
         """
         return pulumi.get(self, "base_dir")
+
+    @_builtins.property
+    @pulumi.getter(name="varFiles")
+    def var_files(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+        """
+        return pulumi.get(self, "var_files")
 
     @_builtins.property
     @pulumi.getter
@@ -1969,6 +1985,128 @@ class JobPeriodicConfig(dict):
         The time zone of the schedule.
         """
         return pulumi.get(self, "timezone")
+
+
+@pulumi.output_type
+class JobPlannedGroup(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "inPlace":
+            suggest = "in_place"
+        elif key == "unplaceableReason":
+            suggest = "unplaceable_reason"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobPlannedGroup. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobPlannedGroup.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobPlannedGroup.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 canaries: Optional[_builtins.int] = None,
+                 destructive: Optional[_builtins.int] = None,
+                 group: Optional[_builtins.str] = None,
+                 in_place: Optional[_builtins.int] = None,
+                 placed: Optional[_builtins.int] = None,
+                 stopped: Optional[_builtins.int] = None,
+                 unplaceable: Optional[_builtins.int] = None,
+                 unplaceable_reason: Optional[_builtins.str] = None):
+        """
+        :param _builtins.int canaries: How many run as canaries first.
+        :param _builtins.int destructive: How many are stopped and replaced.
+        :param _builtins.str group: The group's name.
+        :param _builtins.int in_place: How many are updated without a restart.
+        :param _builtins.int placed: How many allocations are new.
+        :param _builtins.int stopped: How many are stopped for good.
+        :param _builtins.int unplaceable: How many find no node.
+        :param _builtins.str unplaceable_reason: Why they find none.
+        """
+        if canaries is not None:
+            pulumi.set(__self__, "canaries", canaries)
+        if destructive is not None:
+            pulumi.set(__self__, "destructive", destructive)
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if in_place is not None:
+            pulumi.set(__self__, "in_place", in_place)
+        if placed is not None:
+            pulumi.set(__self__, "placed", placed)
+        if stopped is not None:
+            pulumi.set(__self__, "stopped", stopped)
+        if unplaceable is not None:
+            pulumi.set(__self__, "unplaceable", unplaceable)
+        if unplaceable_reason is not None:
+            pulumi.set(__self__, "unplaceable_reason", unplaceable_reason)
+
+    @_builtins.property
+    @pulumi.getter
+    def canaries(self) -> Optional[_builtins.int]:
+        """
+        How many run as canaries first.
+        """
+        return pulumi.get(self, "canaries")
+
+    @_builtins.property
+    @pulumi.getter
+    def destructive(self) -> Optional[_builtins.int]:
+        """
+        How many are stopped and replaced.
+        """
+        return pulumi.get(self, "destructive")
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> Optional[_builtins.str]:
+        """
+        The group's name.
+        """
+        return pulumi.get(self, "group")
+
+    @_builtins.property
+    @pulumi.getter(name="inPlace")
+    def in_place(self) -> Optional[_builtins.int]:
+        """
+        How many are updated without a restart.
+        """
+        return pulumi.get(self, "in_place")
+
+    @_builtins.property
+    @pulumi.getter
+    def placed(self) -> Optional[_builtins.int]:
+        """
+        How many allocations are new.
+        """
+        return pulumi.get(self, "placed")
+
+    @_builtins.property
+    @pulumi.getter
+    def stopped(self) -> Optional[_builtins.int]:
+        """
+        How many are stopped for good.
+        """
+        return pulumi.get(self, "stopped")
+
+    @_builtins.property
+    @pulumi.getter
+    def unplaceable(self) -> Optional[_builtins.int]:
+        """
+        How many find no node.
+        """
+        return pulumi.get(self, "unplaceable")
+
+    @_builtins.property
+    @pulumi.getter(name="unplaceableReason")
+    def unplaceable_reason(self) -> Optional[_builtins.str]:
+        """
+        Why they find none.
+        """
+        return pulumi.get(self, "unplaceable_reason")
 
 
 @pulumi.output_type
@@ -9496,6 +9634,36 @@ class JobUpdateStrategy(dict):
         The pause between sets of updates of a system job.
         """
         return pulumi.get(self, "stagger")
+
+
+@pulumi.output_type
+class JobVersionTag(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 description: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str name: The tag's name. An earlier version that has it loses it.
+        :param _builtins.str description: What the tag stands for.
+        """
+        pulumi.set(__self__, "name", name)
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The tag's name. An earlier version that has it loses it.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> Optional[_builtins.str]:
+        """
+        What the tag stands for.
+        """
+        return pulumi.get(self, "description")
 
 
 @pulumi.output_type

@@ -56,6 +56,11 @@ func Namespace(name string) Option {
 // Region addresses a region. Empty means the provider's.
 func Region(name string) Option { return Param("region", name) }
 
+// AgentRegion addresses the region of the agent itself, whatever the provider's is.
+func AgentRegion() Option {
+	return func(r *request) { r.query.Del("region") }
+}
+
 // IDPrefix narrows a list to the UUIDs that start with prefix. Nomad takes only whole bytes, so the
 // caller must still check each ID.
 func IDPrefix(prefix string) Option {

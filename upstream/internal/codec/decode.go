@@ -4,6 +4,8 @@ import (
 	"reflect"
 
 	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/verbatim"
 )
 
 // Source is a *schema.ResourceData or a *schema.ResourceDiff.
@@ -101,9 +103,12 @@ func decode(value any, config cty.Value, target reflect.Value) {
 		for key, entry := range entries {
 			item := reflect.New(target.Type().Elem()).Elem()
 			decode(entry, cty.NilVal, item)
-			target.SetMapIndex(reflect.ValueOf(key), item)
+			target.SetMapIndex(reflect.ValueOf(verbatim.Restore(key)), item)
 		}
 	default:
+		if text, isText := value.(string); isText {
+			value = verbatim.Restore(text)
+		}
 		if value != nil {
 			target.Set(reflect.ValueOf(value).Convert(target.Type()))
 		}

@@ -5,6 +5,8 @@ import (
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/verbatim"
 )
 
 // Encode stores a model. A string that is equivalent to the one it replaces keeps the old spelling.
@@ -60,11 +62,11 @@ func encode(value reflect.Value, nested map[string]*schema.Schema) any {
 	case reflect.Map:
 		entries := make(map[string]any, value.Len())
 		for key, entry := range value.Seq2() {
-			entries[key.String()] = encode(entry, nil)
+			entries[verbatim.EscapeKey(key.String())] = encode(entry, nil)
 		}
 		return entries
 	case reflect.String:
-		return value.String()
+		return verbatim.Escape(value.String())
 	case reflect.Bool:
 		return value.Bool()
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/verbatim"
 )
 
 // importMark hands an import ID from the importer to Read, because the bridge swallows an importer's
@@ -44,7 +45,13 @@ func Importer(attributes attr.Schema) *schema.ResourceImporter {
 }
 
 // ImportID returns the ID that is being imported and true, or the stored ID and false.
-func ImportID(d *schema.ResourceData) (string, bool) { return strings.CutPrefix(d.Id(), importMark) }
+func ImportID(d *schema.ResourceData) (string, bool) { return strings.CutPrefix(ID(d), importMark) }
+
+// ID returns the stored ID of a *schema.ResourceData or a *schema.ResourceDiff, byte for byte.
+func ID(d interface{ Id() string }) string { return verbatim.Restore(d.Id()) }
+
+// SetID stores an ID byte for byte.
+func SetID(d *schema.ResourceData, id string) { d.SetId(verbatim.Escape(id)) }
 
 // SplitID splits an ID of the NamespacedForm at its last @.
 func SplitID(importID string) (id, namespace string, err error) {
@@ -78,6 +85,6 @@ func (r Resource[M]) importObject(ctx context.Context, c *client.Client, d *sche
 	if err != nil {
 		return ExplainImport(err, r.ImportForm)
 	}
-	d.SetId(id)
+	SetID(d, id)
 	return codec.Encode(d, r.Schema, live)
 }

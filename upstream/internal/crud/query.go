@@ -51,7 +51,7 @@ func (q Query[M]) read(ctx context.Context, d *schema.ResourceData, meta any) di
 		name, id = q.ID(args), q.ID(result)
 	}
 	if err == nil {
-		d.SetId(id)
+		SetID(d, id)
 		err = codec.Encode(d, q.Schema, result)
 	}
 	return Failure("read", q.Kind, name, err)

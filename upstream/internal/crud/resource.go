@@ -32,6 +32,7 @@ type Resource[M any] struct {
 	Schema      attr.Schema
 	// Timeout is the default for each of create, update and delete: five minutes when zero.
 	Timeout time.Duration
+	Traits  host.Traits
 
 	// Identity lists the attributes that name the object. While they stay, a replacement deletes
 	// first. It is empty when two equal objects can exist side by side.
@@ -66,10 +67,10 @@ type Resource[M any] struct {
 }
 
 // Build returns the Terraform resource.
-func (r Resource[M]) Build() *schema.Resource {
+func (r Resource[M]) Build() Definition {
 	mustCover[M](r.Schema)
 	timeout := cmp.Or(r.Timeout, defaultTimeout)
-	return &schema.Resource{
+	return Definition{Traits: r.Traits, Resource: &schema.Resource{
 		Description:        r.Description,
 		DeprecationMessage: r.Deprecation,
 		Schema:             r.Schema,
@@ -80,7 +81,7 @@ func (r Resource[M]) Build() *schema.Resource {
 		UpdateContext:      r.step("update", r.update),
 		DeleteContext:      r.step("delete", r.delete),
 		CustomizeDiff:      r.plan,
-	}
+	}}
 }
 
 func mustCover[M any](attributes attr.Schema) {
@@ -144,7 +145,7 @@ func (r Resource[M]) create(ctx context.Context, c *client.Client, d *schema.Res
 		id, err = r.Create(ctx, c, want)
 	}
 	// Without an ID nothing is stored, and whatever was made would leak.
-	d.SetId(id)
+	SetID(d, id)
 	if err != nil {
 		return err
 	}
@@ -153,7 +154,7 @@ func (r Resource[M]) create(ctx context.Context, c *client.Client, d *schema.Res
 
 func (r Resource[M]) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	want := codec.Decode[M](d)
-	err := r.Update(ctx, c, d.Id(), codec.Prior[M](d), want)
+	err := r.Update(ctx, c, ID(d), codec.Prior[M](d), want)
 	if err == nil {
 		return r.settle(ctx, c, d, want)
 	}
@@ -169,7 +170,7 @@ func (r Resource[M]) update(ctx context.Context, c *client.Client, d *schema.Res
 func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) error {
 	var notReady error
 	if r.Ready != nil {
-		notReady = r.Ready(ctx, c, d.Id(), want)
+		notReady = r.Ready(ctx, c, ID(d), want)
 	}
 	ctx, cancel := Aftermath(ctx)
 	defer cancel()
@@ -186,7 +187,7 @@ func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, d *schem
 	differ := func(a, b M) bool { return len(codec.Differences(r.Schema, a, b)) > 0 }
 	prior, giveUp := codec.Prior[M](d), time.Now().Add(replicationTimeout)
 	for {
-		live, err := r.Read(ctx, c, d.Id(), want)
+		live, err := r.Read(ctx, c, ID(d), want)
 		lags := client.IsNotFound(err) || err == nil && !d.IsNewResource() && differ(want, live) && !differ(prior, live)
 		if !lags || time.Now().After(giveUp) || client.Sleep(ctx, replicationPause) != nil {
 			return live, err
@@ -207,7 +208,7 @@ func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.Resou
 	if importID, importing := ImportID(d); importing {
 		return r.importObject(ctx, c, d, importID)
 	}
-	live, err := r.Read(ctx, c, d.Id(), codec.Decode[M](d))
+	live, err := r.Read(ctx, c, ID(d), codec.Decode[M](d))
 	if client.IsNotFound(err) {
 		d.SetId("")
 		return nil
@@ -222,18 +223,18 @@ func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.Res
 	known := codec.Decode[M](d)
 	if r.BuiltIn != nil && r.BuiltIn(known) {
 		if r.Reset != nil {
-			host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad, without what the resource had set", r.Kind, d.Id()))
-			return r.Reset(ctx, c, d.Id(), known)
+			host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad, without what the resource had set", r.Kind, ID(d)))
+			return r.Reset(ctx, c, ID(d), known)
 		}
-		host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad as it is", r.Kind, d.Id()))
+		host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad as it is", r.Kind, ID(d)))
 		return nil
 	}
-	err := r.Delete(ctx, c, d.Id(), known)
+	err := r.Delete(ctx, c, ID(d), known)
 	if err == nil || client.IsUnreachable(err) {
 		return err
 	}
 	// Deleting a missing object gives 400, 404 or 500, depending on its kind. Reading it is exact.
-	if _, readErr := r.Read(ctx, c, d.Id(), known); client.IsNotFound(readErr) {
+	if _, readErr := r.Read(ctx, c, ID(d), known); client.IsNotFound(readErr) {
 		return nil
 	}
 	return err

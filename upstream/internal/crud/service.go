@@ -1,9 +1,19 @@
 package crud
 
-import "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+import (
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+)
 
 // Service is what one package under service/ adds to the provider, by Terraform name.
 type Service struct {
-	Resources   map[string]*schema.Resource
+	Resources   map[string]Definition
 	DataSources map[string]*schema.Resource
+}
+
+// Definition is a Terraform resource, with what its host must know of it.
+type Definition struct {
+	*schema.Resource
+	Traits host.Traits
 }

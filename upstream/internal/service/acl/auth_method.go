@@ -62,8 +62,10 @@ func authMethodFromAPI(live api.ACLAuthMethod) authMethod {
 	}
 }
 
-func authMethodResource() *schema.Resource {
+func authMethodResource() crud.Definition {
 	return crud.Resource[authMethod]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: authMethodKind,
 		Description: "An auth method, which lets people and programs exchange an OIDC login or a JWT for a Nomad " +
 			"token. Binding rules decide what that token may do.",

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
@@ -45,8 +46,10 @@ func (r bindingRule) toAPI(description string) api.ACLBindingRule {
 	}
 }
 
-func bindingRuleResource() *schema.Resource {
+func bindingRuleResource() crud.Definition {
 	return crud.Resource[bindingRule]{
+		Traits: host.Traits{Federated: true},
+
 		Kind:        "ACL binding rule",
 		Description: "A binding rule, which decides from a login's claims what the token of an auth method is granted.",
 		Schema:      bindingRuleAttributes(),

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
@@ -57,8 +58,10 @@ func (p policy) toAPI() api.ACLPolicy {
 	return sent
 }
 
-func policyResource() *schema.Resource {
+func policyResource() crud.Definition {
 	return crud.Resource[policy]{
+		Traits: host.Traits{Federated: true},
+
 		Kind:        policyKind,
 		Description: "An ACL policy: a named set of rules that tokens, roles and workloads are granted.",
 		Schema:      policyAttributes(),

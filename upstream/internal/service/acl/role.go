@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
@@ -56,8 +57,10 @@ func roleFromAPI(live api.ACLRole) role {
 	return r
 }
 
-func roleResource() *schema.Resource {
+func roleResource() crud.Definition {
 	return crud.Resource[role]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: roleKind,
 		Description: "An ACL role: a named group of policies that tokens are granted together. " +
 			"Renaming it keeps its ID, so its tokens keep it.",

@@ -17,10 +17,10 @@ import (
 // Service returns the package's resources and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources: map[string]*schema.Resource{
+		Resources: map[string]crud.Definition{
 			"nomad_acl_auth_method":  authMethodResource(),
 			"nomad_acl_binding_rule": bindingRuleResource(),
-			"nomad_acl_bootstrap":    bootstrapResource(),
+			"nomad_acl_bootstrap":    {Resource: bootstrapResource()},
 			"nomad_acl_policy":       policyResource(),
 			"nomad_acl_role":         roleResource(),
 			"nomad_acl_token":        tokenResource(),

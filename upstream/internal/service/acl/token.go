@@ -95,8 +95,10 @@ func tokenFromAPI(live api.ACLToken) token {
 	return t
 }
 
-func tokenResource() *schema.Resource {
+func tokenResource() crud.Definition {
 	return crud.Resource[token]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: tokenKind,
 		Description: "An ACL token. Its `secretId` is stored in the stack as a secret. Once a refresh has found " +
 			"it expired, the next update replaces it.",

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -14,155 +16,211 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/source"
 )
 
-func create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
-	want, err := render(ctx, c, loadInputs(d))
+const (
+	// maxConflicts bounds how often a decision is made again because somebody else was faster.
+	maxConflicts  = 20
+	conflictPause = 50 * time.Millisecond
+	// maxDifferences is how many fields an error names.
+	maxDifferences = 5
+)
+
+func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	s, err := j.situate(ctx, c, loadInputs(d), nil, true)
 	if err != nil {
 		return err
 	}
-	s := newStep(want, nil)
-	index, err := s.send(ctx, true)
-	if client.Says(err, "job already exists") {
-		s, index, err = takeOver(ctx, want)
+	// The register itself finds out if the name is taken, which saves a request. That of a multiregion job cannot.
+	if s.typed.Multiregion != nil {
+		err = s.look(ctx)
+	} else {
+		err = s.decide(ctx, nil)
 	}
 	if err != nil {
 		return err
 	}
-	return s.finish(ctx, d, state{id: want.job.ID, record: record{Index: index, Left: sparedBy(want.job)}})
+	return s.apply(ctx, d)
 }
 
-// takeOver registers a job under a name that is in use, if no one loses by it. The job there may
-// also be this very one, from a register whose reply was lost.
-func takeOver(ctx context.Context, want *desired) (step, uint64, error) {
-	live, err := want.job.Find(ctx)
-	if err != nil {
-		return step{}, 0, err
-	}
-	s, different, err := decideCreate(ctx, want, live)
-	if err != nil {
-		return s, 0, err
-	}
-	if len(different) > 0 {
-		return s, 0, refuseAdoption(want.job.ID, different)
-	}
-	if !s.register {
-		return s, *live.JobModifyIndex, nil
-	}
-	if want.cannotBecome(live) != "" {
-		// Nomad refuses such a change even to a stopped job. The plan shows that the new job is valid.
-		if _, err := s.plan(ctx, s.body()); err != nil {
-			return s, 0, err
-		}
-		if err := stop(ctx, want.job, stopping{purge: true}); err != nil {
-			return s, 0, err
-		}
-	}
-	index, err := s.send(ctx, false)
-	return s, index, err
-}
-
-func update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+func (j *jobs) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	// Until Nomad has taken the job, the old state holds.
 	d.Partial(true)
-	prior := loadState(d.Id(), d)
-	want, err := render(ctx, c, loadInputs(d))
+	s, err := j.situate(ctx, c, loadInputs(d), new(loadState(crud.ID(d), d)), true)
+	if err == nil {
+		err = s.look(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	same, err := want.follow(ctx, prior)
-	if err != nil {
-		return err
+	return s.apply(ctx, d)
+}
+
+// apply carries out the decision. Once Nomad may have the job, it is stored however the rest ends.
+func (s *situation) apply(ctx context.Context, d *schema.ResourceData) error {
+	index, err := s.write(ctx)
+	for conflicts := 0; errors.Is(err, nomadjob.ErrConflict) && conflicts < maxConflicts; conflicts++ {
+		_ = client.Sleep(ctx, time.Duration(conflicts)*conflictPause) // The look reports an interruption.
+		if err = s.look(ctx); err == nil {
+			index, err = s.write(ctx)
+		}
 	}
-	live, err := prior.job(c).Find(ctx)
-	if err != nil {
-		return err
-	}
-	if !same || want.cannotBecome(live) != "" {
-		return errors.New("the job has to be replaced, which could not be known while Nomad did not answer; " +
-			"nothing was changed, so run the update again")
-	}
-	s, err := decideUpdate(ctx, want, prior, live)
-	if err != nil {
-		return err
-	}
-	if s.register {
-		prior.record.Index, err = s.send(ctx, false)
-	} else if s.evaluate {
-		err = s.job.Put(ctx, s.job.Path("evaluate"), api.JobEvaluateRequest{JobID: s.job.ID}, nil)
-	}
-	if err != nil {
+	unconfirmed := s.stored == nil && errors.Is(err, nomadjob.ErrMaybeRegistered)
+	if err != nil && !unconfirmed {
 		return err
 	}
 	d.Partial(false)
-	if !prior.record.Pending {
-		prior.record.Left = ""
-	}
-	return s.finish(ctx, d, prior)
-}
-
-// finish waits for a step that Nomad has taken, and stores the job however the wait ends.
-func (s step) finish(ctx context.Context, d *schema.ResourceData, prior state) error {
-	now := prior
-	now.inputs, now.Namespace, now.Region = s.inputs, s.job.Namespace, s.job.Region
-	now.Drift, now.record = "", s.record()
-	now.record.Index, now.record.Left, now.record.Run = prior.record.Index, prior.record.Left, s.run
-	if s.register {
-		now.Type, now.ModifyIndex = s.jobType(), strconv.FormatUint(prior.record.Index, 10)
-		now.DeploymentID, now.DeploymentStatus = "", ""
-	}
-	var err error
-	if s.register || s.live != nil {
-		err = s.settle(ctx, &now)
-	} else {
-		now.record.Stored = prior.record.Stored
+	now := s.nextState(index)
+	if now.record.Unconfirmed = unconfirmed; !unconfirmed && (s.decision.Registers() || s.live.Job != nil) {
+		err = s.follow(ctx, &now, index)
 	}
 	now.record.Pending = err != nil
 	return cmp.Or(err, now.save(ctx, d))
 }
 
-func (s step) settle(ctx context.Context, now *state) error {
-	version := s.live
-	if s.register {
+// write returns the index of the register, if there is one.
+func (s *situation) write(ctx context.Context) (uint64, error) {
+	seen := s.live.Job
+	switch s.decision.Action {
+	case plan.Refuse:
+		return 0, s.refusal()
+	case plan.Replace:
+		return 0, errors.New("the job has to be replaced, which could not be known while Nomad did not answer; " +
+			"nothing was changed, so run the update again")
+	case plan.Evaluate:
+		return 0, s.target.Put(ctx, s.target.Path("evaluate"), api.JobEvaluateRequest{JobID: s.target.ID}, nil)
+	case plan.Nothing, plan.Store:
+		return 0, nil
+	}
+	if s.decision.Fixed != "" {
+		// The plan shows that the new job is valid.
+		if err := s.askForPlan(ctx); err != nil {
+			return 0, err
+		}
+		if err := stop(ctx, s.target, stopping{purge: true}); err != nil {
+			return 0, err
+		}
+		seen = nil
+	}
+	request := s.request(s.decision.Job)
+	request.Submission = new(s.submission())
+	return s.target.Register(ctx, request, seen)
+}
+
+func (s *situation) refusal() error {
+	if !s.decision.Taken {
+		return errors.New(s.decision.Reason)
+	}
+	var fields []string
+	for _, change := range s.decision.Changes {
+		fields = append(fields, explain.Field(change))
+	}
+	if len(fields) > maxDifferences {
+		fields = append(fields[:maxDifferences], "more")
+	}
+	return crud.AlreadyExists("job "+strconv.Quote(s.target.ID), fields)
+}
+
+// nextState is the state after a write, before anything has been read back.
+func (s *situation) nextState(index uint64) state {
+	now := value(s.stored)
+	was := now.record
+	now.id, now.inputs, now.Namespace, now.Region = s.target.ID, s.inputs, s.target.Namespace, s.target.Region
+	now.Drift, now.record = "", s.record()
+	if now.record.Run = s.decision.Run; s.decision.Registers() {
+		now.Type, now.ModifyIndex, now.DeploymentID, now.DeploymentStatus = s.jobType(), strconv.FormatUint(index, 10), "", ""
+		now.record.Index, now.record.Unproven = index, await.IsBatch(now.Type)
+	} else {
+		now.record.Index, now.record.Stored, now.record.Succeeded, now.record.Unproven = was.Index, was.Stored, was.Succeeded, was.Unproven
+	}
+	return now
+}
+
+// follow finds the version that the write stands for, and waits for it. It is never the latest by
+// default: Nomad may have reverted it since, or somebody else may have registered another.
+func (s *situation) follow(ctx context.Context, now *state, index uint64) error {
+	version, latest := s.live.Job, s.live.Job
+	if s.decision.Registers() {
 		readCtx, cancel := crud.Aftermath(ctx)
 		defer cancel()
 		var err error
-		if version, err = s.job.Fetch(readCtx); err != nil {
+		if latest, err = s.target.Fetch(readCtx); err == nil {
+			now.observe(latest)
+			version, err = s.target.Version(readCtx, index, s.live.Job, latest)
+		}
+		if err != nil {
 			return fmt.Errorf("the job is registered, but cannot be read back: %w", err)
 		}
+		if version == nil {
+			return overtaken(latest)
+		}
+	} else if s.prior == nil || !s.prior.Holds(version) {
+		now.record.Succeeded, now.record.Unproven = false, await.IsBatch(*version.Type)
 	}
 	now.accept(version)
-	now.observe(version)
-	if s.live != nil && *version.Version == *s.live.Version {
+	now.observe(latest)
+	if s.live.Job != nil && *version.JobModifyIndex == *s.live.Job.JobModifyIndex {
 		s.warnOfStoredSource(ctx)
 	}
+	if err := s.tag(ctx, version); err != nil {
+		return err
+	}
 	if !s.Detach && !*version.Stop {
-		wait := await.Wait{Job: s.job, Version: version, Goal: s.goal(), Promote: s.Canaries == canariesPromote, Mask: s.mask}
-		outcome, err := wait.Run(ctx)
-		now.observe(outcome.Latest)
-		if deployment := outcome.Deployment; deployment != nil {
-			now.DeploymentID, now.DeploymentStatus = deployment.ID, deployment.Status
+		outcome, err := await.Wait{Job: s.target, Version: version, Goal: s.goal(), Promote: s.promotes()}.Run(ctx)
+		if *outcome.Latest.ModifyIndex >= *latest.ModifyIndex {
+			latest = outcome.Latest
+		}
+		if now.observe(latest); outcome.Deployment != nil {
+			now.DeploymentID, now.DeploymentStatus = outcome.Deployment.ID, outcome.Deployment.Status
 		}
 		if err != nil {
 			return err
 		}
+		if await.IsBatch(now.Type) && !s.goal().StopAtStart {
+			now.record.Succeeded, now.record.Unproven = true, false
+		}
 	}
-	return now.readAllocationIDs(ctx, s.job)
+	if !now.prior().Holds(latest) {
+		return overtaken(latest)
+	}
+	return cmp.Or(now.readOutcome(ctx, s.target, latest), now.readAllocationIDs(ctx, s.target))
+}
+
+func overtaken(latest *document.Stored) error {
+	return fmt.Errorf("the update was overtaken: the job is now version %d, which somebody else registered or Nomad reverted to; "+
+		"run the update again to register it anew", *latest.Version)
+}
+
+func (s *situation) tag(ctx context.Context, version *document.Stored) error {
+	if s.VersionTag != nil {
+		return s.target.Tag(ctx, version, s.VersionTag.Name, s.VersionTag.Description)
+	}
+	if old := value(s.stored).VersionTag; old != nil && value(version.VersionTag).Name == old.Name {
+		return s.target.Untag(ctx, old.Name)
+	}
+	return nil
 }
 
 // warnOfStoredSource covers a source that has become private while the job stayed the same: Nomad
 // takes a new source only with a new version.
-func (s step) warnOfStoredSource(ctx context.Context) {
-	now := s.submission()
-	if now.Source != "" && !s.source.SecretText && len(s.source.SecretVars) == 0 {
+func (s *situation) warnOfStoredSource(ctx context.Context) {
+	h, now := host.From(ctx), s.submission()
+	if source.Text(now) != "" && !h.Secret("spec") && !h.Secret("hcl2") {
 		return
 	}
-	stored, err := storedSource(ctx, s.job, s.live)
-	maps.DeleteFunc(stored.VariableFlags, func(name, _ string) bool { return !s.source.SecretVars[name] })
-	hidesMore := now.Source == "" || s.source.SecretText && now.Source != stored.Source
-	if err == nil && (hidesMore && stored.Source != "" || len(stored.VariableFlags) > 0) {
-		host.From(ctx).Warn("Nomad still holds the source that was stored with this version of the job. " +
+	stored, err := s.target.Submission(ctx, s.live.Job)
+	holdsSecretVar := slices.ContainsFunc(slices.Collect(maps.Keys(stored.VariableFlags)), func(name string) bool {
+		return h.Secret("hcl2", "vars", name)
+	})
+	showsMore := source.Text(now) == "" || h.Secret("spec") && source.Text(stored) != source.Text(now)
+	if err == nil && (showsMore && source.Text(stored) != "" || holdsSecretVar) {
+		h.Warn("Nomad still holds the source that was stored with this version of the job. " +
 			"The next version is stored without it; changing triggers makes one.")
 	}
 }

@@ -3,43 +3,64 @@ package job
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
 
-func remove(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
-	s := loadState(d.Id(), d)
+func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+	s := loadState(crud.ID(d), d)
 	if !s.DeregisterOnDestroy {
 		return nil
 	}
-	if _, ok := spared.Load(s.incarnation()); ok {
+	if _, ok := j.leftRunning.Load(s.incarnation()); ok {
 		host.From(ctx).Info(fmt.Sprintf("job %q keeps running, as deregisterOnIdChange is off", s.id))
 		return nil
 	}
+	if s.record.Unconfirmed {
+		if ours, err := j.registered(ctx, c, s); !ours {
+			return err
+		}
+	}
 	// pulumi-nomad did not store whether a job is parameterized.
 	launches := s.record.Template || s.record.Source == "" && await.IsBatch(s.Type)
-	return stop(ctx, s.job(c), stopping{purge: s.PurgeOnDestroy, children: launches && !s.KeepChildren})
+	err := stop(ctx, s.job(c), stopping{
+		purge: s.PurgeOnDestroy, children: launches && !s.KeepChildren,
+		everyRegion: s.record.Multiregion, noShutdownDelay: s.NoShutdownDelay, evalPriority: s.EvalPriority,
+	})
+	j.deletedFirst.CompareAndSwap(nameOf(s.job(c)), false, err == nil)
+	return err
 }
 
-type stopping struct{ purge, children bool }
+// registered tells whether a create that got no answer has made the job that Nomad has.
+func (j *jobs) registered(ctx context.Context, c *client.Client, stored state) (bool, error) {
+	s, err := j.situate(ctx, c, stored.inputs, &stored, false)
+	if err == nil {
+		err = s.look(ctx)
+	}
+	return err == nil && s.live.Job != nil && len(s.decision.Changes) == 0, err
+}
+
+type stopping struct {
+	purge, children, everyRegion, noShutdownDelay bool
+	evalPriority                                  int
+}
 
 // stop ends a job and waits until its allocations have. A purge comes last, because it hides the
 // allocations while their tasks still run.
-func stop(ctx context.Context, job handle.Job, how stopping) error {
+func stop(ctx context.Context, job nomadjob.Job, how stopping) error {
 	// The parent goes first, so that it launches no more.
-	evaluation, err := deregister(ctx, job, false)
+	evaluation, err := how.deregister(ctx, job, false)
 	if err != nil {
 		return err
 	}
-	ending, family := map[handle.Job]string{job: evaluation}, []handle.Job{job}
+	ending, family := map[nomadjob.Job]string{job: evaluation}, []nomadjob.Job{job}
 	if how.children {
 		children, err := job.Descendants(ctx)
 		if err != nil {
@@ -51,7 +72,7 @@ func stop(ctx context.Context, job handle.Job, how stopping) error {
 			if family = append(family, child); stub.Stop {
 				ending[child] = ""
 			} else if stub.Status != "dead" {
-				if ending[child], err = deregister(ctx, child, false); err != nil {
+				if ending[child], err = how.deregister(ctx, child, false); err != nil {
 					return err
 				}
 			}
@@ -63,7 +84,7 @@ func stop(ctx context.Context, job handle.Job, how stopping) error {
 		}
 	}
 	for i := len(family) - 1; how.purge && i >= 0; i-- {
-		if _, err := deregister(ctx, family[i], true); err != nil {
+		if _, err := how.deregister(ctx, family[i], true); err != nil {
 			return err
 		}
 	}
@@ -71,41 +92,17 @@ func stop(ctx context.Context, job handle.Job, how stopping) error {
 }
 
 // deregister returns the evaluation that Nomad made, if any. A missing job is no error to Nomad.
-func deregister(ctx context.Context, job handle.Job, purge bool) (string, error) {
-	var reply api.JobDeregisterResponse
-	err := job.Client.Delete(ctx, job.Path(), &reply, job.Scope(client.Param("purge", fmt.Sprint(purge)))...)
-	return reply.EvalID, err
-}
-
-// A change of ID is a replacement, whose delete sees only the old job's state and cannot tell itself
-// from a destroy. So with deregisterOnIdChange off, the diff notes the old job here. The new job's
-// record carries the note to a later run, in case this one fails before the delete.
-var (
-	// spared holds the incarnations that are not to be stopped.
-	spared sync.Map
-	// predecessors maps a new job's namespace and ID to the incarnation that it spares.
-	predecessors sync.Map
-)
-
-// incarnation tells a job from an earlier or later one of the same name.
-func (s state) incarnation() string {
-	return document.Digest([]any{s.Region, s.Namespace, s.id, s.CreateIndex})
-}
-
-func spare(old state, successor handle.Job) {
-	keepSparing(old.incarnation())
-	predecessors.Store([2]string{successor.Namespace, successor.ID}, old.incarnation())
-}
-
-func keepSparing(incarnation string) {
-	if incarnation != "" {
-		spared.Store(incarnation, true)
+func (how stopping) deregister(ctx context.Context, job nomadjob.Job, purge bool) (string, error) {
+	options := job.Scope(client.Param("purge", fmt.Sprint(purge)))
+	for name, on := range map[string]bool{"global": how.everyRegion, "no_shutdown_delay": how.noShutdownDelay} {
+		if on {
+			options = append(options, client.Param(name, "true"))
+		}
 	}
-}
-
-// sparedBy returns the incarnation that a new job leaves running, or "".
-func sparedBy(job handle.Job) string {
-	stored, _ := predecessors.Load([2]string{job.Namespace, job.ID})
-	incarnation, _ := stored.(string)
-	return incarnation
+	if how.evalPriority > 0 {
+		options = append(options, client.Param("eval_priority", fmt.Sprint(how.evalPriority)))
+	}
+	var reply api.JobDeregisterResponse
+	err := job.Client.Delete(ctx, job.Path(), &reply, options...)
+	return reply.EvalID, err
 }

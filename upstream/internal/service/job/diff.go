@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -15,9 +12,13 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
+	"github.com/puluminomad/pulumi-nomad/upstream/verbatim"
 )
+
+// patience keeps a preview from waiting for a cluster that the update will start.
+const patience = 3 * time.Second
 
 // versionOutputs change with a new version of a job, to values that only Nomad knows.
 var versionOutputs = []string{
@@ -25,57 +26,37 @@ var versionOutputs = []string{
 	"periodic_config", "update_strategy", "deployment_id", "deployment_status",
 }
 
-// differ plans one job. Diffs run one after another, so an unchanged job makes no request.
+// differ turns a decision into the planned outputs of one job.
 type differ struct {
 	*schema.ResourceDiff
-	client *client.Client
+	jobs   *jobs
 	inputs inputs
-	prior  state
+	// stored is empty for a new resource.
+	stored state
 }
 
-func customizeDiff(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
-	if err := checkOneSource(diff.GetRawConfig()); err != nil {
+func (j *jobs) diff(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
+	d, h := differ{diff, j, loadInputs(diff), loadState(crud.ID(diff), diff)}, host.From(ctx)
+	if err := cmp.Or(d.inputs.check(d.GetRawConfig()), d.keepOutputs()); err != nil {
 		return err
-	}
-	d := differ{diff, client.From(meta), loadInputs(diff), loadState(diff.Id(), diff)}
-	if d.Id() != "" {
-		keepSparing(d.prior.record.Left)
-		if err := d.keepOutputs(); err != nil {
-			return err
-		}
 	}
 	if !d.known(sourceAttributes...) || !d.known("namespace", "region") {
-		if host.From(ctx).Previewing() {
-			host.From(ctx).Info("Nomad's plan is not known yet, as the job depends on values that the update will produce.")
+		if h.Previewing() {
+			h.Info("Nomad's plan is not known yet, as the job depends on values that the update will produce.")
+			warnOfOpenGate(ctx, d.inputs)
 		}
-		return d.planBlind()
+		return d.expectAnything()
 	}
-	err := d.plan(client.WithRetryLimit(ctx, patience()))
-	if !client.IsUnreachable(err) {
+	err := d.plan(client.WithRetryLimit(ctx, patience), client.From(meta))
+	if !client.IsUnreachable(err) || h.Previewing() && len(d.inputs.FailPreviewOn) > 0 {
 		return err
 	}
-	lastOutage.Store(time.Now().UnixNano())
-	plannedBlind.Store(d.prior.job(d.client), true)
-	if host.From(ctx).Previewing() {
-		host.From(ctx).Warn("The job was not checked and Nomad's plan is not known: " + err.Error())
+	if h.Previewing() {
+		h.Warn("The job was not checked and Nomad's plan is not known: " + err.Error())
 	}
-	return d.planBlind()
-}
-
-var (
-	// lastOutage is when a plan last found the cluster down, in nanoseconds since 1970.
-	lastOutage atomic.Int64
-	// plannedBlind holds the jobs whose diff could not ask Nomad. The engine has settled on an
-	// update for them, and cannot turn that into a replacement any more.
-	plannedBlind sync.Map
-)
-
-// patience keeps a preview from waiting, job after job, for a cluster that the update will start.
-func patience() time.Duration {
-	if time.Since(time.Unix(0, lastOutage.Load())) < time.Minute {
-		return 0
-	}
-	return 3 * time.Second
+	// Whether the ID changes is not known, and a job that is left running is not lost.
+	d.leaveRunningIfAsked()
+	return d.expectAnything()
 }
 
 func (d differ) known(names ...string) bool {
@@ -84,8 +65,8 @@ func (d differ) known(names ...string) bool {
 
 // keepOutputs stops the SDK from planning a value for each output that an older state lacks.
 func (d differ) keepOutputs() error {
-	for name, attribute := range storedAttributes {
-		if !attribute.Optional {
+	for name, attribute := range storedAttributes() {
+		if d.Id() != "" && !attribute.Optional {
 			if err := d.Clear(name); err != nil {
 				return err
 			}
@@ -94,97 +75,79 @@ func (d differ) keepOutputs() error {
 	return nil
 }
 
-func (d differ) plan(ctx context.Context) error {
-	due, doubt, err := d.due(ctx)
-	if err != nil || !due && !doubt {
-		return err
-	}
-	want, err := render(ctx, d.client, d.inputs)
-	if err != nil {
-		return err
-	}
+func (d differ) plan(ctx context.Context, c *client.Client) error {
 	if d.Id() == "" {
-		return errors.Join(d.expect(want), previewCreate(ctx, want))
-	}
-	same, err := want.follow(ctx, d.prior)
-	if err != nil {
-		return err
-	}
-	if !same {
-		if want.job.ID != d.prior.id && want.job.Namespace == d.prior.Namespace && !d.inputs.DeregisterOnIDChange {
-			spare(d.prior, want.job)
+		s, err := d.jobs.situate(ctx, c, d.inputs, nil, true)
+		if err == nil {
+			err = d.expectVersion(s.want)
 		}
-		return d.replace(want)
-	}
-	host.From(ctx).KeepsIdentity()
-	live, err := want.job.Find(ctx)
-	if err != nil {
-		return err
-	}
-	return d.planUpdate(ctx, want, live, due)
-}
-
-// due reports whether the job needs an update, and if not, whether only Nomad can tell for sure.
-func (d differ) due(ctx context.Context) (due, doubt bool, err error) {
-	was := d.prior.record
-	if d.Id() == "" || len(d.GetChangedKeysPrefix("")) > 0 || d.prior.Drift != "" || d.inputs.RerunIfDead && d.prior.isDead() {
-		return true, false, nil
-	}
-	if source := d.inputs.source(ctx); source.AllowFS {
-		prepared, err := jobspec.Prepare(source)
-		if err != nil {
-			return false, false, err
-		}
-		if prepared.FilesDigest() != was.Files {
-			// pulumi-nomad kept no note of the files.
-			return was.Source != "", true, nil
-		}
-	}
-	return false, was.NamespaceGiven && d.inputs.Namespace == "" || was.RegionGiven && d.inputs.Region == "", nil
-}
-
-func (d differ) planUpdate(ctx context.Context, want *desired, live *handle.Stored, due bool) error {
-	if fixed := want.cannotBecome(live); fixed != "" {
-		if !d.prior.DeregisterOnDestroy {
-			return fmt.Errorf("Nomad cannot change %s in job %q, so the job must be stopped first, "+ //nolint:staticcheck // A name.
-				"which deregisterOnDestroy forbids; turn that on in an update of its own, or give the job another ID", fixed, d.Id())
-		}
-		// The old job goes first, so the new one had better be valid.
-		s := newStep(want, live)
-		if _, err := s.plan(ctx, s.body()); err != nil && !awaitsOthers(err) && !client.IsForbidden(err) {
+		if err != nil || !host.From(ctx).Previewing() {
 			return err
 		}
-		return d.replace(want)
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+		return d.preview(ctx, s)
 	}
-	s, err := decideUpdate(ctx, want, d.prior, live)
+	edited := len(d.GetChangedKeysPrefix("")) > 0
+	if worth, err := d.worthALook(ctx); err != nil || !worth && !edited {
+		return err
+	}
+	s, err := d.jobs.situate(ctx, c, d.inputs, &d.stored, edited)
 	if err != nil {
 		return err
 	}
-	if !due {
-		if !s.register || live == nil || d.prior.record.Source != "" {
-			return nil
-		}
-		if different, err := s.differences(ctx); err != nil || len(different) == 0 {
-			return err
-		}
-	}
-	if live != nil && !d.known("triggers") {
-		s.runAgain("its triggers may change")
-	}
-	if err := d.expectStep(s); err != nil {
+	s.wanted.TriggersUnknown = !d.known("triggers")
+	if err := s.look(ctx); err != nil {
 		return err
 	}
-	return previewUpdate(ctx, s, d.HasChanges(sourceAttributes...))
-}
-
-// replace blames an input that changed, or else an output, since a file can change a job's ID too.
-func (d differ) replace(want *desired) error {
-	if err := d.expect(want); err != nil {
-		return err
+	if s.wanted.Address == s.prior.Address {
+		host.From(ctx).KeepsIdentity()
 	}
-	if _, settled := plannedBlind.Load(d.prior.job(d.client)); settled {
+	switch s.decision.Action {
+	case plan.Nothing:
 		return nil
+	case plan.Refuse:
+		return s.refusal()
+	case plan.Replace:
+		return d.replace(ctx, s)
 	}
+	if err := d.expect(s); err != nil || !host.From(ctx).Previewing() {
+		return err
+	}
+	return d.preview(ctx, s)
+}
+
+// worthALook tells whether a job with unchanged inputs may still need work. Diffs run one after another,
+// so any other makes no request.
+func (d differ) worthALook(ctx context.Context) (bool, error) {
+	was := d.stored.record
+	if d.stored.Drift != "" || d.inputs.RerunIfDead && d.stored.isDead() ||
+		was.NamespaceGiven && d.inputs.Namespace == "" || was.RegionGiven && d.inputs.Region == "" {
+		return true, nil
+	}
+	if !d.inputs.readsFiles() {
+		return false, nil
+	}
+	prepared, err := d.inputs.source(ctx)
+	return err == nil && prepared.FilesDigest() != was.Files, err
+}
+
+func (d differ) replace(ctx context.Context, s *situation) error {
+	if s.decision.Fixed != "" {
+		// The old job goes first, so the new one had better be valid.
+		if err := s.askForPlan(ctx); err != nil && whyNoPlan(err) == "" {
+			return err
+		}
+		d.jobs.deletedFirst.Store(nameOf(s.target), false)
+	} else if s.target.ID != d.stored.id && s.target.Namespace == d.stored.Namespace {
+		d.leaveRunningIfAsked()
+	}
+	// An update gets here if Nomad did not answer the diff. It then fails, and says so.
+	if err := d.expectVersion(s.want); err != nil || host.From(ctx).Updating() {
+		return err
+	}
+	// An input that changed takes the blame, or else an output, since a file can change a job's ID too.
 	for _, name := range []string{"namespace", "region", "jobspec", "spec"} {
 		if d.HasChange(name) {
 			return d.ForceNew(name)
@@ -193,39 +156,44 @@ func (d differ) replace(want *desired) error {
 	return d.ForceNew("modify_index")
 }
 
-func (d differ) expectStep(s step) error {
+func (d differ) leaveRunningIfAsked() {
+	if d.Id() != "" && !d.inputs.DeregisterOnIDChange {
+		d.jobs.leftRunning.Store(d.stored.incarnation(), true)
+	}
+}
+
+func (d differ) expect(s *situation) error {
 	switch {
-	case s.register && s.live == nil:
-		return errors.Join(d.expect(s.desired), d.unknown("create_index"))
-	case s.register:
-		return d.expect(s.desired)
-	case !s.Detach && (d.prior.Detach || !d.prior.Stable):
+	case s.decision.Registers() && s.live.Job == nil:
+		return errors.Join(d.expectVersion(s.want), d.unknown("create_index"))
+	case s.decision.Registers(), s.live.Job != nil && *s.live.Job.JobModifyIndex != d.stored.record.Index:
+		return d.expectVersion(s.want)
+	case !s.Detach && (d.stored.Detach || !d.stored.Stable):
 		return errors.Join(d.expectUpdate(), d.unknown("stable", "status", "deployment_id", "deployment_status"))
 	}
 	return d.expectUpdate()
 }
 
-// expect plans the outputs of a new version. Those that name the job stay known, so that resources
-// which use them show no false change.
-func (d differ) expect(want *desired) error {
-	job := want.typed
-	datacenters := job.Datacenters
-	if len(datacenters) == 0 {
-		datacenters = []string{"*"}
+// expectVersion plans the outputs of a new version. Those that name the job stay known, so that
+// resources which use them show no false change.
+func (d differ) expectVersion(w *want) error {
+	job, datacenters := w.typed, []string{"*"}
+	if len(job.Datacenters) > 0 {
+		datacenters = job.Datacenters
 	}
 	known := map[string]any{
-		"name": cmp.Or(value(job.Name), want.job.ID), "namespace": want.job.Namespace, "type": want.jobType(),
+		"name": verbatim.Escape(cmp.Or(value(job.Name), w.target.ID)), "namespace": w.target.Namespace, "type": w.jobType(),
 		"datacenters": datacenters, "all_at_once": value(job.AllAtOnce), "stop": value(job.Stop),
 	}
 	failures := []error{d.expectUpdate(), d.unknown(versionOutputs...)}
-	if known["region"] = want.job.Region; want.job.Region == "" {
+	if known["region"] = w.target.Region; w.target.Region == "" {
 		delete(known, "region")
 		failures = append(failures, d.unknown("region"))
 	}
 	// A server may have a default priority of its own.
 	if priority := value(job.Priority); priority != 0 {
 		known["priority"] = priority
-	} else if d.prior.Priority != api.JobDefaultPriority {
+	} else if d.stored.Priority != api.JobDefaultPriority {
 		failures = append(failures, d.unknown("priority"))
 	}
 	for name, v := range known {
@@ -237,17 +205,17 @@ func (d differ) expect(want *desired) error {
 // expectUpdate plans the outputs that any update changes.
 func (d differ) expectUpdate() error {
 	names := []string{"applied"}
-	if d.prior.Drift != "" {
+	if d.stored.Drift != "" {
 		names = append(names, "drift")
 	}
-	if d.inputs.ReadAllocationIDs || d.prior.ReadAllocationIDs {
+	if d.inputs.ReadAllocationIDs || d.stored.ReadAllocationIDs {
 		names = append(names, "allocation_ids")
 	}
 	return d.unknown(names...)
 }
 
-// planBlind plans a job that cannot be parsed yet. The engine diffs it again before it updates it.
-func (d differ) planBlind() error {
+// expectAnything plans a job that cannot be parsed yet. The engine diffs it again before it updates it.
+func (d differ) expectAnything() error {
 	if d.Id() == "" {
 		return nil
 	}

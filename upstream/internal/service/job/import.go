@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"strconv"
+	"slices"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -14,9 +14,13 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/source"
 )
 
 func importJob(ctx context.Context, c *client.Client, d *schema.ResourceData, importID string) error {
@@ -33,13 +37,14 @@ func importJob(ctx context.Context, c *client.Client, d *schema.ResourceData, im
 		return crud.ExplainImport(err, crud.NamespacedForm)
 	}
 	s.observe(live)
-	want, err := recoverSource(ctx, s.job(c), s.inputs, live)
+	w, err := recoverSource(ctx, s.job(c), s.inputs, live)
 	if err != nil {
 		return err
 	}
-	s.inputs, s.record = want.inputs, want.record()
+	s.inputs, s.record = w.inputs, w.record()
 	// The region is where the provider found the job, whether or not the program goes on to name it.
-	s.record.RegionNamed, s.record.Run = false, live.Meta[runKey]
+	s.record.RegionNamed, s.record.Run = false, live.Meta[plan.RunKey]
+	s.record.Imported, s.record.Unproven = true, await.IsBatch(s.Type)
 	s.accept(live)
 	if err := s.save(ctx, d); err != nil {
 		return err
@@ -58,21 +63,17 @@ func importJob(ctx context.Context, c *client.Client, d *schema.ResourceData, im
 
 // recoverSource finds inputs that describe live: its stored source if that still does, or else the
 // job itself as JSON. Nomad keeps a source when a job changes without one, so it can be stale.
-func recoverSource(ctx context.Context, job handle.Job, in inputs, live *handle.Stored) (*desired, error) {
-	submission, err := storedSource(ctx, job, live)
+func recoverSource(ctx context.Context, job nomadjob.Job, in inputs, live *document.Stored) (*want, error) {
+	submission, err := job.Submission(ctx, live)
 	if err != nil && !client.IsNotFound(err) {
 		return nil, err
 	}
-	if submission.Source != "" {
-		want, err := trySource(ctx, in, submission, job.Client, live)
-		if want != nil || client.IsUnreachable(err) {
-			return want, err
+	if source.Text(submission) != "" {
+		w, err := trySource(ctx, in, submission, job.Client, live)
+		if w != nil || client.IsUnreachable(err) {
+			return w, err
 		}
-		reason := "does not produce the job as it is now"
-		if client.IsForbidden(err) {
-			reason = "cannot be checked without submit-job or plan-job"
-		}
-		host.From(ctx).Warn("The job is imported as JSON, because the source that Nomad stored " + reason + ".")
+		host.From(ctx).Warn("The job is imported as JSON, because the source that Nomad stored does not produce the job as it is now.")
 	}
 	declared := document.Declared(live.Document)
 	declared.Remove("Stop")
@@ -84,29 +85,28 @@ func recoverSource(ctx context.Context, job handle.Job, in inputs, live *handle.
 		return nil, err
 	}
 	in.Jobspec, in.JSON, in.HCL2 = text.String(), true, nil
-	return render(ctx, job.Client, in)
+	return render(ctx, job.Client, in, nil)
 }
 
 // trySource returns nil unless the submission produces live.
-func trySource(ctx context.Context, in inputs, submission api.JobSubmission, c *client.Client, live *handle.Stored) (*desired, error) {
-	source, err := jobspec.FromSubmission(submission)
+func trySource(ctx context.Context, in inputs, submission api.JobSubmission, c *client.Client, live *document.Stored) (*want, error) {
+	file, err := jobspec.FromSubmission(submission)
 	if err != nil {
 		return nil, err
 	}
-	if in.Jobspec, in.JSON = source.Text, source.JSON; len(source.Vars) > 0 {
-		in.HCL2 = &hcl2{Vars: source.Vars}
+	if in.Jobspec, in.JSON = file.Text, file.JSON; len(file.Vars) > 0 {
+		in.HCL2 = &hcl2{Vars: file.Vars}
 	}
-	want, err := render(ctx, c, in)
-	if err != nil || want.job.ID != *live.ID {
+	s, err := new(jobs).situate(ctx, c, in, nil, true)
+	if err != nil || s.target.ID != *live.ID {
 		return nil, err
 	}
-	if different, err := newStep(want, live).differences(ctx); err != nil || len(different) > 0 {
+	if err := s.decide(ctx, live); err != nil {
 		return nil, err
 	}
-	return want, nil
-}
-
-func storedSource(ctx context.Context, job handle.Job, version *handle.Stored) (submission api.JobSubmission, err error) {
-	err = job.Get(ctx, job.Path("submission"), &submission, client.Param("version", strconv.FormatUint(*version.Version, 10)))
-	return submission, err
+	// Stopping a job does not make its source stale.
+	if slices.ContainsFunc(s.decision.Changes, func(change document.Change) bool { return explain.Field(change) != "Stop" }) {
+		return nil, nil
+	}
+	return s.want, nil
 }

@@ -1,108 +1,187 @@
 package job
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/explain"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
 )
 
-func previewCreate(ctx context.Context, want *desired) error {
-	if !host.From(ctx).Previewing() {
+// planDataPrefix starts the message that has a plan as JSON. `pulumi preview --json` prints messages,
+// but no outputs.
+const planDataPrefix = "nomad-plan: "
+
+func planAttributes() attr.Schema {
+	return attr.Schema{
+		"planned_groups": attr.Blocks("In a preview that registers the job, what becomes of each group's allocations. "+
+			"It is empty otherwise, and never stored.", attr.Results(attr.Schema{
+			"group":              attr.String("The group's name."),
+			"placed":             attr.Int("How many allocations are new."),
+			"in_place":           attr.Int("How many are updated without a restart."),
+			"destructive":        attr.Int("How many are stopped and replaced."),
+			"stopped":            attr.Int("How many are stopped for good."),
+			"canaries":           attr.Int("How many run as canaries first."),
+			"unplaceable":        attr.Int("How many find no node."),
+			"unplaceable_reason": attr.String("Why they find none."),
+		}), attr.Computed),
+	}
+}
+
+// preview prints what the decision would do.
+func (d differ) preview(ctx context.Context, s *situation) error {
+	h := host.From(ctx)
+	switch {
+	case s.decision.Taken:
+		// Only a warning, because deleteBeforeReplace may clear the way first.
+		h.Warn("Unless the update deletes it first, it will fail: " + s.refusal().Error())
+	case s.decision.Action == plan.Refuse:
+		return s.refusal()
+	case !s.decision.Registers():
+		if s.stored == nil || d.HasChanges(sourceAttributes...) {
+			h.Info(s.headline("is unchanged, and gets no new version"))
+		}
+		if s.canariesWaiting {
+			h.Info(s.headline("has canaries, which the update promotes once they are healthy"))
+		}
 		return nil
 	}
-	live, err := want.job.Find(ctx)
-	if err != nil {
-		return err
+	if err := s.askForPlan(ctx); err != nil {
+		return s.goWithoutPlan(ctx, err)
 	}
-	s, different, err := decideCreate(ctx, want, live)
-	if err != nil {
-		return withoutPlan(ctx, err)
-	}
-	if len(different) > 0 {
-		// Only a warning, because deleteBeforeReplace may clear the way first.
-		host.From(ctx).Warn("Unless the update deletes it first, it will fail: " + refuseAdoption(want.job.ID, different).Error())
-		// The live job is somebody else's, so the plan shows none of its values.
-		s.mask = cmp.Or(s.mask, &explain.Mask{})
-	}
-	return s.preview(ctx)
+	groups := s.printPlan(ctx)
+	planned := codec.Values(planAttributes(), struct {
+		Groups []explain.GroupPlan `tf:"planned_groups"`
+	}{groups})
+	return errors.Join(s.gate(ctx, groups), d.SetNew("planned_groups", planned["planned_groups"]))
 }
 
-func previewUpdate(ctx context.Context, s step, sourceChanged bool) error {
-	switch h := host.From(ctx); {
-	case !h.Previewing():
-	case s.register:
-		return s.preview(ctx)
-	case sourceChanged:
-		h.Info(s.headline("is unchanged, and gets no new version"))
-	}
-	return nil
+func (s *situation) headline(what string) string {
+	return fmt.Sprintf("Nomad's plan: job %q %s", s.target.ID, what)
 }
 
-func (s step) headline(what string) string {
-	return fmt.Sprintf("Nomad's plan: job %q %s", s.job.ID, what)
-}
-
-// preview prints what registering the job would do.
-func (s step) preview(ctx context.Context) error {
-	h, job := host.From(ctx), s.body()
-	plan, err := s.plan(ctx, job)
-	if err != nil {
-		return withoutPlan(ctx, err)
-	}
-	what, allocations := "is new", plan.Annotations
-	var changes []string
-	if fixed := s.cannotBecome(s.live); fixed != "" {
+func (s *situation) printPlan(ctx context.Context) []explain.GroupPlan {
+	h := host.From(ctx)
+	groups := explain.Groups(s.nomadsPlan, s.jobType(), h.Redactor())
+	// A job that is taken is somebody else's, so its values are not shown.
+	changes := explain.Changes(s.decision.Changes, !h.Secret() && !s.decision.Taken)
+	what, counted := "changes", !await.IsTemplate(s.typed)
+	switch {
+	case s.live.Job == nil:
+		what = "is new"
+	case s.decision.Fixed != "":
 		// Nomad planned against the job that is to go, so its counts would mislead.
-		what, allocations = "is stopped, purged and registered anew, as Nomad cannot change "+fixed, nil
-	} else if s.live != nil {
-		switch changes = s.changes(plan, job, s.mask); {
-		case s.again != "":
-			what = "runs again, because " + s.again
-		case len(changes) > 0:
-			what = "changes"
-		default:
-			// Nomad counts in-place updates for an unchanged job too.
-			what, allocations = "is unchanged", nil
+		what, changes, counted = "is stopped, purged and registered anew, as Nomad cannot change "+s.decision.Fixed, nil, false
+	case s.decision.Action == plan.RunAgain:
+		what = "runs again, because " + s.decision.Reason
+	case len(changes) == 0:
+		// Nomad counts in-place updates for an unchanged job too.
+		what, counted = "is unchanged", false
+	}
+	var remarks []string
+	shown := groups
+	if !counted {
+		shown = nil
+		for i, g := range groups {
+			groups[i] = explain.GroupPlan{Group: g.Group, Unplaceable: g.Unplaceable, Reason: g.Reason}
+		}
+	} else if preempted := len(value(s.nomadsPlan.Annotations).PreemptedAllocs); preempted > 0 {
+		remarks = append(remarks, "preempts "+explain.Count(preempted, "allocation")+" of other jobs")
+	}
+	if s.promotes() && slices.ContainsFunc(groups, func(g explain.GroupPlan) bool { return g.Canaries > 0 }) {
+		remarks = append(remarks, "the update promotes the canaries once they are healthy")
+	}
+	h.Info(explain.Plan(s.headline(what), changes, shown, remarks...))
+	data, _ := json.Marshal(map[string]any{"job": s.target.ID, "namespace": s.target.Namespace, "groups": groups}) // It holds plain values.
+	h.Info(planDataPrefix + string(data))
+	for _, group := range groups {
+		if warning := group.Warning(); warning != "" {
+			h.Warn(warning)
 		}
 	}
-	if await.IsTemplate(s.typed) {
-		allocations = nil
-	}
-	h.Info(explain.Plan(s.headline(what), s.jobType(), changes, allocations))
-	for _, group := range slices.Sorted(maps.Keys(plan.FailedTGAllocs)) {
-		h.Warn(explain.Placement(group, plan.FailedTGAllocs[group], s.mask))
-	}
-	s.passOn(ctx, plan.Warnings)
-	return nil
+	nomadjob.PassOn(ctx, s.nomadsPlan.Warnings)
+	return groups
 }
 
-// withoutPlan lets a preview go on when a plan failed through no fault of the job.
-func withoutPlan(ctx context.Context, err error) error {
-	switch {
-	case awaitsOthers(err):
-		host.From(ctx).Warn(fmt.Sprintf("Nomad's plan is not known, and the update fails unless it first makes what is missing (%s)", err))
-	case client.IsForbidden(err):
-		host.From(ctx).Warn("The job was not validated and Nomad's plan is not known: the token lacks submit-job and plan-job.")
-	default:
+// gate fails a preview on what failPreviewOn names.
+func (s *situation) gate(ctx context.Context, groups []explain.GroupPlan) error {
+	var found []string
+	if slices.Contains(s.FailPreviewOn, onDestructive) {
+		held, replacing := host.From(ctx).Replacing()
+		if replacing && !s.wanted.Replaces && (held.ID == s.target.ID || s.DeregisterOnIDChange) || s.decision.Fixed != "" {
+			found = append(found, "the job is replaced, which stops all its allocations")
+		}
+		for _, g := range groups {
+			if g.Destructive > 0 {
+				found = append(found, fmt.Sprintf("group %q has %s replaced", g.Group, explain.Count(g.Destructive, "allocation")))
+			}
+		}
+	}
+	for _, g := range groups {
+		if g.Unplaceable > 0 && slices.Contains(s.FailPreviewOn, onUnplaceable) {
+			found = append(found, g.Warning())
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return fmt.Errorf("failPreviewOn stops the preview of job %q: %s. To go on, change the job or that input, or pass --skip-preview",
+		s.target.ID, strings.Join(found, "; "))
+}
+
+func warnOfOpenGate(ctx context.Context, in inputs) {
+	if len(in.FailPreviewOn) > 0 {
+		host.From(ctx).Warn("failPreviewOn cannot be checked without a plan.")
+	}
+}
+
+// goWithoutPlan lets a preview go on when a plan failed through no fault of the job. A gate stays shut
+// when it is the token that cannot plan, which no update would mend.
+func (s *situation) goWithoutPlan(ctx context.Context, err error) error {
+	why := whyNoPlan(err)
+	if why == "" {
 		return err
 	}
+	if len(s.FailPreviewOn) > 0 && !awaitsOthers(err) {
+		return fmt.Errorf("failPreviewOn needs a plan. %s", why)
+	}
+	host.From(ctx).Warn(why)
+	warnOfOpenGate(ctx, s.inputs)
 	return nil
 }
 
-var missingHome = regexp.MustCompile(`job "(\\.|[^"])*" is in nonexistent (namespace|node pool) "[^"]*"`)
+// whyNoPlan explains the error of a plan that says nothing against the job, and is empty for any other.
+func whyNoPlan(err error) string {
+	const unchecked = "The job was not validated and Nomad's plan is not known: "
+	switch {
+	case awaitsOthers(err):
+		return fmt.Sprintf("Nomad's plan is not known, and the update fails unless it first makes what is missing (%s)", err)
+	case client.IsForbidden(err):
+		return unchecked + "the token lacks submit-job and plan-job."
+	case client.Says(err, "UUID must be 36 characters"):
+		return unchecked + "before 2.0.4, Nomad cannot plan for a workload identity."
+	}
+	return ""
+}
 
-// awaitsOthers reports whether a job's only fault is a namespace or node pool that does not exist yet.
+var othersFault = regexp.MustCompile(`job "(\\.|[^"])*" is in nonexistent (namespace|node pool) "[^"]*"|` +
+	`used (task drivers?|group network modes?) ("[^"]*"|\[[^]]*\]) (is|are) not allowed in namespace "[^"]*"|` +
+	`used node pool "[^"]*" is not allowed in namespace "[^"]*"`)
+
+// awaitsOthers reports whether a job's only fault lies with a namespace or a node pool, which the same
+// update may make or change.
 func awaitsOthers(err error) bool {
 	failure, ok := errors.AsType[*client.Error](err)
-	return ok && missingHome.MatchString(failure.Body) && strings.Trim(missingHome.ReplaceAllString(failure.Body, ""), "; ") == ""
+	return ok && othersFault.MatchString(failure.Body) && strings.Trim(othersFault.ReplaceAllString(failure.Body, ""), "; ") == ""
 }

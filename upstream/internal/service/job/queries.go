@@ -13,8 +13,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/explain"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
@@ -41,7 +40,7 @@ func lookup() *schema.Resource {
 		}),
 		ID: func(f found) string { return f.ID },
 		Read: func(ctx context.Context, c *client.Client, args found) (found, error) {
-			job, err := handle.Job{Client: c, ID: args.ID, Namespace: cmp.Or(args.Namespace, api.DefaultNamespace)}.Fetch(ctx)
+			job, err := nomadjob.Job{Client: c, ID: args.ID, Namespace: cmp.Or(args.Namespace, api.DefaultNamespace)}.Fetch(ctx)
 			if err != nil {
 				return args, err
 			}
@@ -129,9 +128,11 @@ func parser() *schema.Resource {
 			"json":         attr.String("The job, as JSON.", attr.Computed),
 		},
 		Read: func(ctx context.Context, c *client.Client, result parsed) (parsed, error) {
-			job, err := parse(ctx, c, api.JobsParseRequest{JobHCL: result.HCL, Variables: result.Variables, Canonicalize: result.Canonicalize})
+			job, err := jobspec.Parse(ctx, c, api.JobsParseRequest{JobHCL: result.HCL, Variables: result.Variables, Canonicalize: result.Canonicalize})
 			if refusal, ok := errors.AsType[*jobspec.Refusal](err); ok && host.From(ctx).Secret() {
-				err = errors.New((&explain.Mask{Secrets: []string{result.HCL, result.Variables}}).Apply(refusal.Body))
+				redactor := host.From(ctx).Redactor()
+				redactor.AddSuspects(result.HCL, result.Variables)
+				err = errors.New(redactor.Quote(refusal.Body))
 			}
 			result.JSON = string(job)
 			return result, err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,15 +12,16 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
 
 const maxDriftFields = 8
 
 // read makes one request for a job that nobody has touched.
-func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
+func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	id, importing := crud.ImportID(d)
 	s := loadState(id, d)
 	// Job.get may pass some properties, which makes it look like a refresh.
@@ -27,25 +29,25 @@ func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 		return importJob(ctx, c, d, id)
 	}
 	job := s.job(c)
-	live, err := findOnce(ctx, job)
+	live, err := j.find(ctx, job)
 	switch {
 	case err != nil:
 		return err
-	case live == nil && s.doneForGood():
+	case live == nil && s.RunOnce && s.prior().Completed():
 		s.Status, s.AllocationIDs = "dead", nil
 		return s.save(ctx, d)
 	case live == nil:
 		d.SetId("")
+		return nil
+	case s.record.Unconfirmed:
+		// Only an update, which has the program, can tell whose job this is.
 		return nil
 	}
 	if err := s.findDrift(ctx, job, live); err != nil {
 		return err
 	}
 	s.observe(live)
-	if err := s.readDeployment(ctx, job); err != nil {
-		return err
-	}
-	if err := s.readAllocationIDs(ctx, job); err != nil {
+	if err := cmp.Or(s.readOutcome(ctx, job, live), s.readDeployment(ctx, job), s.readAllocationIDs(ctx, job)); err != nil {
 		return err
 	}
 	return s.save(ctx, d)
@@ -53,8 +55,8 @@ func read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 
 // findDrift compares live with the job that was applied. The digest decides, and Nomad's short
 // history only supplies the words.
-func (s *state) findDrift(ctx context.Context, job handle.Job, live *handle.Stored) error {
-	if s.Drift = ""; s.intact(live) {
+func (s *state) findDrift(ctx context.Context, job nomadjob.Job, live *document.Stored) error {
+	if s.Drift = ""; s.prior().Holds(live) {
 		s.accept(live)
 		return nil
 	}
@@ -66,8 +68,12 @@ func (s *state) findDrift(ctx context.Context, job handle.Job, live *handle.Stor
 	if *live.Stop {
 		changes = []string{"stopped"}
 	}
-	if applied := slices.IndexFunc(versions, s.intact); applied >= 0 {
-		if changes = document.Changes(s.essence(versions[applied]), s.essence(live)); len(changes) == 0 {
+	if applied := slices.IndexFunc(versions, s.prior().Holds); applied >= 0 {
+		changes = nil
+		for _, change := range document.Changes(s.essence(versions[applied]), s.essence(live)) {
+			changes = append(changes, explain.Drift(change))
+		}
+		if changes = slices.Compact(changes); len(changes) == 0 {
 			s.accept(live)
 			return nil
 		}
@@ -86,7 +92,7 @@ func (s state) followsDeployment() bool {
 	return s.DeploymentID != "" && !await.Finished(s.DeploymentStatus)
 }
 
-func (s *state) readDeployment(ctx context.Context, job handle.Job) error {
+func (s *state) readDeployment(ctx context.Context, job nomadjob.Job) error {
 	if !s.followsDeployment() {
 		return nil
 	}

@@ -2,38 +2,37 @@ package job
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
 
-// answer is a reply of Nomad that a context carries to read, which then need not ask again.
-type answer struct {
-	live *handle.Stored
-	err  error
-}
-
-type answerKey struct{}
-
-// Revision returns a job's present revision, as host.Host.Settled means it, or "" if there is none.
-// A read under the returned context uses the same answer.
-func Revision(ctx context.Context, c *client.Client, job host.Object) (string, context.Context) {
-	live, err := handle.Job{Client: c, ID: job.ID, Namespace: job.Namespace, Region: job.Region}.Find(ctx)
-	ctx = context.WithValue(ctx, answerKey{}, answer{live, err})
-	if live == nil {
-		return "", ctx
+// revision is host.Traits.Revision. If it is not the stored one, a read follows, which need not ask again.
+func (j *jobs) revision(ctx context.Context, meta any, object host.Object, stored string) (string, error) {
+	job := nomadjob.Job{Client: client.From(meta), ID: object.ID, Namespace: object.Namespace, Region: object.Region}
+	live, err := job.Find(ctx)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s %q: %w", kind, job.ID, err)
 	}
-	var now state
-	now.observe(live)
-	return now.digestOfObserved(), ctx
+	var revision string
+	if live != nil {
+		var now state
+		now.observe(live)
+		revision = now.digestOfObserved()
+	}
+	if revision != stored {
+		j.justRead.Store(job, live)
+	}
+	return revision, nil
 }
 
-func findOnce(ctx context.Context, job handle.Job) (*handle.Stored, error) {
-	if earlier, ok := ctx.Value(answerKey{}).(answer); ok {
-		return earlier.live, earlier.err
+func (j *jobs) find(ctx context.Context, job nomadjob.Job) (*document.Stored, error) {
+	if live, ok := j.justRead.LoadAndDelete(job); ok {
+		return live.(*document.Stored), nil
 	}
 	return job.Find(ctx)
 }
@@ -41,7 +40,7 @@ func findOnce(ctx context.Context, job handle.Job) (*handle.Stored, error) {
 // revision is empty when read has more to do than observe the job: to look for drift, or to read
 // something else.
 func (s state) revision() string {
-	if s.ModifyIndex != strconv.FormatUint(s.record.Index, 10) || s.followsDeployment() || s.ReadAllocationIDs {
+	if s.ModifyIndex != strconv.FormatUint(s.record.Index, 10) || s.followsDeployment() || s.ReadAllocationIDs || s.awaitsOutcome() {
 		return ""
 	}
 	return s.digestOfObserved()

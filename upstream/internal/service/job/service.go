@@ -1,8 +1,8 @@
-// Package job runs Nomad jobs: the Job and JobDispatch resources, and the functions that read jobs.
+// Package job is the Job resource, and the functions that read jobs.
 //
-// A Job goes from its inputs to a desired job (desired.go), which is compared with the live one to
-// choose a step (decide.go). A preview prints that step (preview.go) and an update takes it
-// (apply.go), so the two agree. What a later run must know is kept in one output (record.go).
+// Diff, preview, create and update take the same first steps: inputs (inputs.go), the job that they
+// ask for (want.go), the live job, and a decision (situation.go, package plan). Then diff.go plans the
+// outputs, preview.go prints, and apply.go registers, waits and stores the state (state.go).
 package job
 
 import (
@@ -11,10 +11,10 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 )
 
-// Service returns the job resources and data sources.
+// Service returns the job resource and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources: map[string]*schema.Resource{"nomad_job": resource(), "nomad_job_dispatch": dispatchResource()},
+		Resources: map[string]crud.Definition{"nomad_job": resource()},
 		DataSources: map[string]*schema.Resource{
 			"nomad_job": lookup(), "nomad_jobs": list(), "nomad_job_parser": parser(),
 		},

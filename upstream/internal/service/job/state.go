@@ -12,14 +12,16 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/await"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/handle"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
 )
 
 // progressAttributes are the outputs that only the resource has.
 func progressAttributes() attr.Schema {
-	return attr.Schema{
+	return attr.Join(planAttributes(), attr.Schema{
 		"modify_index":  attr.String("The Raft index at which the job's definition last changed.", attr.Computed),
 		"deployment_id": attr.String("The ID of the deployment that the last update waited for, if any.", attr.Computed),
 		"deployment_status": attr.String("The status of that deployment. It is empty when the update did not wait.",
@@ -28,8 +30,8 @@ func progressAttributes() attr.Schema {
 			attr.Computed, attr.Deprecated(useGetAllocations)),
 		"drift": attr.String("Why the next update has work to do although the program is unchanged: what a refresh "+
 			"found changed, or that the last rollout did not finish. It is empty otherwise.", attr.Computed),
-		"applied": attr.String("The provider's own notes on what it last registered. Their form may change.", attr.Computed),
-	}
+		"applied": attr.String("A value that changes when an update has applied something new. Its form may change.", attr.Computed),
+	})
 }
 
 // state is everything that is stored for a job.
@@ -44,19 +46,19 @@ type state struct {
 	Applied          string   `tf:"applied"`
 
 	id     string
-	record record
+	record plan.Record
 }
 
 // storedAttributes are those that save writes: inputs keep the exact form that the program gave.
-var storedAttributes = func() attr.Schema {
+func storedAttributes() attr.Schema {
 	in := inputAttributes()
 	return attr.Join(summaryAttributes(), progressAttributes(), attr.Schema{"namespace": in["namespace"], "region": in["region"]})
-}()
+}
 
 // loadState returns what the last run stored.
 func loadState(id string, d codec.Source) state {
 	s := codec.Prior[state](d)
-	s.id, s.record = id, decodeRecord(s.Applied)
+	s.id, s.record = id, plan.DecodeRecord(s.Applied)
 	if s.Applied == "" {
 		// pulumi-nomad stored no record, only the index of the job that it last saw.
 		s.record.Index, _ = strconv.ParseUint(s.ModifyIndex, 10, 64)
@@ -65,49 +67,65 @@ func loadState(id string, d codec.Source) state {
 }
 
 func (s state) save(ctx context.Context, d *schema.ResourceData) error {
-	s.Applied = s.record.encode()
+	s.Applied = s.record.Encode()
 	if s.Drift == "" && s.record.Pending {
 		s.Drift = unfinished
 	}
-	// These are the ways in which differ finds work in unchanged inputs.
-	if s.Drift == "" && !s.RerunIfDead && !value(s.HCL2).AllowFS && s.record.Left == "" {
-		host.From(ctx).Settled(s.revision())
+	// With any of these, worthALook can find work in unchanged inputs.
+	if s.Drift == "" && !s.RerunIfDead && !s.readsFiles() {
+		host.From(ctx).UpToDate(s.revision())
 	}
-	d.SetId(s.id)
-	return codec.Encode(d, storedAttributes, s)
+	crud.SetID(d, s.id)
+	return codec.Encode(d, storedAttributes(), s)
 }
 
 const unfinished = "the last rollout did not finish"
 
-func (s state) job(c *client.Client) handle.Job {
-	return handle.Job{Client: c, ID: s.id, Namespace: s.Namespace, Region: s.Region}
+func (s state) job(c *client.Client) nomadjob.Job {
+	return nomadjob.Job{Client: c, ID: s.id, Namespace: s.Namespace, Region: s.Region}
 }
 
 // observe takes over the outputs of a stored job.
-func (s *state) observe(live *handle.Stored) {
+func (s *state) observe(live *document.Stored) {
 	s.summary = summarize(live.Job)
 	s.Namespace, s.Region = value(live.Namespace), value(live.Region)
 	s.ModifyIndex = strconv.FormatUint(*live.JobModifyIndex, 10)
 }
 
 // accept makes live the job that later ones are compared with.
-func (s *state) accept(live *handle.Stored) {
+func (s *state) accept(live *document.Stored) {
 	s.record.Index, s.record.Stored = *live.JobModifyIndex, document.Digest(s.essence(live))
 }
 
-// intact reports whether live is the job that was accepted, floating values apart.
-func (s state) intact(live *handle.Stored) bool {
-	return *live.JobModifyIndex == s.record.Index || document.Digest(s.essence(live)) == s.record.Stored
-}
-
-func (s state) essence(live *handle.Stored) document.Object {
+func (s state) essence(live *document.Stored) document.Object {
 	return document.Essence(live.Document, s.floating(s.record.Autoscaled))
 }
 
-// doneForGood reports whether runOnce keeps the job from running again when Nomad no longer has it.
-// Nomad collects only dead jobs, and never a periodic or parameterized one that was not stopped.
-func (s state) doneForGood() bool {
-	return s.RunOnce && await.IsBatch(s.Type) && !s.record.Template && s.Periodic == nil && !s.record.Pending && s.Drift == ""
+// prior returns the state as plan.Decide takes it.
+func (s state) prior() plan.Prior {
+	return plan.Prior{
+		Record: s.record, Address: addressOf(s.job(nil)), Floating: s.floating(s.record.Autoscaled), Triggers: s.Triggers,
+		IsBatch: await.IsBatch(s.Type) && !s.record.Template && s.Periodic == nil, Drifted: s.Drift != "", MayStop: s.DeregisterOnDestroy,
+	}
+}
+
+// incarnation tells a job from an earlier or later one of the same name.
+func (s state) incarnation() [4]any { return [4]any{s.Region, s.Namespace, s.id, s.CreateIndex} }
+
+// awaitsOutcome tells whether runOnce has yet to learn how the job's run ends. Where an older plugin
+// noted nothing, a wait for completion that did not fail is a success.
+func (s state) awaitsOutcome() bool {
+	return s.RunOnce && s.prior().IsBatch && !s.record.Succeeded && (s.record.Unproven || s.Detach || s.goal().StopAtStart)
+}
+
+// readOutcome notes how the run of a job that nobody waited for has ended, while Nomad still knows.
+func (s *state) readOutcome(ctx context.Context, job nomadjob.Job, live *document.Stored) error {
+	if !s.awaitsOutcome() || !s.prior().Holds(live) {
+		return nil
+	}
+	succeeded, err := await.Succeeded(ctx, job, live)
+	s.record.Succeeded, s.record.Unproven = succeeded, !succeeded
+	return err
 }
 
 // isDead leaves out a job that is scaled to nothing, which Nomad calls dead too.
@@ -115,7 +133,7 @@ func (s summary) isDead() bool {
 	return s.Status == "dead" && slices.ContainsFunc(s.Groups, func(g group) bool { return g.Count > 0 })
 }
 
-func (s *state) readAllocationIDs(ctx context.Context, job handle.Job) error {
+func (s *state) readAllocationIDs(ctx context.Context, job nomadjob.Job) error {
 	if s.AllocationIDs = nil; !s.ReadAllocationIDs {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
@@ -16,7 +17,7 @@ import (
 // Service returns the package's resource and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources:   map[string]*schema.Resource{"nomad_namespace": resource()},
+		Resources:   map[string]crud.Definition{"nomad_namespace": resource()},
 		DataSources: map[string]*schema.Resource{"nomad_namespace": lookup(), "nomad_namespaces": list()},
 	}
 }
@@ -143,8 +144,10 @@ func fromAPI(namespace api.Namespace) model {
 
 const endpoint = "/v1/namespace"
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: "namespace",
 		Description: "A namespace, which separates the jobs, variables and volumes of one team or environment " +
 			"from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.",

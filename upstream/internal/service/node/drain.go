@@ -35,7 +35,7 @@ type drainModel struct {
 	NodePool         string `tf:"node_pool"`
 }
 
-func drainResource() *schema.Resource {
+func drainResource() crud.Definition {
 	resource := crud.Resource[drainModel]{
 		Kind: "node drain",
 		Description: "Ties a node's work to the life of its machine. Creating it waits until the node is ready, and deleting it " +

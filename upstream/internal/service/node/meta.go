@@ -29,8 +29,10 @@ type metaModel struct {
 	Meta map[string]string `tf:"meta"`
 }
 
-func metaResource() *schema.Resource {
+func metaResource() crud.Definition {
 	return crud.Resource[metaModel]{
+		Traits: host.Traits{HoldsParts: true},
+
 		Kind: "node metadata",
 		Description: "Dynamic metadata of a node, which jobs can name in constraints as `${meta.<key>}`. " +
 			"It manages the keys that it declares and no others, so several can share a node.",

@@ -21,7 +21,7 @@ import (
 // Service returns the package's resources and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources: map[string]*schema.Resource{"nomad_node_drain": drainResource(), "nomad_node_meta": metaResource()},
+		Resources: map[string]crud.Definition{"nomad_node_drain": drainResource(), "nomad_node_meta": metaResource()},
 		DataSources: map[string]*schema.Resource{
 			"nomad_node": lookup(), "nomad_nodes": list(), "nomad_datacenters": datacenterList(),
 		},

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
@@ -18,7 +19,7 @@ import (
 // Service returns the package's resource and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources:   map[string]*schema.Resource{"nomad_node_pool": resource()},
+		Resources:   map[string]crud.Definition{"nomad_node_pool": resource()},
 		DataSources: map[string]*schema.Resource{"nomad_node_pool": lookup(), "nomad_node_pools": list()},
 	}
 }
@@ -90,8 +91,10 @@ func fromAPI(pool api.NodePool) model {
 	return m
 }
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: kind,
 		Description: "A node pool: a group of clients that jobs are placed in together. The built-in pools " +
 			"`default` and `all` can be named, but never change or go.",

@@ -8,21 +8,23 @@ import (
 	"slices"
 
 	"github.com/hashicorp/nomad/api"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 )
 
 // Service returns the package's resource.
 func Service() crud.Service {
-	return crud.Service{Resources: map[string]*schema.Resource{"nomad_quota_specification": resource()}}
+	return crud.Service{Resources: map[string]crud.Definition{"nomad_quota_specification": resource()}}
 }
 
 const endpoint = "/v1/quota"
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
+		Traits: host.Traits{Federated: true},
+
 		Kind: "quota specification",
 		Description: "A quota specification, which limits the resources of the namespaces that name it in their " +
 			"`quota`. Needs Nomad Enterprise.",

@@ -24,7 +24,7 @@ import (
 // Service returns the package's resource and data source.
 func Service() crud.Service {
 	return crud.Service{
-		Resources:   map[string]*schema.Resource{"nomad_scheduler_config": resource()},
+		Resources:   map[string]crud.Definition{"nomad_scheduler_config": resource()},
 		DataSources: map[string]*schema.Resource{"nomad_scheduler_config": lookup()},
 	}
 }
@@ -109,7 +109,7 @@ func (m model) declared() map[string]any {
 	return fields
 }
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
 		Kind: kind,
 		Description: "The scheduler settings of the provider's region. Every region has them, so creating the resource " +

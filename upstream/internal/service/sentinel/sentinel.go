@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/hashicorp/nomad/api"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
@@ -14,7 +14,7 @@ import (
 
 // Service returns the package's resource.
 func Service() crud.Service {
-	return crud.Service{Resources: map[string]*schema.Resource{"nomad_sentinel_policy": resource()}}
+	return crud.Service{Resources: map[string]crud.Definition{"nomad_sentinel_policy": resource()}}
 }
 
 const endpoint = "/v1/sentinel/policy"
@@ -46,8 +46,10 @@ func (m model) toAPI() api.SentinelPolicy {
 	}
 }
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
+		Traits: host.Traits{Federated: true},
+
 		Kind:        "Sentinel policy",
 		Description: "A Sentinel policy, which judges each job or volume as it is submitted. Needs Nomad Enterprise.",
 		Schema:      attributes(),

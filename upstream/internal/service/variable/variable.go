@@ -22,7 +22,7 @@ import (
 // Service returns the package's resource and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources:   map[string]*schema.Resource{"nomad_variable": resource()},
+		Resources:   map[string]crud.Definition{"nomad_variable": resource()},
 		DataSources: map[string]*schema.Resource{"nomad_variable": lookup(), "nomad_variables": list()},
 	}
 }
@@ -89,7 +89,7 @@ func (l location) get(ctx context.Context, c *client.Client) (model, error) {
 	return model{Path: l.path, Namespace: l.namespace, Items: live.Items, ModifyIndex: live.ModifyIndex}, err
 }
 
-func resource() *schema.Resource {
+func resource() crud.Definition {
 	return crud.Resource[model]{
 		Kind:        kind,
 		Description: "A variable: keys and values that Nomad stores encrypted, and that tasks read in their templates.",

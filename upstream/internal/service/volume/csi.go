@@ -27,8 +27,10 @@ type csiKind struct {
 	makesStorage bool
 }
 
-func (k csiKind) build(description, deprecation string) *schema.Resource {
+func (k csiKind) build(description, deprecation string) crud.Definition {
 	return crud.Resource[csiModel]{
+		Traits: host.Traits{SameObjectAs: "nomad_csi_volume"},
+
 		Kind:        "CSI volume",
 		Description: description,
 		Deprecation: deprecation,
@@ -211,7 +213,7 @@ func previewCSIUpdate(ctx context.Context, c *client.Client, d *schema.ResourceD
 		"mount_options", "secrets", "secrets_wo_version", "context")) == 0 {
 		return nil
 	}
-	live, err := getCSI(withoutRetries(ctx), c, d.Id(), want.Namespace)
+	live, err := getCSI(withoutRetries(ctx), c, crud.ID(d), want.Namespace)
 	if err != nil {
 		return want.check(0)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 )
 
 var csiAccessModes = []string{
@@ -15,7 +16,7 @@ var csiAccessModes = []string{
 	"multi-node-reader-only", "multi-node-single-writer", "multi-node-multi-writer",
 }
 
-func csiVolume() *schema.Resource {
+func csiVolume() crud.Definition {
 	return csiKind{
 		makesStorage: true,
 		attributes: attr.Join(createdAttributes(), rangeInputs(), csiSizeOutputs(), attr.Schema{
@@ -25,18 +26,18 @@ func csiVolume() *schema.Resource {
 	}.build("A volume that a CSI plugin makes and Nomad registers. Deleting it deletes its data.", "")
 }
 
-func csiRegistration() *schema.Resource {
+func csiRegistration() crud.Definition {
 	return csiKind{attributes: attr.Join(registeredAttributes(), rangeInputs(), csiSizeOutputs())}.
 		build("Registers storage that already exists as a CSI volume. Deleting it leaves the data as it is.", "")
 }
 
-func externalVolume() *schema.Resource {
+func externalVolume() crud.Definition {
 	return csiKind{makesStorage: true, attributes: attr.Join(createdAttributes(), rangeInputs(), typeAttribute())}.build(
 		"The older form of `CsiVolume`: a volume that a CSI plugin makes. Deleting it deletes its data.",
 		"ExternalVolume is deprecated: use CsiVolume, which takes over a volume with the same ID and settings.")
 }
 
-func legacyVolume() *schema.Resource {
+func legacyVolume() crud.Definition {
 	attributes := attr.Join(registeredAttributes(), typeAttribute(),
 		capabilityAttributes(csiAccessModes, attr.Deprecated("Use capabilities."), attr.ConflictsWith("capability")))
 	attributes["capability"].ConflictsWith = []string{"access_mode", "attachment_mode"}

@@ -32,8 +32,10 @@ type hostKind struct {
 	makesStorage bool
 }
 
-func (k hostKind) build(description string) *schema.Resource {
+func (k hostKind) build(description string) crud.Definition {
 	return crud.Resource[hostModel]{
+		Traits: host.Traits{SameObjectAs: "nomad_dynamic_host_volume"},
+
 		Kind:        "host volume",
 		Description: description,
 		Schema:      k.attributes,

@@ -18,13 +18,13 @@ var hostAccessModes = []string{
 
 const defaultOperator = "="
 
-func hostVolume() *schema.Resource {
+func hostVolume() crud.Definition {
 	return hostKind{makesStorage: true, attributes: attr.Join(madeHostAttributes(), overrideAttribute())}.build(
 		"A volume that a host volume plugin, such as the built-in `mkdir`, makes on one node. Deleting it deletes its data. " +
 			"Needs Nomad 1.10.")
 }
 
-func hostRegistration() *schema.Resource {
+func hostRegistration() crud.Definition {
 	return hostKind{attributes: attr.Join(hostAttributes(), overrideAttribute(), attr.Schema{
 		"node_id":    attr.String("The ID of the node that has the path.", attr.UUID, attr.Required, attr.Replaces),
 		"host_path":  attr.String("The path on the node, which must exist.", attr.Required),

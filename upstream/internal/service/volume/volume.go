@@ -23,7 +23,7 @@ const timeout = 10 * time.Minute
 // Service returns the package's resources and data sources.
 func Service() crud.Service {
 	return crud.Service{
-		Resources: map[string]*schema.Resource{
+		Resources: map[string]crud.Definition{
 			"nomad_csi_volume":                       csiVolume(),
 			"nomad_csi_volume_registration":          csiRegistration(),
 			"nomad_external_volume":                  externalVolume(),

@@ -13,9 +13,11 @@ import io.github.puluminomad.nomad.inputs.JobState;
 import io.github.puluminomad.nomad.outputs.JobConstraint;
 import io.github.puluminomad.nomad.outputs.JobHcl2;
 import io.github.puluminomad.nomad.outputs.JobPeriodicConfig;
+import io.github.puluminomad.nomad.outputs.JobPlannedGroup;
 import io.github.puluminomad.nomad.outputs.JobSpec;
 import io.github.puluminomad.nomad.outputs.JobTaskGroup;
 import io.github.puluminomad.nomad.outputs.JobUpdateStrategy;
+import io.github.puluminomad.nomad.outputs.JobVersionTag;
 import java.lang.Boolean;
 import java.lang.Integer;
 import java.lang.String;
@@ -132,14 +134,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.allocationIds;
     }
     /**
-     * The provider&#39;s own notes on what it last registered. Their form may change.
+     * A value that changes when an update has applied something new. Its form may change.
      * 
      */
     @Export(name="applied", refs={String.class}, tree="[0]")
     private Output<String> applied;
 
     /**
-     * @return The provider&#39;s own notes on what it last registered. Their form may change.
+     * @return A value that changes when an update has applied something new. Its form may change.
      * 
      */
     public Output<String> applied() {
@@ -304,6 +306,34 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.drift;
     }
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    @Export(name="evalPriority", refs={Integer.class}, tree="[0]")
+    private Output</* @Nullable */ Integer> evalPriority;
+
+    /**
+     * @return The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    public Output<Optional<Integer>> evalPriority() {
+        return Codegen.optional(this.evalPriority);
+    }
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    @Export(name="failPreviewOns", refs={List.class,String.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<String>> failPreviewOns;
+
+    /**
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    public Output<Optional<List<String>>> failPreviewOns() {
+        return Codegen.optional(this.failPreviewOns);
+    }
+    /**
      * How an HCL `jobspec` is evaluated.
      * 
      */
@@ -402,6 +432,20 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.namespace;
     }
     /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    @Export(name="noShutdownDelay", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> noShutdownDelay;
+
+    /**
+     * @return Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    public Output<Optional<Boolean>> noShutdownDelay() {
+        return Codegen.optional(this.noShutdownDelay);
+    }
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      * 
      */
@@ -428,6 +472,20 @@ public class Job extends com.pulumi.resources.CustomResource {
      */
     public Output<List<JobPeriodicConfig>> periodicConfigs() {
         return this.periodicConfigs;
+    }
+    /**
+     * In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+     * 
+     */
+    @Export(name="plannedGroups", refs={List.class,JobPlannedGroup.class}, tree="[0,1]")
+    private Output<List<JobPlannedGroup>> plannedGroups;
+
+    /**
+     * @return In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+     * 
+     */
+    public Output<List<JobPlannedGroup>> plannedGroups() {
+        return this.plannedGroups;
     }
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -546,14 +604,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.rerunIfDead);
     }
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     @Export(name="runOnce", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> runOnce;
 
     /**
-     * @return Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     public Output<Optional<Boolean>> runOnce() {
@@ -744,6 +802,20 @@ public class Job extends com.pulumi.resources.CustomResource {
      */
     public Output<Integer> version() {
         return this.version;
+    }
+    /**
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    @Export(name="versionTag", refs={JobVersionTag.class}, tree="[0]")
+    private Output</* @Nullable */ JobVersionTag> versionTag;
+
+    /**
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    public Output<Optional<JobVersionTag>> versionTag() {
+        return Codegen.optional(this.versionTag);
     }
     /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.

@@ -7,8 +7,11 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import io.github.puluminomad.nomad.inputs.JobHcl2Args;
 import io.github.puluminomad.nomad.inputs.JobSpecArgs;
+import io.github.puluminomad.nomad.inputs.JobVersionTagArgs;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -103,6 +106,36 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    @Import(name="evalPriority")
+    private @Nullable Output<Integer> evalPriority;
+
+    /**
+     * @return The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    public Optional<Output<Integer>> evalPriority() {
+        return Optional.ofNullable(this.evalPriority);
+    }
+
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    @Import(name="failPreviewOns")
+    private @Nullable Output<List<String>> failPreviewOns;
+
+    /**
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    public Optional<Output<List<String>>> failPreviewOns() {
+        return Optional.ofNullable(this.failPreviewOns);
+    }
+
+    /**
      * How an HCL `jobspec` is evaluated.
      * 
      */
@@ -175,6 +208,21 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<String>> namespace() {
         return Optional.ofNullable(this.namespace);
+    }
+
+    /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    @Import(name="noShutdownDelay")
+    private @Nullable Output<Boolean> noShutdownDelay;
+
+    /**
+     * @return Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    public Optional<Output<Boolean>> noShutdownDelay() {
+        return Optional.ofNullable(this.noShutdownDelay);
     }
 
     /**
@@ -291,14 +339,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     @Import(name="runOnce")
     private @Nullable Output<Boolean> runOnce;
 
     /**
-     * @return Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     public Optional<Output<Boolean>> runOnce() {
@@ -374,6 +422,21 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    @Import(name="versionTag")
+    private @Nullable Output<JobVersionTagArgs> versionTag;
+
+    /**
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    public Optional<Output<JobVersionTagArgs>> versionTag() {
+        return Optional.ofNullable(this.versionTag);
+    }
+
+    /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      * 
      */
@@ -396,11 +459,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         this.deregisterOnDestroy = $.deregisterOnDestroy;
         this.deregisterOnIdChange = $.deregisterOnIdChange;
         this.detach = $.detach;
+        this.evalPriority = $.evalPriority;
+        this.failPreviewOns = $.failPreviewOns;
         this.hcl2 = $.hcl2;
         this.jobspec = $.jobspec;
         this.json = $.json;
         this.keepChildren = $.keepChildren;
         this.namespace = $.namespace;
+        this.noShutdownDelay = $.noShutdownDelay;
         this.policyOverride = $.policyOverride;
         this.preserveCounts = $.preserveCounts;
         this.preserveResources = $.preserveResources;
@@ -413,6 +479,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         this.storeSource = $.storeSource;
         this.triggers = $.triggers;
         this.vaultToken = $.vaultToken;
+        this.versionTag = $.versionTag;
         this.waitFor = $.waitFor;
     }
 
@@ -548,6 +615,58 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param evalPriority The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(@Nullable Output<Integer> evalPriority) {
+            $.evalPriority = evalPriority;
+            return this;
+        }
+
+        /**
+         * @param evalPriority The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(Integer evalPriority) {
+            return evalPriority(Output.of(evalPriority));
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(@Nullable Output<List<String>> failPreviewOns) {
+            $.failPreviewOns = failPreviewOns;
+            return this;
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(List<String> failPreviewOns) {
+            return failPreviewOns(Output.of(failPreviewOns));
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(String... failPreviewOns) {
+            return failPreviewOns(List.of(failPreviewOns));
+        }
+
+        /**
          * @param hcl2 How an HCL `jobspec` is evaluated.
          * 
          * @return builder
@@ -650,6 +769,27 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder namespace(String namespace) {
             return namespace(Output.of(namespace));
+        }
+
+        /**
+         * @param noShutdownDelay Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(@Nullable Output<Boolean> noShutdownDelay) {
+            $.noShutdownDelay = noShutdownDelay;
+            return this;
+        }
+
+        /**
+         * @param noShutdownDelay Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(Boolean noShutdownDelay) {
+            return noShutdownDelay(Output.of(noShutdownDelay));
         }
 
         /**
@@ -808,7 +948,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
          * 
          * @return builder
          * 
@@ -819,7 +959,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
          * 
          * @return builder
          * 
@@ -918,6 +1058,27 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         @Deprecated /* Nomad 1.10 dropped Vault tokens in jobs. Use workload identities. */
         public Builder vaultToken(String vaultToken) {
             return vaultToken(Output.of(vaultToken));
+        }
+
+        /**
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(@Nullable Output<JobVersionTagArgs> versionTag) {
+            $.versionTag = versionTag;
+            return this;
+        }
+
+        /**
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(JobVersionTagArgs versionTag) {
+            return versionTag(Output.of(versionTag));
         }
 
         /**

@@ -7,6 +7,7 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import java.lang.Boolean;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,6 +49,21 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     * 
+     */
+    @Import(name="varFiles")
+    private @Nullable Output<List<String>> varFiles;
+
+    /**
+     * @return Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     * 
+     */
+    public Optional<Output<List<String>>> varFiles() {
+        return Optional.ofNullable(this.varFiles);
+    }
+
+    /**
      * Values for the job&#39;s variables, each read as `nomad job run -var` reads it.
      * 
      */
@@ -67,6 +83,7 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
     private JobHcl2Args(JobHcl2Args $) {
         this.allowFs = $.allowFs;
         this.baseDir = $.baseDir;
+        this.varFiles = $.varFiles;
         this.vars = $.vars;
     }
 
@@ -128,6 +145,37 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
          */
         public Builder baseDir(String baseDir) {
             return baseDir(Output.of(baseDir));
+        }
+
+        /**
+         * @param varFiles Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder varFiles(@Nullable Output<List<String>> varFiles) {
+            $.varFiles = varFiles;
+            return this;
+        }
+
+        /**
+         * @param varFiles Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder varFiles(List<String> varFiles) {
+            return varFiles(Output.of(varFiles));
+        }
+
+        /**
+         * @param varFiles Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder varFiles(String... varFiles) {
+            return varFiles(List.of(varFiles));
         }
 
         /**

@@ -8,9 +8,11 @@ import com.pulumi.core.annotations.Import;
 import io.github.puluminomad.nomad.inputs.JobConstraintArgs;
 import io.github.puluminomad.nomad.inputs.JobHcl2Args;
 import io.github.puluminomad.nomad.inputs.JobPeriodicConfigArgs;
+import io.github.puluminomad.nomad.inputs.JobPlannedGroupArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecArgs;
 import io.github.puluminomad.nomad.inputs.JobTaskGroupArgs;
 import io.github.puluminomad.nomad.inputs.JobUpdateStrategyArgs;
+import io.github.puluminomad.nomad.inputs.JobVersionTagArgs;
 import java.lang.Boolean;
 import java.lang.Integer;
 import java.lang.String;
@@ -64,14 +66,14 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The provider&#39;s own notes on what it last registered. Their form may change.
+     * A value that changes when an update has applied something new. Its form may change.
      * 
      */
     @Import(name="applied")
     private @Nullable Output<String> applied;
 
     /**
-     * @return The provider&#39;s own notes on what it last registered. Their form may change.
+     * @return A value that changes when an update has applied something new. Its form may change.
      * 
      */
     public Optional<Output<String>> applied() {
@@ -252,6 +254,36 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    @Import(name="evalPriority")
+    private @Nullable Output<Integer> evalPriority;
+
+    /**
+     * @return The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    public Optional<Output<Integer>> evalPriority() {
+        return Optional.ofNullable(this.evalPriority);
+    }
+
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    @Import(name="failPreviewOns")
+    private @Nullable Output<List<String>> failPreviewOns;
+
+    /**
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * 
+     */
+    public Optional<Output<List<String>>> failPreviewOns() {
+        return Optional.ofNullable(this.failPreviewOns);
+    }
+
+    /**
      * How an HCL `jobspec` is evaluated.
      * 
      */
@@ -357,6 +389,21 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    @Import(name="noShutdownDelay")
+    private @Nullable Output<Boolean> noShutdownDelay;
+
+    /**
+     * @return Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    public Optional<Output<Boolean>> noShutdownDelay() {
+        return Optional.ofNullable(this.noShutdownDelay);
+    }
+
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      * 
      */
@@ -384,6 +431,21 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<List<JobPeriodicConfigArgs>>> periodicConfigs() {
         return Optional.ofNullable(this.periodicConfigs);
+    }
+
+    /**
+     * In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+     * 
+     */
+    @Import(name="plannedGroups")
+    private @Nullable Output<List<JobPlannedGroupArgs>> plannedGroups;
+
+    /**
+     * @return In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+     * 
+     */
+    public Optional<Output<List<JobPlannedGroupArgs>>> plannedGroups() {
+        return Optional.ofNullable(this.plannedGroups);
     }
 
     /**
@@ -515,14 +577,14 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     @Import(name="runOnce")
     private @Nullable Output<Boolean> runOnce;
 
     /**
-     * @return Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      * 
      */
     public Optional<Output<Boolean>> runOnce() {
@@ -733,6 +795,21 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    @Import(name="versionTag")
+    private @Nullable Output<JobVersionTagArgs> versionTag;
+
+    /**
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * 
+     */
+    public Optional<Output<JobVersionTagArgs>> versionTag() {
+        return Optional.ofNullable(this.versionTag);
+    }
+
+    /**
      * What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      * 
      */
@@ -764,6 +841,8 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.deregisterOnIdChange = $.deregisterOnIdChange;
         this.detach = $.detach;
         this.drift = $.drift;
+        this.evalPriority = $.evalPriority;
+        this.failPreviewOns = $.failPreviewOns;
         this.hcl2 = $.hcl2;
         this.jobspec = $.jobspec;
         this.json = $.json;
@@ -771,8 +850,10 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.modifyIndex = $.modifyIndex;
         this.name = $.name;
         this.namespace = $.namespace;
+        this.noShutdownDelay = $.noShutdownDelay;
         this.parentId = $.parentId;
         this.periodicConfigs = $.periodicConfigs;
+        this.plannedGroups = $.plannedGroups;
         this.policyOverride = $.policyOverride;
         this.preserveCounts = $.preserveCounts;
         this.preserveResources = $.preserveResources;
@@ -795,6 +876,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.updateStrategies = $.updateStrategies;
         this.vaultToken = $.vaultToken;
         this.version = $.version;
+        this.versionTag = $.versionTag;
         this.waitFor = $.waitFor;
     }
 
@@ -881,7 +963,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param applied The provider&#39;s own notes on what it last registered. Their form may change.
+         * @param applied A value that changes when an update has applied something new. Its form may change.
          * 
          * @return builder
          * 
@@ -892,7 +974,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param applied The provider&#39;s own notes on what it last registered. Their form may change.
+         * @param applied A value that changes when an update has applied something new. Its form may change.
          * 
          * @return builder
          * 
@@ -1161,6 +1243,58 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param evalPriority The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(@Nullable Output<Integer> evalPriority) {
+            $.evalPriority = evalPriority;
+            return this;
+        }
+
+        /**
+         * @param evalPriority The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(Integer evalPriority) {
+            return evalPriority(Output.of(evalPriority));
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(@Nullable Output<List<String>> failPreviewOns) {
+            $.failPreviewOns = failPreviewOns;
+            return this;
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(List<String> failPreviewOns) {
+            return failPreviewOns(Output.of(failPreviewOns));
+        }
+
+        /**
+         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOns(String... failPreviewOns) {
+            return failPreviewOns(List.of(failPreviewOns));
+        }
+
+        /**
          * @param hcl2 How an HCL `jobspec` is evaluated.
          * 
          * @return builder
@@ -1308,6 +1442,27 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param noShutdownDelay Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(@Nullable Output<Boolean> noShutdownDelay) {
+            $.noShutdownDelay = noShutdownDelay;
+            return this;
+        }
+
+        /**
+         * @param noShutdownDelay Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(Boolean noShutdownDelay) {
+            return noShutdownDelay(Output.of(noShutdownDelay));
+        }
+
+        /**
          * @param parentId The ID of the periodic or parameterized job that launched this one.
          * 
          * @return builder
@@ -1357,6 +1512,37 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder periodicConfigs(JobPeriodicConfigArgs... periodicConfigs) {
             return periodicConfigs(List.of(periodicConfigs));
+        }
+
+        /**
+         * @param plannedGroups In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder plannedGroups(@Nullable Output<List<JobPlannedGroupArgs>> plannedGroups) {
+            $.plannedGroups = plannedGroups;
+            return this;
+        }
+
+        /**
+         * @param plannedGroups In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder plannedGroups(List<JobPlannedGroupArgs> plannedGroups) {
+            return plannedGroups(Output.of(plannedGroups));
+        }
+
+        /**
+         * @param plannedGroups In a preview that registers the job, what becomes of each group&#39;s allocations. It is empty otherwise, and never stored.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder plannedGroups(JobPlannedGroupArgs... plannedGroups) {
+            return plannedGroups(List.of(plannedGroups));
         }
 
         /**
@@ -1536,7 +1722,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
          * 
          * @return builder
          * 
@@ -1547,7 +1733,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a completed batch or sysbatch job stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
          * 
          * @return builder
          * 
@@ -1855,6 +2041,27 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder version(Integer version) {
             return version(Output.of(version));
+        }
+
+        /**
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(@Nullable Output<JobVersionTagArgs> versionTag) {
+            $.versionTag = versionTag;
+            return this;
+        }
+
+        /**
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(JobVersionTagArgs versionTag) {
+            return versionTag(Output.of(versionTag));
         }
 
         /**

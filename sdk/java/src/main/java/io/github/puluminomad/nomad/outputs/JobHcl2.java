@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad.outputs;
 import com.pulumi.core.annotations.CustomType;
 import java.lang.Boolean;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,6 +24,11 @@ public final class JobHcl2 {
      * 
      */
     private @Nullable String baseDir;
+    /**
+     * @return Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     * 
+     */
+    private @Nullable List<String> varFiles;
     /**
      * @return Values for the job&#39;s variables, each read as `nomad job run -var` reads it.
      * 
@@ -45,6 +51,13 @@ public final class JobHcl2 {
         return Optional.ofNullable(this.baseDir);
     }
     /**
+     * @return Files of values for the job&#39;s variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
+     * 
+     */
+    public List<String> varFiles() {
+        return this.varFiles == null ? List.of() : this.varFiles;
+    }
+    /**
      * @return Values for the job&#39;s variables, each read as `nomad job run -var` reads it.
      * 
      */
@@ -63,12 +76,14 @@ public final class JobHcl2 {
     public static final class Builder {
         private @Nullable Boolean allowFs;
         private @Nullable String baseDir;
+        private @Nullable List<String> varFiles;
         private @Nullable Map<String,String> vars;
         public Builder() {}
         public Builder(JobHcl2 defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.allowFs = defaults.allowFs;
     	      this.baseDir = defaults.baseDir;
+    	      this.varFiles = defaults.varFiles;
     	      this.vars = defaults.vars;
         }
 
@@ -85,6 +100,15 @@ public final class JobHcl2 {
             return this;
         }
         @CustomType.Setter
+        public Builder varFiles(@Nullable List<String> varFiles) {
+
+            this.varFiles = varFiles;
+            return this;
+        }
+        public Builder varFiles(String... varFiles) {
+            return varFiles(List.of(varFiles));
+        }
+        @CustomType.Setter
         public Builder vars(@Nullable Map<String,String> vars) {
 
             this.vars = vars;
@@ -94,6 +118,7 @@ public final class JobHcl2 {
             final var _resultValue = new JobHcl2();
             _resultValue.allowFs = allowFs;
             _resultValue.baseDir = baseDir;
+            _resultValue.varFiles = varFiles;
             _resultValue.vars = vars;
             return _resultValue;
         }

@@ -1,0 +1,165 @@
+// Package dispatch is the JobDispatch resource.
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+)
+
+// The values of a dispatch's status.
+const (
+	runDispatched = "dispatched"
+	runStarted    = "started"
+	runComplete   = "complete"
+	runFailed     = "failed"
+)
+
+func dispatchResults() attr.Schema {
+	return attr.Schema{
+		"dispatched_job_id": attr.String("The ID of the job that Nomad launched.", attr.Computed),
+		"status": attr.String("The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.",
+			attr.Computed),
+	}
+}
+
+type dispatch struct {
+	JobID     string            `tf:"job_id"`
+	Namespace string            `tf:"namespace"`
+	Region    string            `tf:"region"`
+	Meta      map[string]string `tf:"meta"`
+	Payload   string            `tf:"payload"`
+	Detach    bool              `tf:"detach"`
+	WaitFor   string            `tf:"wait_for"`
+
+	Child  string `tf:"dispatched_job_id"`
+	Status string `tf:"status"`
+}
+
+// Service returns the dispatch resource.
+func Service() crud.Service {
+	return crud.Service{Resources: map[string]crud.Definition{"nomad_job_dispatch": {Resource: resource()}}}
+}
+
+func resource() *schema.Resource {
+	launcher := new(launcher)
+	return &schema.Resource{
+		Description: "One run of a parameterized or periodic job. It runs once, and once more for each change of what " +
+			"it is given. It records an event, so deleting it stops nothing and Nomad collecting the run is no change.",
+		Schema: attr.Join(dispatchResults(), attr.Schema{
+			"job_id":    attr.String("The ID of the parameterized or periodic job.", attr.Required, attr.Replaces),
+			"namespace": attr.String("The job's namespace. Defaults to `default`.", attr.Default(api.DefaultNamespace), attr.Replaces),
+			"region":    attr.String("The job's region. Defaults to the provider's.", attr.Replaces),
+			"meta":      attr.StringMap("Values for the meta keys that a parameterized job takes.", attr.Replaces),
+			"payload":   attr.String("The payload for a parameterized job, of at most 16 KiB.", attr.Replaces),
+			"triggers":  attr.StringMap("Any values. When they change, the job runs again.", attr.Replaces),
+			"detach": attr.Bool("Whether to return as soon as the run is launched. When false, the update waits for it, "+
+				"and fails if it does.", attr.Default(true)),
+			"wait_for": attr.String("What a wait ends at: the run's successful `completion` (the default), or its `start`.",
+				attr.OneOf(await.Completion, await.Start)),
+		}),
+		Timeouts:      &schema.ResourceTimeout{Create: new(await.DefaultTimeout), Update: new(await.DefaultTimeout)},
+		CustomizeDiff: planDispatch,
+		CreateContext: launcher.run,
+		UpdateContext: launcher.run,
+		ReadContext:   schema.NoopContext,
+		DeleteContext: schema.NoopContext,
+	}
+}
+
+// reached reports whether the run is as far as the update has to see it.
+func (r dispatch) reached() bool {
+	return r.Child != "" && (r.Detach || r.Status == runComplete || r.Status == runStarted && r.WaitFor == await.Start)
+}
+
+// planDispatch keeps a run that was not seen to succeed pending, which a refresh would otherwise end.
+func planDispatch(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	r := codec.Decode[dispatch](d)
+	if d.Id() == "" || r.reached() {
+		return nil
+	}
+	if r.Child == "" {
+		return errors.Join(d.SetNewComputed("status"), d.SetNewComputed("dispatched_job_id"))
+	}
+	return d.SetNewComputed("status")
+}
+
+// run is both create and update: an update takes up what a create left unfinished.
+func (l *launcher) run(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	r, prior := codec.Decode[dispatch](d), codec.Prior[dispatch](d)
+	r.Child, r.Status = prior.Child, prior.Status
+	parent := nomadjob.Job{Client: client.From(meta), ID: r.JobID, Namespace: r.Namespace, Region: r.Region}
+	var err error
+	if r.Child == "" {
+		ticket := d.Id()
+		r.Child, err = l.launch(ctx, r, parent, &ticket)
+		if d.SetId(ticket); err == nil {
+			r.Status = runDispatched
+		}
+	}
+	if err == nil && !r.reached() {
+		err = r.wait(ctx, parent.Sibling(r.Child))
+	}
+	return crud.Failure("run", "job", r.JobID, cmp.Or(err, codec.Encode(d, dispatchResults(), r)))
+}
+
+const neverRepeated = "A run is never repeated unasked: change triggers to run the job again"
+
+func (r *dispatch) wait(ctx context.Context, child nomadjob.Job) error {
+	version, err := child.Fetch(ctx)
+	if client.IsNotFound(err) {
+		return fmt.Errorf("%q was not seen to succeed, and Nomad no longer has it. %s", child.ID, neverRepeated)
+	}
+	if err != nil {
+		return err
+	}
+	goal := await.Goal{StopAtStart: r.WaitFor == await.Start}
+	r.teachRedactor(ctx, version)
+	outcome, err := await.Wait{Job: child, Version: version, Goal: goal}.Run(ctx)
+	switch {
+	case outcome.State == await.Failed:
+		r.Status = runFailed
+		return fmt.Errorf("%s: %w\n  %s", child.ID, err, neverRepeated)
+	case err != nil:
+		return fmt.Errorf("%s: %w", child.ID, err)
+	case goal.StopAtStart:
+		r.Status = runStarted
+	default:
+		r.Status = runComplete
+	}
+	return nil
+}
+
+// teachRedactor also suspects what the job keeps in env and templates: whether its source was a secret
+// is known only to the resource that registered it.
+func (r dispatch) teachRedactor(ctx context.Context, job *document.Stored) {
+	redactor := host.From(ctx).Redactor()
+	redactor.AddSuspects(r.Payload)
+	redactor.AddSuspects(slices.Collect(maps.Values(r.Meta))...)
+	for _, group := range job.TaskGroups {
+		for _, task := range group.Tasks {
+			redactor.AddSuspects(slices.Collect(maps.Values(task.Env))...)
+			for _, template := range task.Templates {
+				if template.EmbeddedTmpl != nil {
+					redactor.AddSuspects(*template.EmbeddedTmpl)
+				}
+			}
+		}
+	}
+}

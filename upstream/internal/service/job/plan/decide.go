@@ -1,0 +1,282 @@
+// Package plan decides what to do about a job. Diff, preview, create and update all ask Decide, which
+// is a pure function: its callers gather the facts.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+)
+
+// RunKey is the meta key that makes a job differ from itself, since Nomad does nothing for a job that
+// it already has. A change of meta rolls the allocations as the job's update block says. Only jobs
+// that have been run again have the key.
+const RunKey = "pulumi_run"
+
+// Action is what brings Nomad and the state to what the program wants.
+type Action int
+
+// The actions.
+const (
+	Nothing Action = iota
+	// Store writes only the state, and waits for the live version if the program says so.
+	Store
+	// Evaluate has the scheduler look at the live version again.
+	Evaluate
+	Register
+	// RunAgain registers the job with a new value of RunKey.
+	RunAgain
+	// Replace takes a new resource.
+	Replace
+	Refuse
+)
+
+// Decision is an action with what it takes.
+type Decision struct {
+	Action Action
+	// Reason completes "because ..." for RunAgain, and is a whole message for Refuse.
+	Reason string
+	// Job is what to register or to plan, with the floating values and Run, the value of RunKey.
+	Job document.Object
+	Run string
+	// Changes are how Job differs from the live job. While Unsure, Live.Plan may add to them.
+	Changes []document.Change
+	Unsure  bool
+	// Fixed names what Nomad cannot change in the live job, which must so be stopped and purged first.
+	Fixed string
+	// Taken says that a new resource is refused because a different job has its name.
+	Taken bool
+}
+
+// Registers tells whether the action writes the job.
+func (d Decision) Registers() bool { return d.Action == Register || d.Action == RunAgain }
+
+// Decide chooses the action. prior is nil for a new resource. It goes by what Nomad has now, so an
+// outside change is undone with or without a refresh, and never blocks.
+func Decide(want Want, prior *Prior, live Live) Decision {
+	var d Decision
+	switch {
+	case prior != nil && want.Address != prior.Address:
+		d = Decision{Action: Replace, Job: want.Job}
+	case prior == nil || prior.Unconfirmed:
+		d = decideCreate(want, live)
+	default:
+		d = decideUpdate(want, *prior, live)
+	}
+	if want.Altered && (d.Registers() || d.Action == Replace) && (prior == nil || !sameSource(want, *prior)) {
+		return d.refuse("the job file or one of its variables holds text that is not in Unicode's composed form (NFC), " +
+			"which Nomad's HCL parser would change; give the job as JSON or as a typed spec to keep the bytes, or compose the text")
+	}
+	return d
+}
+
+func (d Decision) refuse(format string, args ...any) Decision {
+	d.Action, d.Reason = Refuse, fmt.Sprintf(format, args...)
+	return d
+}
+
+func decideCreate(want Want, live Live) Decision {
+	if live.Job == nil {
+		return Decision{Action: Register, Job: withFloating(want.Job, want.Floating, live.Predecessor)}
+	}
+	d := compare(want, live, live.Job.Meta[RunKey], true)
+	d.Fixed = fixed(want.Job, live.Job)
+	mayOverwrite := want.MayOverwrite || want.Replaces || deployedByNomadPack(want.Job, live.Job)
+	switch {
+	case d.Fixed != "" && live.Retained:
+		return d.refuse("Nomad cannot change %s in a job, and the old job was kept, by retainOnDelete or for another stack; "+
+			"give the new job another ID, or let the old one be deleted", d.Fixed)
+	case *live.Job.Stop, d.Fixed != "" && (live.Cleared || want.MayOverwrite):
+		d.Action = Register
+	case d.Fixed != "" && want.Replaces:
+		return d.refuse("Nomad cannot change %s in a job, so the old job must be deleted first; "+
+			"run the update without --replace, or set deleteBeforeReplace", d.Fixed)
+	case want.Replaces && len(want.Triggers) > 0:
+		d = compare(want, live, strconv.FormatUint(*live.Job.JobModifyIndex, 10), false)
+		d.Action, d.Reason = RunAgain, "it is replaced"
+	case want.Replaces || len(d.Changes) > 0 && mayOverwrite:
+		d = overwrite(want, live, d)
+	case len(d.Changes) > 0:
+		d.Action, d.Taken = Refuse, true
+	default:
+		d.Action = Store
+	}
+	return d
+}
+
+// overwrite registers the job if it differs at all. An edit may lie within a random value, which only
+// the job's own resource would know.
+func overwrite(want Want, live Live, d Decision) Decision {
+	if d.Action = Store; len(d.Changes) > 0 {
+		d = compare(want, live, d.Run, false)
+		d.Action = Register
+	}
+	return d
+}
+
+// deployedByNomadPack recognises the job of a pack that Pack is to take over. Only nomad-pack notes a path.
+func deployedByNomadPack(job document.Object, live *document.Stored) bool {
+	meta := job.Child("Meta")
+	same := func(key string) bool { return live.Meta[key] != "" && meta[key] == live.Meta[key] }
+	return live.Meta["pack.path"] != "" && meta["pack.path"] == nil && (same("pack.name") || same("pack.deployment_name"))
+}
+
+func decideUpdate(want Want, prior Prior, live Live) Decision {
+	same, triggered := sameSource(want, prior), want.TriggersUnknown || !maps.Equal(want.Triggers, prior.Triggers)
+	unwritten := Nothing
+	if want.Edited || triggered || prior.Pending {
+		unwritten = Store
+	}
+	if live.Job == nil {
+		d := Decision{Action: Register, Job: withRun(want.Job, prior.Run), Run: prior.Run}
+		// pulumi-nomad's state does not tell whether a file has changed, which is no reason to run a job.
+		if want.RunOnce && prior.Completed() && same && !triggered || unwritten == Nothing && prior.Source == "" && !prior.Drifted {
+			d.Action = unwritten
+		}
+		return d
+	}
+	if what := fixed(want.Job, live.Job); what != "" {
+		d := Decision{Action: Replace, Job: want.Job, Fixed: what}
+		if !prior.MayStop {
+			return d.refuse("Nomad cannot change %s in job %q, so the job must be stopped first, which deregisterOnDestroy "+
+				"forbids; turn that on in an update of its own, or give the job another ID", what, want.Address.ID)
+		}
+		return d
+	}
+
+	// The program asks to keep outside changes, which must not include the revert of a failed rollout.
+	if prior.Pending {
+		want.Floating.Paths = nil
+	}
+	if same && slices.ContainsFunc(want.Floating.Paths, func(path []string) bool { return len(path) == 0 }) {
+		want.Job = document.Declared(live.Job.Document)
+		want.Job.Remove("Stop", "Region")
+		want.Repeatable = want.Job
+	}
+	// A run that was killed may have registered the job already, and must not be repeated.
+	run, next := cmp.Or(prior.Run, live.Job.Meta[RunKey]), nextRun(want, prior)
+	started := live.Job.Meta[RunKey] == next && prior.Run != next && !*live.Job.Stop
+	if started {
+		run = next
+	}
+	ours := same && prior.Holds(live.Job)
+	d := compare(want, live, run, same || prior.Source == "" && prior.Repeatable == nil)
+	runAgain := func(reason string) Decision {
+		d = compare(want, live, next, false)
+		d.Action, d.Reason = RunAgain, reason
+		return d
+	}
+	switch {
+	case started && len(d.Changes) == 0:
+		d.Action = Store
+	case started:
+		d.Action = Register
+	case want.TriggersUnknown:
+		return runAgain("its triggers may change")
+	case triggered:
+		return runAgain("its triggers changed")
+	case same && live.Rejected && want.Promotes:
+		return d.refuse("an operator has failed the canaries of this job, so they are not run and promoted again; " +
+			"change the job or its triggers, or set canaries to \"return\" to try them anew")
+	case want.RerunIfDead && isDead(live.Job):
+		return runAgain("it is dead and rerunIfDead is on")
+	case ours && prior.Pending && live.Failed:
+		return runAgain("its last rollout failed")
+	case ours && prior.Pending && live.Idle:
+		d.Action = Evaluate
+	case len(d.Changes) > 0:
+		d.Action = Register
+	case ours || len(want.Floating.Paths) > 0 && same:
+		d.Action = unwritten
+	case prior.Imported || prior.Source == "" && prior.Repeatable == nil || scales(live.Job) && !d.Unsure:
+		// Nomad makes a new version of an equal job if it has a scaling block.
+		if d.Action = unwritten; prior.Drifted {
+			d.Action = Store
+		}
+	default:
+		// Something has changed in a way that shows in no field. Nomad ignores the job if it is equal.
+		d.Action = Register
+	}
+	return d
+}
+
+// sameSource tells whether the program asks for the job that it asked for last time.
+func sameSource(want Want, prior Prior) bool {
+	if document.Digest(want.Job) == prior.Source {
+		return true
+	}
+	return prior.Repeatable != nil && len(document.Changes(
+		document.Declared(document.WithDefaults(prior.Repeatable)), document.Declared(document.WithDefaults(want.Repeatable)))) == 0
+}
+
+// nextRun is the value of RunKey for the next run. It derives from the state, so an update that follows
+// a killed one finds the same.
+func nextRun(want Want, prior Prior) string {
+	index := strconv.FormatUint(prior.Index, 10)
+	if len(want.Triggers) == 0 || want.SecretTriggers {
+		return index
+	}
+	return index + "-" + document.Digest(want.Triggers)[:6]
+}
+
+// compare returns the job to send and its changes. With keepRandom, it takes the live results of
+// functions such as uuidv4.
+func compare(want Want, live Live, run string, keepRandom bool) Decision {
+	job := want.Job
+	if keepRandom {
+		job = document.WithRandomValuesOf(live.Job.Document, job, want.Repeatable)
+	}
+	job = withRun(withFloating(job, want.Floating, live.Job), run)
+	comparison := document.Compare(job, live.Job.Document)
+	d := Decision{Job: job, Run: run, Changes: comparison.Real(live.Plan), Unsure: live.Plan == nil && len(comparison.Extras) > 0}
+	if job.Child("Multiregion") != nil {
+		// The live counts are this region's alone, so the register asks Nomad to keep each region's own.
+		want.Floating.AllCounts, want.Floating.Counts = false, nil
+		d.Job = withRun(withFloating(want.Job, want.Floating, live.Job), run)
+	}
+	return d
+}
+
+func withFloating(job document.Object, floating document.Floating, from *document.Stored) document.Object {
+	job = job.Clone()
+	if from != nil {
+		floating.Carry(job, from.Document)
+	}
+	return job
+}
+
+func withRun(job document.Object, run string) document.Object {
+	if run != "" {
+		job = job.Clone()
+		job.Ensure("Meta")[RunKey] = run
+	}
+	return job
+}
+
+// fixed names what Nomad refuses to change in a job that it has, even a stopped one, if anything.
+func fixed(job document.Object, live *document.Stored) string {
+	switch {
+	case *live.Type != cmp.Or(job.Text("Type"), api.JobTypeService):
+		return "its type"
+	case live.IsPeriodic() != (job.Get("Periodic") != nil):
+		return "whether it is periodic"
+	case live.IsParameterized() != (job.Get("ParameterizedJob") != nil && job.Get("Dispatched") != true):
+		return "whether it is parameterized"
+	}
+	return ""
+}
+
+// isDead leaves out a job that was stopped or is scaled to nothing, which Nomad calls dead too.
+func isDead(job *document.Stored) bool {
+	return *job.Status == "dead" && !*job.Stop && slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return *g.Count > 0 })
+}
+
+func scales(job *document.Stored) bool {
+	return slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return g.Scaling != nil })
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+)
+
+// Address says which job is meant. Region is empty for the provider's own.
+type Address struct{ ID, Namespace, Region string }
+
+// Want is what the program asks for.
+type Want struct {
+	Address Address
+	// Job is the parsed job, and Repeatable the same with fixed values in the place of random ones.
+	Job, Repeatable document.Object
+	// Altered says that parsing has changed some of the program's text.
+	Altered bool
+	// Edited says that an input, or a file that the job reads, is not as it was stored.
+	Edited   bool
+	Floating document.Floating
+
+	Triggers map[string]string
+	// TriggersUnknown is for a preview. SecretTriggers must leave no trace in the job.
+	TriggersUnknown, SecretTriggers bool
+	RunOnce, RerunIfDead            bool
+	// Promotes says that the update promotes healthy canaries.
+	Promotes bool
+
+	// Replaces says that a new resource takes the place of one that holds this very job.
+	Replaces bool
+	// MayOverwrite lets a new resource take over a different job of the same name.
+	MayOverwrite bool
+}
+
+// Prior is what state remembers.
+type Prior struct {
+	Record
+	Address Address
+	// Repeatable is the stored source parsed again, or nil where that is not possible or not needed.
+	Repeatable document.Object
+	Floating   document.Floating
+	Triggers   map[string]string
+	// IsBatch says that the job runs once to its end, and is no template.
+	IsBatch bool
+	// Drifted says that a refresh has found the job changed.
+	Drifted bool
+	// MayStop is deregisterOnDestroy.
+	MayStop bool
+}
+
+// Live is what Nomad has. Beyond the job itself, only the facts that matter need be filled in.
+type Live struct {
+	// Job is nil if there is none.
+	Job *document.Stored
+	// Plan is the diff of Nomad's plan for the decision's job. It settles Decision.Unsure.
+	Plan *api.JobDiff
+	// For a pending rollout: Failed needs a new version, and Idle the scheduler's attention.
+	Failed, Idle bool
+	// Rejected says that an operator has failed the canaries of the version in state.
+	Rejected bool
+	// Predecessor is the job that a new resource replaces under another address.
+	Predecessor *document.Stored
+	// For a job that cannot be changed in place: Cleared says that the replacement has deleted its
+	// resource first, and Retained that this delete was due and has left the job alone.
+	Cleared, Retained bool
+}
+
+// Holds tells whether a version is the one in state, floating values apart.
+func (p Prior) Holds(version *document.Stored) bool {
+	return *version.JobModifyIndex == p.Index || document.Digest(document.Essence(version.Document, p.Floating)) == p.Stored
+}
+
+// Completed tells whether the job's run counts for runOnce. Nomad collects failed jobs too, so the
+// absence of a job proves nothing.
+func (p Prior) Completed() bool { return p.IsBatch && !p.Unproven && !p.Pending && !p.Drifted }
