@@ -28,10 +28,11 @@ func Serve(version string, pulumiSchema []byte) {
 	terraform, traits := upstream.ProviderWithTraits()
 	traits[legacyQuota] = host.Traits{Federated: traits[quota].Federated, SameObjectAs: quota}
 	server.Main(server.Plugin{
-		Info:    info(withLegacyNames(terraform), version),
-		Schema:  pulumiSchema,
-		Traits:  traits,
-		Cluster: upstream.Cluster{Provider: terraform},
+		Info:       info(withLegacyNames(terraform), version),
+		Schema:     pulumiSchema,
+		Traits:     traits,
+		Cluster:    upstream.Cluster{Provider: terraform},
+		Extensions: []server.Extension{withTokenImports},
 	})
 }
 

@@ -38,6 +38,7 @@ func TestWhatNomadRefusesFailsValidation(t *testing.T) {
 	check("acl_binding_rule", `"description": %q`, longest, longest+"a", "Nomad allows 256")
 	check("acl_token", `"name": %q`, longest, longest+"a", "Nomad allows 256")
 	check("acl_token", `"role": [{"id": %q}]`, uuid, "deployers", "whole UUID")
+	check("acl_token", `"accessor_id": "`+uuid+`", "secret_id": %q`, uuid, "hush", "whole UUID")
 	check("sentinel_policy", `"scope": %q`, "submit-csi-volume", "submit-jobs", "not one of")
 	check("variable", `"namespace": %q`, "", "*", "1 to 128")
 	check("dynamic_host_volume", `"node_id": %q`, "", uuid[:8], "whole UUID")

@@ -53,7 +53,7 @@ namespace Puluminomad.Nomad
     public partial class AclToken : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// The token's public ID.
+        /// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
         /// </summary>
         [Output("accessorId")]
         public Output<string> AccessorId { get; private set; } = null!;
@@ -107,7 +107,7 @@ namespace Puluminomad.Nomad
         public Output<ImmutableArray<Outputs.AclTokenRole>> Roles { get; private set; } = null!;
 
         /// <summary>
-        /// The token itself, which requests are made with.
+        /// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
         /// </summary>
         [Output("secretId")]
         public Output<string> SecretId { get; private set; } = null!;
@@ -170,6 +170,12 @@ namespace Puluminomad.Nomad
     public sealed class AclTokenArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
+        /// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+        /// </summary>
+        [Input("accessorId")]
+        public Input<string>? AccessorId { get; set; }
+
+        /// <summary>
         /// How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
         /// </summary>
         [Input("expirationTtl")]
@@ -211,6 +217,22 @@ namespace Puluminomad.Nomad
             set => _roles = value;
         }
 
+        [Input("secretId")]
+        private Input<string>? _secretId;
+
+        /// <summary>
+        /// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+        /// </summary>
+        public Input<string>? SecretId
+        {
+            get => _secretId;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _secretId = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
         /// <summary>
         /// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
         /// </summary>
@@ -226,7 +248,7 @@ namespace Puluminomad.Nomad
     public sealed class AclTokenState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// The token's public ID.
+        /// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
         /// </summary>
         [Input("accessorId")]
         public Input<string>? AccessorId { get; set; }
@@ -295,7 +317,7 @@ namespace Puluminomad.Nomad
         private Input<string>? _secretId;
 
         /// <summary>
-        /// The token itself, which requests are made with.
+        /// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
         /// </summary>
         public Input<string>? SecretId
         {

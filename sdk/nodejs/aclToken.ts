@@ -62,9 +62,9 @@ export class AclToken extends pulumi.CustomResource {
     }
 
     /**
-     * The token's public ID.
+     * The token's public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      */
-    declare public /*out*/ readonly accessorId: pulumi.Output<string>;
+    declare public readonly accessorId: pulumi.Output<string>;
     /**
      * When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
      */
@@ -98,9 +98,9 @@ export class AclToken extends pulumi.CustomResource {
      */
     declare public readonly roles: pulumi.Output<outputs.AclTokenRole[] | undefined>;
     /**
-     * The token itself, which requests are made with.
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      */
-    declare public /*out*/ readonly secretId: pulumi.Output<string>;
+    declare public readonly secretId: pulumi.Output<string>;
     /**
      * `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
      */
@@ -135,17 +135,17 @@ export class AclToken extends pulumi.CustomResource {
             if (args?.type === undefined && !opts.urn) {
                 throw new Error("Missing required property 'type'");
             }
+            resourceInputs["accessorId"] = args?.accessorId;
             resourceInputs["expirationTtl"] = args?.expirationTtl;
             resourceInputs["global"] = args?.global;
             resourceInputs["name"] = args?.name;
             resourceInputs["policies"] = args?.policies;
             resourceInputs["roles"] = args?.roles;
+            resourceInputs["secretId"] = args?.secretId ? pulumi.secret(args.secretId) : undefined;
             resourceInputs["type"] = args?.type;
-            resourceInputs["accessorId"] = undefined /*out*/;
             resourceInputs["createTime"] = undefined /*out*/;
             resourceInputs["expirationTime"] = undefined /*out*/;
             resourceInputs["expired"] = undefined /*out*/;
-            resourceInputs["secretId"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
         const secretOpts = { additionalSecretOutputs: ["secretId"] };
@@ -159,7 +159,7 @@ export class AclToken extends pulumi.CustomResource {
  */
 export interface AclTokenState {
     /**
-     * The token's public ID.
+     * The token's public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      */
     accessorId?: pulumi.Input<string | undefined>;
     /**
@@ -195,7 +195,7 @@ export interface AclTokenState {
      */
     roles?: pulumi.Input<pulumi.Input<inputs.AclTokenRole>[] | undefined>;
     /**
-     * The token itself, which requests are made with.
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      */
     secretId?: pulumi.Input<string | undefined>;
     /**
@@ -208,6 +208,10 @@ export interface AclTokenState {
  * The set of arguments for constructing a AclToken resource.
  */
 export interface AclTokenArgs {
+    /**
+     * The token's public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     */
+    accessorId?: pulumi.Input<string | undefined>;
     /**
      * How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
      */
@@ -228,6 +232,10 @@ export interface AclTokenArgs {
      * The roles that a client token is granted.
      */
     roles?: pulumi.Input<pulumi.Input<inputs.AclTokenRole>[] | undefined>;
+    /**
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     */
+    secretId?: pulumi.Input<string | undefined>;
     /**
      * `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
      */

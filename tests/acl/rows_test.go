@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -75,7 +76,7 @@ func TestRowsOfResourcesAndFunctions(t *testing.T) {
 		t.Run("more for jobs", func(t *testing.T) { testMoreForJobs(t, c) })
 	})
 	// This one is last, as its delete drains the node.
-	lifecycle(c.as(t, "`NodeDrain`"), "node_drain", "node_id: "+c.NodeID(t), "deadline: 1m", "deadline: 1s")
+	lifecycle(c.as(t, "`NodeDrain`", "`NodeDrain` waiting"), "node_drain", "node_id: "+c.NodeID(t), "deadline: 1m", "deadline: 1s")
 }
 
 // lifecycle creates, refreshes, updates, imports and deletes a resource.
@@ -119,6 +120,7 @@ func testResources(t *testing.T, c cluster) {
 		"`NodePool`":              {"node_pool", "name: p", "description: a", "description: b"},
 		"`NodeMeta`":              {"node_meta", node, "meta: {a: b}", "meta: {a: c}"},
 		"`SchedulerConfig`":       {"scheduler_config", "memory_oversubscription_enabled: true", "scheduler_algorithm: spread", "scheduler_algorithm: binpack"},
+		"`AclPolicy`":             {"acl_policy", `name: p, rules_hcl: 'node { policy = "read" }'`, "description: a", "description: b"},
 		"`Namespace`":             {"namespace", "name: n", "description: a", "description: b"},
 	} {
 		t.Run(subject, func(t *testing.T) {
@@ -226,6 +228,10 @@ func testFunctions(t *testing.T, c cluster) {
 		}
 	}
 
+	role := c.make(t, "acl_role", "name: own, policy: [{name: "+c.make(t, "acl_policy", "name: own, rules_hcl: '"+`node { policy = "read" }`+"'")+"}]")
+	own, _, err := c.API.ACLTokens().Create(&api.ACLToken{Type: "client", Policies: []string{"own"}, Roles: []*api.ACLTokenRoleLink{{ID: role}}}, nil)
+	require.NoError(t, err)
+	holder := withToken(t, c.Cluster, own.SecretID)
 	anyCapability, noToken := c.granted(t, []string{"read-fs"}), withToken(t, c.Cluster, "")
 	for kind, call := range map[string]struct {
 		provider
@@ -233,7 +239,11 @@ func testFunctions(t *testing.T, c cluster) {
 	}{
 		"namespace":        {anyCapability, "name: default", "description"},
 		"namespaces":       {anyCapability, "", "namespaces.0"},
-		"acl_policies":     {anyCapability, "", "policies.0.name"},
+		"acl_policies":     {holder, "", "policies.0.name"},
+		"acl_policy":       {holder, "name: own", "rules"},
+		"acl_roles":        {holder, "", "acl_roles.0.name"},
+		"acl_role":         {holder, "id: " + role, "name"},
+		"acl_token":        {holder, "accessor_id: " + own.AccessorID, "secret_id"},
 		"acl_auth_methods": {noToken, "", "id"},
 		"jwks":             {noToken, "", "keys.0.key_id"},
 		"regions":          {noToken, "", "regions.0"},

@@ -56,7 +56,7 @@ import (
 type AclToken struct {
 	pulumi.CustomResourceState
 
-	// The token's public ID.
+	// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	AccessorId pulumi.StringOutput `pulumi:"accessorId"`
 	// When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
 	CreateTime pulumi.StringOutput `pulumi:"createTime"`
@@ -74,7 +74,7 @@ type AclToken struct {
 	Policies pulumi.StringArrayOutput `pulumi:"policies"`
 	// The roles that a client token is granted.
 	Roles AclTokenRoleArrayOutput `pulumi:"roles"`
-	// The token itself, which requests are made with.
+	// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	SecretId pulumi.StringOutput `pulumi:"secretId"`
 	// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
 	Type pulumi.StringOutput `pulumi:"type"`
@@ -89,6 +89,9 @@ func NewAclToken(ctx *pulumi.Context,
 
 	if args.Type == nil {
 		return nil, errors.New("invalid value for required argument 'Type'")
+	}
+	if args.SecretId != nil {
+		args.SecretId = pulumi.ToSecret(args.SecretId).(pulumi.StringPtrInput)
 	}
 	secrets := pulumi.AdditionalSecretOutputs([]string{
 		"secretId",
@@ -117,7 +120,7 @@ func GetAclToken(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering AclToken resources.
 type aclTokenState struct {
-	// The token's public ID.
+	// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	AccessorId *string `pulumi:"accessorId"`
 	// When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
 	CreateTime *string `pulumi:"createTime"`
@@ -135,14 +138,14 @@ type aclTokenState struct {
 	Policies []string `pulumi:"policies"`
 	// The roles that a client token is granted.
 	Roles []AclTokenRole `pulumi:"roles"`
-	// The token itself, which requests are made with.
+	// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	SecretId *string `pulumi:"secretId"`
 	// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
 	Type *string `pulumi:"type"`
 }
 
 type AclTokenState struct {
-	// The token's public ID.
+	// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	AccessorId pulumi.StringPtrInput
 	// When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
 	CreateTime pulumi.StringPtrInput
@@ -160,7 +163,7 @@ type AclTokenState struct {
 	Policies pulumi.StringArrayInput
 	// The roles that a client token is granted.
 	Roles AclTokenRoleArrayInput
-	// The token itself, which requests are made with.
+	// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 	SecretId pulumi.StringPtrInput
 	// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
 	Type pulumi.StringPtrInput
@@ -171,6 +174,8 @@ func (AclTokenState) ElementType() reflect.Type {
 }
 
 type aclTokenArgs struct {
+	// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+	AccessorId *string `pulumi:"accessorId"`
 	// How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
 	ExpirationTtl *string `pulumi:"expirationTtl"`
 	// Makes the token valid in every region.
@@ -181,12 +186,16 @@ type aclTokenArgs struct {
 	Policies []string `pulumi:"policies"`
 	// The roles that a client token is granted.
 	Roles []AclTokenRole `pulumi:"roles"`
+	// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+	SecretId *string `pulumi:"secretId"`
 	// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
 	Type string `pulumi:"type"`
 }
 
 // The set of arguments for constructing a AclToken resource.
 type AclTokenArgs struct {
+	// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+	AccessorId pulumi.StringPtrInput
 	// How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
 	ExpirationTtl pulumi.StringPtrInput
 	// Makes the token valid in every region.
@@ -197,6 +206,8 @@ type AclTokenArgs struct {
 	Policies pulumi.StringArrayInput
 	// The roles that a client token is granted.
 	Roles AclTokenRoleArrayInput
+	// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
+	SecretId pulumi.StringPtrInput
 	// `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
 	Type pulumi.StringInput
 }
@@ -288,7 +299,7 @@ func (o AclTokenOutput) ToAclTokenOutputWithContext(ctx context.Context) AclToke
 	return o
 }
 
-// The token's public ID.
+// The token's public ID. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 func (o AclTokenOutput) AccessorId() pulumi.StringOutput {
 	return o.ApplyT(func(v *AclToken) pulumi.StringOutput { return v.AccessorId }).(pulumi.StringOutput)
 }
@@ -333,7 +344,7 @@ func (o AclTokenOutput) Roles() AclTokenRoleArrayOutput {
 	return o.ApplyT(func(v *AclToken) AclTokenRoleArrayOutput { return v.Roles }).(AclTokenRoleArrayOutput)
 }
 
-// The token itself, which requests are made with.
+// The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `AccessorId` and `SecretId`, which needs Nomad 2.
 func (o AclTokenOutput) SecretId() pulumi.StringOutput {
 	return o.ApplyT(func(v *AclToken) pulumi.StringOutput { return v.SecretId }).(pulumi.StringOutput)
 }

@@ -22,22 +22,28 @@ __all__ = ['AclTokenArgs', 'AclToken']
 class AclTokenArgs:
     def __init__(__self__, *,
                  type: pulumi.Input[_builtins.str],
+                 accessor_id: pulumi.Input[Optional[_builtins.str]] = None,
                  expiration_ttl: pulumi.Input[Optional[_builtins.str]] = None,
                  global_: pulumi.Input[Optional[_builtins.bool]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  policies: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
-                 roles: pulumi.Input[Optional[Sequence[pulumi.Input['AclTokenRoleArgs']]]] = None):
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input['AclTokenRoleArgs']]]] = None,
+                 secret_id: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a AclToken resource.
 
         :param pulumi.Input[_builtins.str] type: `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
+        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] expiration_ttl: How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
         :param pulumi.Input[_builtins.bool] global_: Makes the token valid in every region.
         :param pulumi.Input[_builtins.str] name: A label for the token, which need not be unique.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] policies: The names of the policies that a client token is granted.
         :param pulumi.Input[Sequence[pulumi.Input['AclTokenRoleArgs']]] roles: The roles that a client token is granted.
+        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         """
         pulumi.set(__self__, "type", type)
+        if accessor_id is not None:
+            pulumi.set(__self__, "accessor_id", accessor_id)
         if expiration_ttl is not None:
             pulumi.set(__self__, "expiration_ttl", expiration_ttl)
         if global_ is not None:
@@ -48,6 +54,8 @@ class AclTokenArgs:
             pulumi.set(__self__, "policies", policies)
         if roles is not None:
             pulumi.set(__self__, "roles", roles)
+        if secret_id is not None:
+            pulumi.set(__self__, "secret_id", secret_id)
 
     @_builtins.property
     @pulumi.getter
@@ -60,6 +68,18 @@ class AclTokenArgs:
     @type.setter
     def type(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="accessorId")
+    def accessor_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
+        """
+        return pulumi.get(self, "accessor_id")
+
+    @accessor_id.setter
+    def accessor_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "accessor_id", value)
 
     @_builtins.property
     @pulumi.getter(name="expirationTtl")
@@ -121,6 +141,18 @@ class AclTokenArgs:
     def roles(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['AclTokenRoleArgs']]]]):
         pulumi.set(self, "roles", value)
 
+    @_builtins.property
+    @pulumi.getter(name="secretId")
+    def secret_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
+        """
+        return pulumi.get(self, "secret_id")
+
+    @secret_id.setter
+    def secret_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secret_id", value)
+
 
 @pulumi.input_type
 class _AclTokenState:
@@ -139,7 +171,7 @@ class _AclTokenState:
         """
         Input properties used for looking up and filtering AclToken resources.
 
-        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID.
+        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] create_time: When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
         :param pulumi.Input[_builtins.str] expiration_time: When the token expires, in RFC 3339 form. Empty if it never does.
         :param pulumi.Input[_builtins.str] expiration_ttl: How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
@@ -148,7 +180,7 @@ class _AclTokenState:
         :param pulumi.Input[_builtins.str] name: A label for the token, which need not be unique.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] policies: The names of the policies that a client token is granted.
         :param pulumi.Input[Sequence[pulumi.Input['AclTokenRoleArgs']]] roles: The roles that a client token is granted.
-        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with.
+        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] type: `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
         """
         if accessor_id is not None:
@@ -178,7 +210,7 @@ class _AclTokenState:
     @pulumi.getter(name="accessorId")
     def accessor_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The token's public ID.
+        The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         """
         return pulumi.get(self, "accessor_id")
 
@@ -286,7 +318,7 @@ class _AclTokenState:
     @pulumi.getter(name="secretId")
     def secret_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The token itself, which requests are made with.
+        The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         """
         return pulumi.get(self, "secret_id")
 
@@ -313,11 +345,13 @@ class AclToken(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 accessor_id: pulumi.Input[Optional[_builtins.str]] = None,
                  expiration_ttl: pulumi.Input[Optional[_builtins.str]] = None,
                  global_: pulumi.Input[Optional[_builtins.bool]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  policies: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  roles: pulumi.Input[Optional[Sequence[pulumi.Input[Union['AclTokenRoleArgs', 'AclTokenRoleArgsDict']]]]] = None,
+                 secret_id: pulumi.Input[Optional[_builtins.str]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
@@ -348,11 +382,13 @@ class AclToken(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] expiration_ttl: How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
         :param pulumi.Input[_builtins.bool] global_: Makes the token valid in every region.
         :param pulumi.Input[_builtins.str] name: A label for the token, which need not be unique.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] policies: The names of the policies that a client token is granted.
         :param pulumi.Input[Sequence[pulumi.Input[Union['AclTokenRoleArgs', 'AclTokenRoleArgsDict']]]] roles: The roles that a client token is granted.
+        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] type: `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
         """
         ...
@@ -402,11 +438,13 @@ class AclToken(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 accessor_id: pulumi.Input[Optional[_builtins.str]] = None,
                  expiration_ttl: pulumi.Input[Optional[_builtins.str]] = None,
                  global_: pulumi.Input[Optional[_builtins.bool]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  policies: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  roles: pulumi.Input[Optional[Sequence[pulumi.Input[Union['AclTokenRoleArgs', 'AclTokenRoleArgsDict']]]]] = None,
+                 secret_id: pulumi.Input[Optional[_builtins.str]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -417,19 +455,19 @@ class AclToken(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = AclTokenArgs.__new__(AclTokenArgs)
 
+            __props__.__dict__["accessor_id"] = accessor_id
             __props__.__dict__["expiration_ttl"] = expiration_ttl
             __props__.__dict__["global_"] = global_
             __props__.__dict__["name"] = name
             __props__.__dict__["policies"] = policies
             __props__.__dict__["roles"] = roles
+            __props__.__dict__["secret_id"] = None if secret_id is None else pulumi.Output.secret(secret_id)
             if type is None and not opts.urn:
                 raise TypeError("Missing required property 'type'")
             __props__.__dict__["type"] = type
-            __props__.__dict__["accessor_id"] = None
             __props__.__dict__["create_time"] = None
             __props__.__dict__["expiration_time"] = None
             __props__.__dict__["expired"] = None
-            __props__.__dict__["secret_id"] = None
         secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["secretId"])
         opts = pulumi.ResourceOptions.merge(opts, secret_opts)
         super(AclToken, __self__).__init__(
@@ -460,7 +498,7 @@ class AclToken(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID.
+        :param pulumi.Input[_builtins.str] accessor_id: The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] create_time: When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.
         :param pulumi.Input[_builtins.str] expiration_time: When the token expires, in RFC 3339 form. Empty if it never does.
         :param pulumi.Input[_builtins.str] expiration_ttl: How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
@@ -469,7 +507,7 @@ class AclToken(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] name: A label for the token, which need not be unique.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] policies: The names of the policies that a client token is granted.
         :param pulumi.Input[Sequence[pulumi.Input[Union['AclTokenRoleArgs', 'AclTokenRoleArgsDict']]]] roles: The roles that a client token is granted.
-        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with.
+        :param pulumi.Input[_builtins.str] secret_id: The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         :param pulumi.Input[_builtins.str] type: `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -493,7 +531,7 @@ class AclToken(pulumi.CustomResource):
     @pulumi.getter(name="accessorId")
     def accessor_id(self) -> pulumi.Output[_builtins.str]:
         """
-        The token's public ID.
+        The token's public ID. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         """
         return pulumi.get(self, "accessor_id")
 
@@ -565,7 +603,7 @@ class AclToken(pulumi.CustomResource):
     @pulumi.getter(name="secretId")
     def secret_id(self) -> pulumi.Output[_builtins.str]:
         """
-        The token itself, which requests are made with.
+        The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessor_id` and `secret_id`, which needs Nomad 2.
         """
         return pulumi.get(self, "secret_id")
 

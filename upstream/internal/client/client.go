@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -62,6 +63,8 @@ type Client struct {
 	grants   grants
 	outages  outages
 	facts    facts
+	// clockAhead is how far the cluster's clock is ahead of ours, in nanoseconds.
+	clockAhead atomic.Int64
 }
 
 // New checks the settings and dials nothing.

@@ -136,3 +136,14 @@ func TestASilentClusterIsWaitedForOnce(t *testing.T) {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestNowIsByTheClustersClock(t *testing.T) {
+	for _, ahead := range []time.Duration{-10 * time.Minute, 0, 10 * time.Minute} {
+		c := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Date", time.Now().Add(ahead).UTC().Format(http.TimeFormat))
+			_, _ = io.WriteString(w, "{}")
+		})
+		require.NoError(t, c.Get(t.Context(), "/v1/x", nil))
+		assert.WithinDuration(t, time.Now().Add(ahead), c.Now(), time.Minute)
+	}
+}

@@ -101,6 +101,7 @@ func (c *Client) attempt(ctx context.Context, req *request, out any) (http.Heade
 			return nil, loginFailure{err}
 		}
 		header, err := c.send(ctx, req, token, out)
+		c.noteClock(header)
 		c.learn(ctx, req, err)
 		if !IsForbidden(err) {
 			return header, err

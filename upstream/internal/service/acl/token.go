@@ -25,6 +25,7 @@ const (
 )
 
 func tokenAttributes() attr.Schema {
+	const chosen = " Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2."
 	return attr.Schema{
 		"name": attr.String("A label for the token, which need not be unique.", attr.Label),
 		"type": attr.String("`client` for a token limited to its `policies` and `roles`, or `management` for one "+
@@ -37,8 +38,10 @@ func tokenAttributes() attr.Schema {
 		"global": attr.Bool("Makes the token valid in every region.", attr.Replaces, attr.Default(false)),
 		"expiration_ttl": attr.Duration("How long the token lasts, such as `8h`. Unset or `0s` means for ever. "+
 			"By default Nomad allows from `1m` to `24h`.", attr.Replaces, attr.Default("0s")),
-		"accessor_id":     attr.String("The token's public ID.", attr.Computed),
-		"secret_id":       attr.String("The token itself, which requests are made with.", attr.Computed, attr.Sensitive),
+		"accessor_id": attr.String("The token's public ID."+chosen, attr.OptionalComputed, attr.Replaces, attr.UUID,
+			attr.RequiredWith("secret_id")),
+		"secret_id": attr.String("The token itself, which requests are made with."+chosen, attr.OptionalComputed, attr.Replaces,
+			attr.UUID, attr.Sensitive, attr.RequiredWith("accessor_id")),
 		"create_time":     attr.String("When the token was made, such as `2030-01-02 15:04:05.9 +0000 UTC`.", attr.Computed),
 		"expiration_time": attr.String("When the token expires, in RFC 3339 form. Empty if it never does.", attr.Computed),
 		"expired":         attr.Bool("Whether the last refresh found the token expired. The next update replaces it.", attr.Computed),
@@ -80,14 +83,14 @@ func (t token) toAPI(name string) *api.ACLToken {
 	return sent
 }
 
-func tokenFromAPI(live api.ACLToken) token {
+func tokenFromAPI(live api.ACLToken, now time.Time) token {
 	t := token{tokenFacts: tokenFacts{
 		AccessorID: live.AccessorID, SecretID: live.SecretID, Name: live.Name, Type: live.Type,
 		Policies: live.Policies, Global: live.Global, TTL: live.ExpirationTTL.String(),
 		CreateTime: live.CreateTime.UTC().String(),
 	}}
 	if end := live.ExpirationTime; end != nil && !end.IsZero() {
-		t.ExpirationTime, t.Expired = end.UTC().Format(time.RFC3339), time.Now().After(*end)
+		t.ExpirationTime, t.Expired = end.UTC().Format(time.RFC3339), now.After(*end)
 	}
 	for _, link := range live.Roles {
 		t.Roles = append(t.Roles, roleLink(*link))
@@ -140,7 +143,7 @@ func readToken(ctx context.Context, c *client.Client, accessorID string) (token,
 	}
 	var live api.ACLToken
 	err := c.Get(ctx, client.Path(tokenEndpoint, accessorID), &live)
-	return tokenFromAPI(live), err
+	return tokenFromAPI(live, c.Now()), err
 }
 
 // planToken goes by the last refresh and not by the clock, so that a preview and its update agree.
@@ -241,7 +244,7 @@ func tokenList() *schema.Resource {
 					link.Name = names[link.ID]
 				}
 				live.Roles = slices.DeleteFunc(live.Roles, func(link *api.ACLTokenRoleLink) bool { return link.Name == "" })
-				result.Tokens = append(result.Tokens, tokenFromAPI(live).result())
+				result.Tokens = append(result.Tokens, tokenFromAPI(live, c.Now()).result())
 			}
 			return result, err
 		},

@@ -69,14 +69,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/aclToken:AclToken")
 public class AclToken extends com.pulumi.resources.CustomResource {
     /**
-     * The token&#39;s public ID.
+     * The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     @Export(name="accessorId", refs={String.class}, tree="[0]")
     private Output<String> accessorId;
 
     /**
-     * @return The token&#39;s public ID.
+     * @return The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     public Output<String> accessorId() {
@@ -195,14 +195,14 @@ public class AclToken extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.roles);
     }
     /**
-     * The token itself, which requests are made with.
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     @Export(name="secretId", refs={String.class}, tree="[0]")
     private Output<String> secretId;
 
     /**
-     * @return The token itself, which requests are made with.
+     * @return The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     public Output<String> secretId() {

@@ -20,6 +20,21 @@ public final class AclTokenArgs extends com.pulumi.resources.ResourceArgs {
     public static final AclTokenArgs Empty = new AclTokenArgs();
 
     /**
+     * The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     * 
+     */
+    @Import(name="accessorId")
+    private @Nullable Output<String> accessorId;
+
+    /**
+     * @return The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     * 
+     */
+    public Optional<Output<String>> accessorId() {
+        return Optional.ofNullable(this.accessorId);
+    }
+
+    /**
      * How long the token lasts, such as `8h`. Unset or `0s` means for ever. By default Nomad allows from `1m` to `24h`.
      * 
      */
@@ -95,6 +110,21 @@ public final class AclTokenArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     * 
+     */
+    @Import(name="secretId")
+    private @Nullable Output<String> secretId;
+
+    /**
+     * @return The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+     * 
+     */
+    public Optional<Output<String>> secretId() {
+        return Optional.ofNullable(this.secretId);
+    }
+
+    /**
      * `client` for a token limited to its `policies` and `roles`, or `management` for one that may do anything.
      * 
      */
@@ -112,11 +142,13 @@ public final class AclTokenArgs extends com.pulumi.resources.ResourceArgs {
     private AclTokenArgs() {}
 
     private AclTokenArgs(AclTokenArgs $) {
+        this.accessorId = $.accessorId;
         this.expirationTtl = $.expirationTtl;
         this.global = $.global;
         this.name = $.name;
         this.policies = $.policies;
         this.roles = $.roles;
+        this.secretId = $.secretId;
         this.type = $.type;
     }
 
@@ -136,6 +168,27 @@ public final class AclTokenArgs extends com.pulumi.resources.ResourceArgs {
 
         public Builder(AclTokenArgs defaults) {
             $ = new AclTokenArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param accessorId The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder accessorId(@Nullable Output<String> accessorId) {
+            $.accessorId = accessorId;
+            return this;
+        }
+
+        /**
+         * @param accessorId The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder accessorId(String accessorId) {
+            return accessorId(Output.of(accessorId));
         }
 
         /**
@@ -261,6 +314,27 @@ public final class AclTokenArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder roles(AclTokenRoleArgs... roles) {
             return roles(List.of(roles));
+        }
+
+        /**
+         * @param secretId The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretId(@Nullable Output<String> secretId) {
+            $.secretId = secretId;
+            return this;
+        }
+
+        /**
+         * @param secretId The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder secretId(String secretId) {
+            return secretId(Output.of(secretId));
         }
 
         /**

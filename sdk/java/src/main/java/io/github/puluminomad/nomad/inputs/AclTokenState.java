@@ -19,14 +19,14 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
     public static final AclTokenState Empty = new AclTokenState();
 
     /**
-     * The token&#39;s public ID.
+     * The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     @Import(name="accessorId")
     private @Nullable Output<String> accessorId;
 
     /**
-     * @return The token&#39;s public ID.
+     * @return The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     public Optional<Output<String>> accessorId() {
@@ -154,14 +154,14 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The token itself, which requests are made with.
+     * The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     @Import(name="secretId")
     private @Nullable Output<String> secretId;
 
     /**
-     * @return The token itself, which requests are made with.
+     * @return The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
      * 
      */
     public Optional<Output<String>> secretId() {
@@ -218,7 +218,7 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param accessorId The token&#39;s public ID.
+         * @param accessorId The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
          * 
          * @return builder
          * 
@@ -229,7 +229,7 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param accessorId The token&#39;s public ID.
+         * @param accessorId The token&#39;s public ID. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
          * 
          * @return builder
          * 
@@ -427,7 +427,7 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param secretId The token itself, which requests are made with.
+         * @param secretId The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
          * 
          * @return builder
          * 
@@ -438,7 +438,7 @@ public final class AclTokenState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param secretId The token itself, which requests are made with.
+         * @param secretId The token itself, which requests are made with. Nomad chooses it, unless a client token is given both `accessorId` and `secretId`, which needs Nomad 2.
          * 
          * @return builder
          * 
