@@ -73,8 +73,8 @@ func TestDispatchIsResumedAndNeverRepeated(t *testing.T) {
 	p.dispatch("unasked", "broken", object{"meta": object{"month": "may"}})
 	proxy.Inject("report/dispatch$", harness.Always, harness.LoseReply)
 	first := p.upAll()
-	requireAll(t, first.Output, "neither parameterized nor periodic", "month")
-	requireAll(t, p.errorOf("failing"), "exited with code 4", "no [secret]", "change triggers")
+	requireAll(t, first.Output, "neither parameterized nor periodic", "month", "no [secret]")
+	requireAll(t, p.errorOf("failing"), "exited with code 4", "change triggers")
 	requireNone(t, first.Output+p.StateText(), "doomsday")
 	require.Len(t, p.State(), 5, "a refused dispatch is not in the state, and one of unknown outcome is")
 

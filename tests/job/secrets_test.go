@@ -40,8 +40,9 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	}
 	declare("hunter2-first")
 	seen := p.Preview().Output + p.upAll().Output + p.StateText()
+	requireAll(t, seen, "[secret]", "No such file")
 	for _, name := range []string{"byVar", "byText"} {
-		requireAll(t, p.errorOf(name), "exited with code 3", "[secret]", "No such file")
+		requireAll(t, p.errorOf(name), "exited with code 3")
 		require.True(t, harness.IsSecret(p.output(name, "applied")), "a digest would confirm a guess")
 	}
 	source, values := p.storedSource("byVar")

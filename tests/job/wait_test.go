@@ -48,9 +48,9 @@ func TestFailuresExplainThemselves(t *testing.T) {
 		up := p.Fail("up", "--continue-on-error", "--parallel", "16")
 
 		for _, name := range []string{"service", "batch", "system", "sysbatch"} {
-			requireAll(t, p.errorOf(name), `group "app" task "main" exited with code 3`, "Terminated: Exit Code: 3",
-				"cannot reach the database")
+			requireAll(t, p.errorOf(name), `group "app" task "main" exited with code 3`, "Terminated: Exit Code: 3")
 		}
+		requireAll(t, up.Output, "stderr of group", "cannot reach the database")
 		requireAll(t, p.errorOf("service"), "app: 0/1 healthy", "Nomad did not revert the job.")
 		requireAll(t, p.errorOf("invalid"), "Failed Validation", "arks")
 		requireAll(t, p.errorOf("picky"), "timed out", `constraint "${attr.kernel.name} = plan9" rules out 1 node`)
@@ -82,9 +82,8 @@ func TestAFailedRolloutIsReallyTriedAgain(t *testing.T) {
 	p.job("reverting", reverting, waited)
 	p.job("rolling", rolling, waited)
 	p.job("batch", spec{id: "batch", kind: "batch", script: "test -e " + gate, group: final}, waited)
-	p.upAll()
+	requireNone(t, p.upAll().Output, "stderr of", "denied")
 	requireAll(t, p.errorOf("reverting"), "exited with code 3", "Nomad reverted the job to version 0.")
-	requireNone(t, p.errorOf("reverting"), "stderr", "denied")
 	require.Equal(t, "failed", p.output("reverting", "deploymentStatus"), "the revert's own deployment does not count")
 	survivor := p.allocations("rolling", "running")
 	require.Len(t, survivor, 1)

@@ -17,7 +17,6 @@ import (
 const (
 	maxCrashes = 3
 	maxEvents  = 5
-	tailLines  = 12
 )
 
 // problem is one thing that keeps a version from being ready.
@@ -74,7 +73,7 @@ func status(s Snapshot, v Verdict, redactor *redact.Redactor) string {
 	return strings.Join(parts, "; ")
 }
 
-// awaitedAction names what a person must do for the rollout to go on.
+// awaitedAction names what must happen outside Nomad's scheduler for the rollout to go on.
 func awaitedAction(s Snapshot, v Verdict) string {
 	command := func(verb string) string {
 		return fmt.Sprintf("`nomad deployment %s -namespace %s %s`", verb, *s.Job.Namespace, short(s.Deployment.ID))
@@ -84,13 +83,19 @@ func awaitedAction(s Snapshot, v Verdict) string {
 		return "waiting for somebody to promote the canaries with " + command("promote")
 	case s.Deployment != nil && s.Deployment.Status == api.DeploymentStatusPaused:
 		return "waiting for somebody to resume the paused deployment with " + command("resume")
+	case s.Deployment != nil && s.Deployment.Status == api.DeploymentStatusBlocked:
+		return "this region is done, and waiting for the other regions; if one has failed, go on with " + command("unblock")
+	case s.Deployment != nil && s.Deployment.IsMultiregion && s.Deployment.Status == api.DeploymentStatusPending:
+		return "waiting for the regions before this one"
 	}
 	return ""
 }
 
-// failure is the whole account of a version that is not ready. stderr returns
-// the end of a task's log, or "" if there is none to be had.
-func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, stderr func(Crash) string) string {
+// linker returns the address of an allocation's page, or "".
+type linker func(*api.AllocationListStub) string
+
+// failure is the account of a version that is not ready.
+func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, link linker) string {
 	lines := []string{headline}
 	if len(v.Progress) > 0 {
 		lines = append(lines, strings.Join(v.Progress, ", "))
@@ -101,8 +106,22 @@ func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, 
 	for _, p := range v.placementProblems(redactor) {
 		lines = append(lines, p.text)
 	}
+	linked := map[string]bool{}
+	add := func(summary string, a *api.AllocationListStub, details ...string) {
+		if page := link(a); page != "" && !linked[a.ID] {
+			linked[a.ID], details = true, append(details, page)
+		}
+		lines = append(lines, fmt.Sprintf("%s (allocation %s on node %s)", summary, short(a.ID), a.NodeName))
+		lines = append(lines, indent(details)...)
+	}
+	for _, check := range v.Checks[:min(len(v.Checks), maxChecks)] {
+		add(check.summary(redactor), check.Allocation)
+	}
+	if more := len(v.Checks) - maxChecks; more > 0 {
+		lines = append(lines, "and "+explain.Count(more, "more check"))
+	}
 	for _, crash := range v.Crashes[:min(len(v.Crashes), maxCrashes)] {
-		lines = append(lines, crash.account(redactor, stderr(crash))...)
+		add(crash.summary(redactor), crash.Allocation, crash.lastEvents(redactor)...)
 	}
 	if more := len(v.Crashes) - maxCrashes; more > 0 {
 		lines = append(lines, "and "+explain.Count(more, "more task")+" failed")
@@ -113,19 +132,11 @@ func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, 
 	return strings.Join(lines, "\n  ")
 }
 
-func (c Crash) account(redactor *redact.Redactor, stderr string) []string {
-	a := c.Allocation
-	lines := []string{fmt.Sprintf("%s (allocation %s on node %s)", c.summary(redactor), short(a.ID), a.NodeName), "  last events:"}
-	events := a.TaskStates[c.Task].Events
+func (c Crash) lastEvents(redactor *redact.Redactor) []string {
+	lines := []string{"last events:"}
+	events := c.Allocation.TaskStates[c.Task].Events
 	for _, e := range events[max(0, len(events)-maxEvents):] {
-		lines = append(lines, "    "+describe(e, redactor))
-	}
-	if stderr = strings.TrimSpace(redactor.Output(stderr)); stderr != "" {
-		lines = append(lines, "  stderr:")
-		tail := strings.Split(stderr, "\n")
-		for _, line := range tail[max(0, len(tail)-tailLines):] {
-			lines = append(lines, "    "+line)
-		}
+		lines = append(lines, "  "+describe(e, redactor))
 	}
 	return lines
 }

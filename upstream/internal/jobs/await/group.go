@@ -4,22 +4,21 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
 )
 
-// defaultMinHealthy is Nomad's own default for min_healthy_time.
-const defaultMinHealthy = 10 * time.Second
-
 type groupVerdict struct {
 	have, want int
-	unit       string
-	canary     bool
-	ready      bool
-	failure    string
-	unplaced   *api.AllocationMetric
-	crashes    []Crash
+	// outdated counts the allocations of earlier versions that still run, where no deployment does.
+	outdated int
+	unit     string
+	canary   bool
+	ready    bool
+	failure  string
+	unplaced *api.AllocationMetric
+	crashes  []Crash
 }
 
 func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetric, goal Goal) groupVerdict {
@@ -67,7 +66,7 @@ func judgeDeployed(d *api.Deployment, state *api.DeploymentState, canariesSuffic
 }
 
 func (s Snapshot) judgeAllocations(group *api.TaskGroup, current []*api.AllocationListStub, outdated int, goal Goal) groupVerdict {
-	g := groupVerdict{unit: "running"}
+	g := groupVerdict{unit: "running", outdated: outdated}
 	well := func(a *api.AllocationListStub) bool { return s.steady(a, group) }
 	if batch := IsBatch(*s.Job.Type); batch && goal.StopAtStart {
 		g.unit, well = "started", started
@@ -80,6 +79,9 @@ func (s Snapshot) judgeAllocations(group *api.TaskGroup, current []*api.Allocati
 		current = newestOnEachNode(current)
 	}
 	for _, a := range current {
+		if timedOut(a) && a.NextAllocation == "" {
+			g.failure = fmt.Sprintf("allocation %s ran for longer than max_run_duration, and was killed", short(a.ID))
+		}
 		if a.DesiredStatus != api.AllocDesiredStatusRun || a.NextAllocation != "" || a.ClientStatus == api.AllocClientStatusLost {
 			continue
 		}
@@ -88,7 +90,13 @@ func (s Snapshot) judgeAllocations(group *api.TaskGroup, current []*api.Allocati
 			g.have++
 		} else if a.ClientStatus == api.AllocClientStatusFailed && onEveryNode(s.Job) {
 			g.failure = fmt.Sprintf("allocation %s failed on node %s", short(a.ID), a.NodeName)
+		} else if s.healthIsKnown(a) && isUnhealthy(a) {
+			g.failure = fmt.Sprintf("allocation %s is unhealthy on node %s", short(a.ID), a.NodeName)
 		}
+	}
+	if s.AfterFailure && outdated > 0 && g.have == g.want && asksForCanaries(group.Update) {
+		g.failure = "an earlier deployment of this system job has failed, after which Nomad makes no other, so these canaries " +
+			"can never be promoted; remove canary from its update block, or purge the job"
 	}
 	if g.want += outdated; !onEveryNode(s.Job) {
 		g.want = *group.Count
@@ -108,30 +116,30 @@ func newestOnEachNode(allocations []*api.AllocationListStub) []*api.AllocationLi
 }
 
 func completed(a *api.AllocationListStub) bool {
-	return a.ClientStatus == api.AllocClientStatusComplete
+	return a.ClientStatus == api.AllocClientStatusComplete && !timedOut(a)
+}
+
+// timedOut recognises an allocation that max_run_duration has killed. Nomad calls it complete.
+func timedOut(a *api.AllocationListStub) bool {
+	return a.ClientStatus == api.AllocClientStatusComplete && strings.Contains(a.ClientDescription, "max_run_duration")
 }
 
 func started(a *api.AllocationListStub) bool {
 	return a.ClientStatus == api.AllocClientStatusRunning || completed(a)
 }
 
-// steady reports whether every task that should keep running has done so for
-// min_healthy_time. A task that crashes at once is "running" for a moment too.
+// steady is the health of an allocation that no deployment judges.
 func (s Snapshot) steady(a *api.AllocationListStub, group *api.TaskGroup) bool {
-	minHealthy := defaultMinHealthy
-	if group.Update != nil && group.Update.MinHealthyTime != nil {
-		minHealthy = *group.Update.MinHealthyTime
+	if s.healthIsKnown(a) && len(declaredChecks(group)) > 0 && !isHealthy(a) {
+		return false
 	}
-	for _, task := range group.Tasks {
-		if task.Lifecycle != nil && task.Lifecycle.Hook != "" && !task.Lifecycle.Sidecar {
-			continue
-		}
-		state := a.TaskStates[task.Name]
-		if state == nil || state.State != "running" || s.Now.Sub(state.StartedAt) < minHealthy {
-			return false
-		}
-	}
-	return a.ClientStatus == api.AllocClientStatusRunning
+	return s.hasRun(a, group, minHealthyTime(group))
+}
+
+// healthIsKnown reports whether the node judges an allocation though it has no deployment. One that was
+// updated in place keeps the health of its old version.
+func (s Snapshot) healthIsKnown(a *api.AllocationListStub) bool {
+	return s.AfterFailure && a.CreateIndex > *s.Job.JobModifyIndex
 }
 
 // Ended reports whether an allocation's tasks are over, as far as Nomad can tell.
@@ -154,7 +162,11 @@ func crashes(allocations []*api.AllocationListStub) []Crash {
 			continue
 		}
 		for task, state := range a.TaskStates {
-			if cause := causeOf(state); cause != nil && (latest[task].Cause == nil || cause.Time > latest[task].Cause.Time) {
+			cause := causeOf(state)
+			if cause == nil && timedOut(a) {
+				cause = &api.TaskEvent{Type: api.TaskKilled, DisplayMessage: a.ClientDescription}
+			}
+			if cause != nil && (latest[task].Cause == nil || cause.Time > latest[task].Cause.Time) {
 				latest[task] = Crash{Allocation: a, Task: task, Cause: cause}
 			}
 		}
@@ -168,6 +180,10 @@ func crashes(allocations []*api.AllocationListStub) []Crash {
 
 func isHealthy(a *api.AllocationListStub) bool {
 	return a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && *a.DeploymentStatus.Healthy && !Ended(a)
+}
+
+func isUnhealthy(a *api.AllocationListStub) bool {
+	return a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && !*a.DeploymentStatus.Healthy
 }
 
 // causeOf finds the latest event that names a fault. Those that follow a fault,

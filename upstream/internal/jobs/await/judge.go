@@ -14,7 +14,9 @@
 // nothing itself, so it is ready at once.
 //
 // A version has failed when Nomad will do no more for it: its deployment failed
-// or was cancelled, the job is dead, or somebody stopped or replaced it.
+// or was cancelled, the job is dead, an allocation ran into max_run_duration, or
+// somebody stopped or replaced it. A deployment that is blocked or pending is
+// waiting for its other regions.
 package await
 
 import (
@@ -50,7 +52,14 @@ type Snapshot struct {
 	Deployment *api.Deployment
 	// Allocations are those of every version.
 	Allocations []*api.AllocationListStub
-	Now         time.Time
+	// AfterFailure is true for a system job whose last deployment has failed. Nomad 1.11 makes no other
+	// for it, and so replaces only the first few allocations of each later version.
+	AfterFailure bool
+	// Checks holds, by group, the checks last seen against one of its allocations.
+	Checks map[string][]Check
+	// FirstSeen holds since when each task is known to run. Like Now, it is by our own clock.
+	FirstSeen map[TaskRun]time.Time
+	Now       time.Time
 }
 
 // State is where a rollout stands.
@@ -76,6 +85,11 @@ type Verdict struct {
 	Unplaced map[string]*api.AllocationMetric
 	// Crashes has the latest crash of each task that is not well.
 	Crashes []Crash
+	// Checks are those against the groups that are not ready.
+	Checks []Check
+	// Stalled counts the allocations that wait to be replaced when all the new ones are well, and Nomad
+	// goes on only if it is asked to.
+	Stalled int
 }
 
 // Judge applies the rules of the package comment.
@@ -86,10 +100,15 @@ func Judge(s Snapshot, goal Goal) Verdict {
 	v := Verdict{Unplaced: map[string]*api.AllocationMetric{}}
 	unplaced := s.unplaced()
 	ready, placed, canariesReady := s.scheduled(), false, true
+	outdated, settling := 0, false
 	for _, group := range s.Job.TaskGroups {
 		g := s.judgeGroup(group, unplaced[*group.Name], goal)
 		v.Progress = append(v.Progress, fmt.Sprintf("%s: %d/%d %s", *group.Name, g.have, g.want, g.unit))
 		v.Crashes = append(v.Crashes, g.crashes...)
+		if !g.ready {
+			v.Checks = append(v.Checks, s.openChecks(*group.Name)...)
+		}
+		outdated, settling = outdated+g.outdated, settling || g.have+g.outdated < g.want
 		if g.unplaced != nil {
 			v.Unplaced[*group.Name] = g.unplaced
 		}
@@ -100,15 +119,19 @@ func Judge(s Snapshot, goal Goal) Verdict {
 	switch {
 	case ready && (placed || scaledToNothing(s.Job)):
 		v.State, v.Reason = Ready, ""
-	case s.ending() != "" || v.Reason != "" && s.scheduled():
-		v.State, v.Reason = Failed, cmp.Or(s.ending(), v.Reason)
+	case s.ending() != "":
+		v.State, v.Reason = Failed, s.ending()
+	case s.scheduled() && (v.Reason != "" || *s.Latest.Status == "dead" && !deploying(s.Deployment)):
+		v.State, v.Reason = Failed, cmp.Or(v.Reason, "the job ended without success")
 	case canariesReady && s.needsPromotion():
 		v.State = Promotable
+	case s.AfterFailure && s.scheduled() && !settling:
+		v.Stalled = outdated
 	}
 	return v
 }
 
-// ending says why Nomad will do no more for this version, if that is so.
+// ending says what has cut the version's rollout short, if anything has.
 func (s Snapshot) ending() string {
 	switch d := s.Deployment; {
 	case d != nil && d.Status == api.DeploymentStatusFailed:
@@ -121,8 +144,6 @@ func (s Snapshot) ending() string {
 		return "somebody stopped the job"
 	case *s.Latest.Version != *s.Job.Version:
 		return fmt.Sprintf("somebody replaced version %d with version %d", *s.Job.Version, *s.Latest.Version)
-	case *s.Latest.Status == "dead" && s.scheduled() && !deploying(d):
-		return "the job ended without success"
 	}
 	return ""
 }

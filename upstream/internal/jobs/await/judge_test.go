@@ -1,6 +1,7 @@
 package await
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ type scene struct{ Snapshot }
 func newScene(jobType string) *scene {
 	job := &api.Job{
 		ID: new("app"), Namespace: new("default"), Type: &jobType, Version: new(uint64(1)), CreateIndex: new(uint64(5)),
-		Stop: new(false), Status: new("running"),
+		JobModifyIndex: new(uint64(0)), Stop: new(false), Status: new("running"),
 		TaskGroups: []*api.TaskGroup{{Name: new("web"), Count: new(2), Tasks: []*api.Task{{Name: "main"}}}},
 	}
 	return &scene{Snapshot{
@@ -34,17 +35,19 @@ func (s *scene) deployed(status string, state api.DeploymentState) *scene {
 	return s
 }
 
-// running adds an allocation on a node, whose task started a minute ago.
+// running adds an allocation on a node, whose task was first seen a minute ago unless it is young.
 func (s *scene) running(node, status string, edits ...func(*api.AllocationListStub)) *scene {
 	a := &api.AllocationListStub{
-		ID: "abcdef0123", NodeID: node, NodeName: node, TaskGroup: "web", JobVersion: 1, DesiredStatus: "run", ClientStatus: status,
-		CreateIndex: uint64(len(s.Allocations)),
+		ID: fmt.Sprint("abcdef01", len(s.Allocations)), Namespace: "default", NodeID: node, NodeName: node, TaskGroup: "web", JobVersion: 1, DesiredStatus: "run", ClientStatus: status,
+		CreateIndex: uint64(len(s.Allocations) + 1),
 		TaskStates:  map[string]*api.TaskState{"main": {State: status, StartedAt: now.Add(-time.Minute)}},
 	}
 	for _, edit := range edits {
 		edit(a)
 	}
 	s.Allocations = append(s.Allocations, a)
+	s.noteRuns(a.TaskStates["main"].StartedAt)
+	s.Now = now
 	return s
 }
 
@@ -56,6 +59,8 @@ func (s *scene) refused(metric api.AllocationMetric) *scene {
 func older(a *api.AllocationListStub)   { a.JobVersion = 0 }
 func young(a *api.AllocationListStub)   { a.TaskStates["main"].StartedAt = now.Add(-time.Second) }
 func drained(a *api.AllocationListStub) { a.DesiredStatus = "stop" }
+func overran(a *api.AllocationListStub) { a.ClientDescription = "allocation exceeded max_run_duration" }
+func afterFailure(s *scene)             { s.AfterFailure = true }
 func dead(s *scene)                     { s.Latest.Status = new("dead") }
 func unscheduled(s *scene)              { s.Evaluations[0].Status = api.EvalStatusPending }
 
@@ -87,24 +92,27 @@ func TestVerdicts(t *testing.T) {
 		"scaled to nothing": {
 			scene: newScene("service").with(dead).with(func(s *scene) { s.Job.TaskGroups[0].Count = new(0) }), state: Ready,
 		},
-		"purged":                  {scene: newScene("service").with(func(s *scene) { s.Latest = nil }), state: Failed},
-		"stopped":                 {scene: newScene("batch").with(func(s *scene) { s.Latest.Stop = new(true) }), state: Failed},
-		"old allocations":         {scene: newScene("service").running("a", "running", older).running("b", "running"), state: Waiting},
-		"system on every node":    {scene: newScene("system").running("a", "running").running("b", "running"), state: Ready},
-		"system just started":     {scene: newScene("system").running("a", "running", young), state: Waiting},
-		"system half rolled":      {scene: newScene("system").running("a", "running").running("b", "running", older), state: Waiting, progress: "web: 1/2 running"},
-		"system not scheduled":    {scene: newScene("system").running("a", "running").with(unscheduled), state: Waiting},
-		"system on chosen nodes":  {scene: newScene("system").running("a", "running").refused(filtered), state: Ready},
-		"system with a full node": {scene: newScene("system").running("a", "running").refused(full), state: Waiting},
-		"system with a lost node": {scene: newScene("system").running("a", "running").running("b", "lost"), state: Ready},
-		"system crashed":          {scene: newScene("system").running("a", "running").running("b", "failed"), state: Failed},
-		"system crashed before":   {scene: newScene("system").running("a", "failed").running("a", "running"), state: Ready},
-		"system placed nowhere":   {scene: newScene("system").deployed("successful", api.DeploymentState{}).refused(filtered), state: Waiting},
-		"batch complete":          {scene: newScene("batch").running("a", "complete").running("a", "complete").with(dead), state: Ready},
-		"batch of an old version": {scene: newScene("batch").running("a", "complete", older).running("a", "complete", older), state: Waiting},
-		"batch drained":           {scene: newScene("batch").running("a", "complete").running("a", "complete", drained), state: Waiting},
-		"batch to be rescheduled": {scene: newScene("batch").running("a", "complete").running("a", "failed"), state: Waiting, progress: "web: 1/2 complete"},
-		"batch failed":            {scene: newScene("batch").running("a", "complete").running("a", "failed").with(dead), state: Failed},
+		"purged":                   {scene: newScene("service").with(func(s *scene) { s.Latest = nil }), state: Failed},
+		"stopped":                  {scene: newScene("batch").with(func(s *scene) { s.Latest.Stop = new(true) }), state: Failed},
+		"old allocations":          {scene: newScene("service").running("a", "running", older).running("b", "running"), state: Waiting},
+		"system on every node":     {scene: newScene("system").running("a", "running").running("b", "running"), state: Ready},
+		"system just started":      {scene: newScene("system").running("a", "running", young), state: Waiting},
+		"system half rolled":       {scene: newScene("system").running("a", "running").running("b", "running", older), state: Waiting, progress: "web: 1/2 running"},
+		"system not scheduled":     {scene: newScene("system").running("a", "running").with(unscheduled), state: Waiting},
+		"system on chosen nodes":   {scene: newScene("system").running("a", "running").refused(filtered), state: Ready},
+		"system with a full node":  {scene: newScene("system").running("a", "running").refused(full), state: Waiting},
+		"system with a lost node":  {scene: newScene("system").running("a", "running").running("b", "lost"), state: Ready},
+		"system crashed":           {scene: newScene("system").running("a", "running").running("b", "failed"), state: Failed},
+		"system crashed before":    {scene: newScene("system").running("a", "failed").running("a", "running"), state: Ready},
+		"system placed nowhere":    {scene: newScene("system").deployed("successful", api.DeploymentState{}).refused(filtered), state: Waiting},
+		"batch complete":           {scene: newScene("batch").running("a", "complete").running("a", "complete").with(dead), state: Ready},
+		"batch of an old version":  {scene: newScene("batch").running("a", "complete", older).running("a", "complete", older), state: Waiting},
+		"batch drained":            {scene: newScene("batch").running("a", "complete").running("a", "complete", drained), state: Waiting},
+		"batch to be rescheduled":  {scene: newScene("batch").running("a", "complete").running("a", "failed"), state: Waiting, progress: "web: 1/2 complete"},
+		"batch failed":             {scene: newScene("batch").running("a", "complete").running("a", "failed").with(dead), state: Failed},
+		"batch ran too long":       {scene: newScene("batch").running("a", "complete").running("a", "complete", overran), state: Failed},
+		"sysbatch ran too long":    {scene: newScene("sysbatch").running("a", "complete", overran).running("b", "running"), state: Failed},
+		"blocked by other regions": {scene: newScene("service").deployed("blocked", api.DeploymentState{DesiredTotal: 2, HealthyAllocs: 2}), state: Waiting},
 		"batch started": {
 			scene: newScene("batch").running("a", "complete").running("a", "running", young), goal: Goal{StopAtStart: true}, state: Ready,
 		},
@@ -147,8 +155,6 @@ func TestFailureTellsTheCauseAndNotItsConsequences(t *testing.T) {
     last events:
       Terminated: OOM Killed
       Not Restarting
-    stderr:
-      one
-      two
-  Nomad reverted the job to version 0.`, failure(v.Reason, s.Snapshot, v, nil, func(Crash) string { return "one\ntwo\n" }))
+    link
+  Nomad reverted the job to version 0.`, failure(v.Reason, s.Snapshot, v, nil, func(*api.AllocationListStub) string { return "link" }))
 }

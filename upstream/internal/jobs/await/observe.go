@@ -23,13 +23,11 @@ type observer struct {
 	latest *document.Stored
 	// indexes holds Nomad's index for each list that has been read.
 	indexes map[string]uint64
-	// skew is how far a node's clock is known to be ahead of ours.
-	skew time.Duration
 }
 
 func newObserver(job nomadjob.Job, version *document.Stored) *observer {
 	return &observer{
-		Snapshot: Snapshot{Job: version.Job, Latest: version.Job},
+		Snapshot: Snapshot{Job: version.Job, Latest: version.Job, Checks: map[string][]Check{}},
 		job:      job, latest: version, indexes: map[string]uint64{},
 	}
 }
@@ -126,13 +124,18 @@ func (o *observer) readDeployment(ctx context.Context, block bool) error {
 	if err != nil {
 		return err
 	}
+	var earlier *api.Deployment
 	o.Deployment = nil
 	for _, d := range all {
+		if d.JobVersion < *o.Job.Version && d.JobCreateIndex == *o.Job.CreateIndex && (earlier == nil || d.CreateIndex > earlier.CreateIndex) {
+			earlier = d
+		}
 		own := d.JobVersion == *o.Job.Version && d.JobCreateIndex == *o.Job.CreateIndex
 		if own && (o.Deployment == nil || d.CreateIndex > o.Deployment.CreateIndex) {
 			o.Deployment = d
 		}
 	}
+	o.AfterFailure = o.Deployment == nil && *o.Job.Type == api.JobTypeSystem && earlier != nil && earlier.Status == api.DeploymentStatusFailed
 	return nil
 }
 
@@ -141,11 +144,7 @@ func (o *observer) readAllocations(ctx context.Context, block bool) error {
 	if err != nil {
 		return err
 	}
-	for _, a := range all {
-		for _, task := range a.TaskStates {
-			o.skew = max(o.skew, time.Until(task.StartedAt))
-		}
-	}
-	o.Allocations, o.Now = all, time.Now().Add(o.skew)
+	o.Allocations = all
+	o.noteRuns(time.Now())
 	return nil
 }

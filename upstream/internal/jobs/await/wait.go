@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -16,12 +17,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
-	"github.com/puluminomad/pulumi-nomad/upstream/redact"
-)
-
-const (
-	tailBytes   = 2000
-	tailTimeout = 5 * time.Second
 )
 
 // DefaultTimeout is how long a resource waits unless customTimeouts says otherwise. It is pulumi-nomad's.
@@ -45,24 +40,14 @@ type Outcome struct {
 }
 
 // Run reports progress until the version is ready. Its error tells the whole story, also when ctx
-// ends first.
+// ends first, but for what tasks and checks have printed: that is only shown.
 func (w Wait) Run(ctx context.Context) (Outcome, error) {
 	if IsTemplate(w.Version.Job) {
 		return Outcome{State: Ready, Latest: w.Version}, nil
 	}
-	o := newObserver(w.Job, w.Version)
-	reporter := reporter{host: host.From(ctx), redactor: host.From(ctx).Redactor(), told: map[string]bool{}}
-	var v Verdict
-	var err error
-	for err == nil && v.State != Ready && v.State != Failed {
-		if err = o.advance(ctx); err != nil {
-			break
-		}
-		if v = Judge(o.Snapshot, w.Goal); v.State == Promotable && w.Promote {
-			v.State, err = Waiting, w.promote(ctx, o)
-		}
-		reporter.report(o.Snapshot, v)
-	}
+	h, o := host.From(ctx), newObserver(w.Job, w.Version)
+	printed := &output{job: w.Job, version: w.Version.Job, redactor: h.Redactor(), read: map[string]bool{}}
+	v, err := w.follow(ctx, o, &reporter{host: h, output: printed, told: map[string]bool{}})
 	outcome := Outcome{State: v.State, Latest: o.latest, Deployment: o.Deployment}
 	if v.State == Ready {
 		return outcome, nil
@@ -71,12 +56,52 @@ func (w Wait) Run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		headline = fmt.Sprintf("version %d is registered but not ready: %s", *w.Version.Version, err)
 	}
-	// After Ctrl-C nobody waits for logs, but a timeout is where they matter most.
-	stderr := func(Crash) string { return "" }
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		stderr = func(crash Crash) string { return w.stderr(ctx, crash) }
+	// After Ctrl-C nobody waits for logs.
+	if !errors.Is(ctx.Err(), context.Canceled) && o.Allocations != nil {
+		o.readChecks(ctx, 0)
+		v.Checks = Judge(o.Snapshot, w.Goal).Checks
+		if account := printed.account(ctx, v); account != "" {
+			h.Explain(account)
+		}
 	}
-	return outcome, errors.New(failure(headline, o.Snapshot, v, host.From(ctx).Redactor(), stderr))
+	return outcome, errors.New(failure(headline, o.Snapshot, v, h.Redactor(), w.link))
+}
+
+// follow returns the last verdict, with an error unless that is Ready or Failed.
+func (w Wait) follow(ctx context.Context, o *observer, reporter *reporter) (v Verdict, err error) {
+	var checked time.Time
+	var evaluatedAt int
+	for err == nil && v.State != Ready && v.State != Failed {
+		if err = o.advance(ctx); err != nil {
+			break
+		}
+		if time.Since(checked) >= checkPause {
+			o.readChecks(ctx, checkPause)
+			checked = time.Now()
+		}
+		switch v = Judge(o.Snapshot, w.Goal); {
+		case v.State == Promotable && w.Promote:
+			v.State, err = Waiting, w.promote(ctx, o)
+		case v.State == Waiting && v.Stalled != 0 && v.Stalled != evaluatedAt:
+			// Each evaluation replaces max_parallel allocations more.
+			evaluatedAt, err = v.Stalled, w.Job.Put(ctx, w.Job.Path("evaluate"), api.JobEvaluateRequest{JobID: w.Job.ID}, nil)
+		}
+		reporter.report(ctx, o.Snapshot, v)
+	}
+	return v, err
+}
+
+// link returns an allocation's page in Nomad's UI, or "" when the address is a socket.
+func (w Wait) link(a *api.AllocationListStub) string {
+	address := w.Job.Client.Address()
+	if !strings.HasPrefix(address, "http") {
+		return ""
+	}
+	link := address + client.Path("/ui/allocations", a.ID)
+	if region := cmp.Or(w.Job.Region, w.Job.Client.Settings().Region); region != "" {
+		link += "?region=" + url.QueryEscape(region)
+	}
+	return link
 }
 
 func (w Wait) promote(ctx context.Context, o *observer) error {
@@ -90,52 +115,6 @@ func (w Wait) promote(ctx context.Context, o *observer) error {
 		return nil
 	}
 	return fmt.Errorf("cannot promote the canaries: %w", err)
-}
-
-// stderr does without the log when it cannot be read, as when the token lacks read-logs.
-func (w Wait) stderr(ctx context.Context, crash Crash) string {
-	ctx, cancel := context.WithTimeout(client.WithRetryLimit(context.WithoutCancel(ctx), 0), tailTimeout)
-	defer cancel()
-	var tail []byte
-	_ = w.Job.Get(ctx, client.Path("/v1/client/fs/logs", crash.Allocation.ID), &tail,
-		client.Param("task", crash.Task), client.Param("type", "stderr"), client.Param("plain", "true"),
-		client.Param("origin", "end"), client.Param("offset", strconv.Itoa(tailBytes)))
-	if cut := slices.Index(tail, '\n'); len(tail) >= tailBytes && cut < len(tail)-1 {
-		tail = tail[cut+1:]
-	}
-	return string(tail)
-}
-
-// reporter shows each change of progress, and each problem once.
-type reporter struct {
-	host     host.Reporter
-	redactor *redact.Redactor
-	line     string
-	told     map[string]bool
-}
-
-func (r *reporter) report(s Snapshot, v Verdict) {
-	if !s.scheduled() && v.State == Waiting {
-		r.show(cmp.Or(r.line, "waiting for the scheduler"))
-		return
-	}
-	r.show(status(s, v, r.redactor))
-	if v.State == Failed {
-		return
-	}
-	for _, p := range v.problems(r.redactor) {
-		if !r.told[p.about] {
-			r.told[p.about] = true
-			r.host.Warn(p.text)
-		}
-	}
-}
-
-func (r *reporter) show(line string) {
-	if line != r.line {
-		r.line = line
-		r.host.Status(line)
-	}
 }
 
 // Prospect is what it takes to bring a version that was not ready to its goal.

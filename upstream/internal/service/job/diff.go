@@ -108,6 +108,10 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 	case plan.Nothing:
 		return nil
 	case plan.Refuse:
+		// A refresh diffs too, and must not fail. The update that this plans is what gets refused.
+		if h := host.From(ctx); s.live.Rejected && !h.Previewing() && !h.Updating() {
+			return d.expectAnything()
+		}
 		return s.refusal()
 	case plan.Replace:
 		return d.replace(ctx, s)

@@ -99,7 +99,12 @@ func (s *state) readDeployment(ctx context.Context, job nomadjob.Job) error {
 	var deployment api.Deployment
 	err := job.Get(ctx, client.Path("/v1/deployment", s.DeploymentID), &deployment)
 	if s.DeploymentStatus = deployment.Status; client.IsNotFound(err) {
-		s.DeploymentID = ""
+		// Nomad has collected it, so it has ended. Only a success would have made the version stable.
+		if s.Drift == "" && !s.Stable {
+			s.DeploymentStatus = api.DeploymentStatusFailed
+		} else {
+			s.DeploymentID = ""
+		}
 		return nil
 	}
 	return err

@@ -44,7 +44,8 @@ func (j *jobs) situate(ctx context.Context, c *client.Client, in inputs, stored 
 	s := &situation{want: w, stored: stored, wanted: plan.Want{
 		Address: addressOf(w.target), Job: w.Job, Repeatable: w.Repeatable, Altered: w.source.Altered(w.Job), Edited: edited,
 		Floating: in.floating(document.Autoscaled(w.Job)), Triggers: in.Triggers, SecretTriggers: h.Secret("triggers"),
-		RunOnce: in.RunOnce, RerunIfDead: in.RerunIfDead, Promotes: in.promotes(), MayOverwrite: c.Settings().AdoptExisting,
+		RunOnce: in.RunOnce, RerunIfDead: in.RerunIfDead, MayOverwrite: c.Settings().AdoptExisting,
+		Promotes: in.promotes() || await.PromotesItself(w.typed),
 	}}
 	s.wanted.Floating.Paths = w.source.JobPaths(h.IgnoredChanges())
 	if stopped, due := j.deletedFirst.Load(nameOf(w.target)); due {
@@ -140,11 +141,15 @@ func (s *situation) findRollout(ctx context.Context) error {
 		}
 		s.live.Failed, s.live.Idle = prospect == await.Stuck, prospect == await.Idle
 	}
-	if !s.promotes() {
+	if !s.wanted.Promotes {
 		return nil
 	}
-	canaries, err := await.FindCanaries(ctx, s.target, s.prior.Index)
-	s.live.Rejected, s.canariesWaiting = canaries.Rejected, canaries.Waiting
+	canaries, err := await.FindCanaries(ctx, s.target, s.prior.Index, s.stored.DeploymentID)
+	// Nomad collects a finished deployment after an hour. Canaries that an update left healthy, and whose
+	// version has not become stable, were failed since.
+	leftOpen := !s.prior.Pending && s.stored.DeploymentID != "" && s.stored.DeploymentStatus != api.DeploymentStatusSuccessful
+	lost := canaries.Unknown && leftOpen && await.UsesCanaries(s.typed) && (!s.prior.Holds(s.live.Job) || !*s.live.Job.Stable)
+	s.live.Rejected, s.canariesWaiting = canaries.Rejected || lost, canaries.Waiting && s.promotes()
 	return err
 }
 

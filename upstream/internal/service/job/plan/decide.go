@@ -183,7 +183,7 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		return runAgain("its triggers changed")
 	case same && live.Rejected && want.Promotes:
 		return d.refuse("an operator has failed the canaries of this job, so they are not run and promoted again; " +
-			"change the job or its triggers, or set canaries to \"return\" to try them anew")
+			"change the job or its triggers, or set canaries to \"return\", without auto_promote, to try them anew")
 	case want.RerunIfDead && isDead(live.Job):
 		return runAgain("it is dead and rerunIfDead is on")
 	case ours && prior.Pending && live.Failed:

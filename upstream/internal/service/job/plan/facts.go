@@ -24,7 +24,7 @@ type Want struct {
 	// TriggersUnknown is for a preview. SecretTriggers must leave no trace in the job.
 	TriggersUnknown, SecretTriggers bool
 	RunOnce, RerunIfDead            bool
-	// Promotes says that the update promotes healthy canaries.
+	// Promotes says that healthy canaries get promoted, by the update or through auto_promote.
 	Promotes bool
 
 	// Replaces says that a new resource takes the place of one that holds this very job.
