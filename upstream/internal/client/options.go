@@ -20,6 +20,7 @@ type request struct {
 	wait             time.Duration
 	blocks           bool
 	mayBeDenied      bool
+	costly           *costly
 }
 
 func (c *Client) newRequest(method, path string, body any, options []Option) *request {

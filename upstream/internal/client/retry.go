@@ -53,6 +53,9 @@ func (c *Client) do(ctx context.Context, req *request, out any) (http.Header, er
 		if c.outages.silence(ctx) != nil {
 			return nil, fault
 		}
+		if req.costly != nil && fault.timeout && !fault.unsent {
+			return nil, c.tookTooLong(req.costly)
+		}
 		if giveUp.IsZero() {
 			giveUp = time.Now().Add(limit)
 			if limit > 0 {
