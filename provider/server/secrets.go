@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/walk"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
@@ -85,5 +87,11 @@ func (s secrets) markResult(ctx context.Context, c call, values resource.Propert
 		return values
 	}
 	attributes := s.info.P.DataSourcesMap().Get(c.dataSource).Schema()
+	// Marking looks up the schema for each value, which would double the cost of a long list.
+	sensitive := false
+	walk.VisitSchemaMap(attributes, func(_ walk.SchemaPath, attribute shim.Schema) { sensitive = sensitive || attribute.Sensitive() })
+	if !sensitive {
+		return values
+	}
 	return tfbridge.MarkSchemaSecrets(ctx, attributes, s.info.DataSources[c.dataSource].Fields, resource.NewProperty(values)).ObjectValue()
 }

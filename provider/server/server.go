@@ -72,7 +72,7 @@ func isInfoFlag(argument string) bool {
 // New returns the server. With no engine, its messages go nowhere.
 func (p Plugin) New(engine *provider.HostClient) rpc.ResourceProviderServer {
 	inner := tfbridge.NewProvider(context.Background(), engine, p.Info.Name, p.Info.Version, p.Info.P, p.Info, p.Schema)
-	return p.around(inner, engine)
+	return p.around(longLists{inner, p.Info}, engine)
 }
 
 func (p Plugin) around(inner rpc.ResourceProviderServer, engine *provider.HostClient) *server {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
@@ -52,9 +53,16 @@ func (q Query[M]) read(ctx context.Context, d *schema.ResourceData, meta any) di
 	}
 	if err == nil {
 		SetID(d, id)
-		err = codec.Encode(d, q.Schema, result)
+		err = q.store(ctx, d, result)
 	}
 	return Failure("read", q.Kind, name, err)
+}
+
+func (q Query[M]) store(ctx context.Context, d *schema.ResourceData, result M) error {
+	if lists := host.ListsFrom(ctx); lists != nil {
+		return codec.EncodeApart(d, q.Schema, result, lists)
+	}
+	return codec.Encode(d, q.Schema, result)
 }
 
 func (q Query[M]) digest(args M) (string, error) {
