@@ -37,7 +37,7 @@ compat: test_tools provider ## Run the checks that need the reference material i
 	SHARED="$$(cd '$(SHARED)' && pwd)" scripts/test-tagged.sh shared $(GO_TEST) $(TESTFLAGS)
 
 bench: tools provider ## Run the benchmarks
-	go test -run '^$$' -bench . -timeout 60m -p 1 $(TESTFLAGS) ./...
+	go test -run '^$$' -bench . -timeout 120m -p 1 $(TESTFLAGS) ./...
 
 # The programs that use an SDK are type-checked with it, in tests/sdk.
 lint: schema lint_tools ## Run every linter

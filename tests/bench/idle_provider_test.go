@@ -19,19 +19,33 @@ import (
 )
 
 const (
-	schemaVariable  = "IDLE_PROVIDER_SCHEMA"
-	outputsVariable = "IDLE_PROVIDER_OUTPUTS"
+	schemaVariable = "IDLE_PROVIDER_SCHEMA"
+	stateVariable  = "IDLE_PROVIDER_STATE"
 )
 
-// idleProvider does nothing, and so shows what the engine costs by itself. Its outputs are its
-// inputs, added to any fixed ones.
+// idleProvider does nothing, and so shows what the engine costs by itself. It stores what the
+// real provider stored for one job, with each job's own inputs.
 type idleProvider struct {
 	rpc.UnimplementedResourceProviderServer
-	outputs *structpb.Struct
+	inputs, outputs *structpb.Struct
+}
+
+// storedJob returns the inputs and outputs of a stack's one job, as JSON.
+func storedJob(b *testing.B, s *harness.Stack) string {
+	job := s.Resource(jobID(0))
+	text, err := json.Marshal(object{"inputs": job.Inputs, "outputs": job.Outputs})
+	require.NoError(b, err)
+	return string(text)
+}
+
+func overlay(base, given *structpb.Struct) *structpb.Struct {
+	fields := maps.Clone(base.GetFields())
+	maps.Copy(fields, given.GetFields())
+	return &structpb.Struct{Fields: fields}
 }
 
 // useIdleProvider puts this very program in the place of the stack's plugin.
-func useIdleProvider(b *testing.B, s *harness.Stack, outputs object) {
+func useIdleProvider(b *testing.B, s *harness.Stack, state string) {
 	plugins, err := filepath.Glob(filepath.Join(s.Dir, "..", "*", "plugins", "*", pluginName))
 	require.NoError(b, err)
 	require.Len(b, plugins, 1)
@@ -42,16 +56,15 @@ func useIdleProvider(b *testing.B, s *harness.Stack, outputs object) {
 
 	schema, err := filepath.Abs(filepath.Join("..", "..", "provider", "cmd", pluginName, "schema.json"))
 	require.NoError(b, err)
-	fixed, err := json.Marshal(outputs)
-	require.NoError(b, err)
 	s.Setenv(schemaVariable, schema)
-	s.Setenv(outputsVariable, string(fixed))
+	s.Setenv(stateVariable, state)
 }
 
 func serveIdleProvider() {
 	err := provider.Main("nomad", func(*provider.HostClient) (rpc.ResourceProviderServer, error) {
-		p := &idleProvider{outputs: &structpb.Struct{}}
-		return p, p.outputs.UnmarshalJSON([]byte(os.Getenv(outputsVariable)))
+		var state structpb.Struct
+		err := state.UnmarshalJSON([]byte(os.Getenv(stateVariable)))
+		return &idleProvider{inputs: state.Fields["inputs"].GetStructValue(), outputs: state.Fields["outputs"].GetStructValue()}, err
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -71,8 +84,8 @@ func (*idleProvider) Configure(context.Context, *rpc.ConfigureRequest) (*rpc.Con
 	return &rpc.ConfigureResponse{SupportsPreview: true}, nil
 }
 
-func (*idleProvider) Check(_ context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
-	return &rpc.CheckResponse{Inputs: req.GetNews()}, nil
+func (p *idleProvider) Check(_ context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+	return &rpc.CheckResponse{Inputs: overlay(p.inputs, req.GetNews())}, nil
 }
 
 func (*idleProvider) Diff(context.Context, *rpc.DiffRequest) (*rpc.DiffResponse, error) {
@@ -80,10 +93,10 @@ func (*idleProvider) Diff(context.Context, *rpc.DiffRequest) (*rpc.DiffResponse,
 }
 
 func (p *idleProvider) Create(_ context.Context, req *rpc.CreateRequest) (*rpc.CreateResponse, error) {
-	outputs := map[string]*structpb.Value{}
-	maps.Copy(outputs, p.outputs.GetFields())
-	maps.Copy(outputs, req.GetProperties().GetFields())
-	return &rpc.CreateResponse{Id: req.GetName(), Properties: &structpb.Struct{Fields: outputs}}, nil
+	outputs := overlay(p.outputs, req.GetProperties())
+	// The bridge keeps its list of defaults only among the inputs.
+	delete(outputs.Fields, "__defaults")
+	return &rpc.CreateResponse{Id: req.GetName(), Properties: outputs}, nil
 }
 
 func (*idleProvider) Read(_ context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {

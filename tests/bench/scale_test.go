@@ -2,14 +2,19 @@ package bench_test
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
 	"testing"
-	"time"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
+
+var commands = []string{"up", "preview", "refresh", "destroy"}
 
 func BenchmarkRequests(b *testing.B) {
 	const jobs = 10
@@ -26,62 +31,138 @@ func BenchmarkRequests(b *testing.B) {
 	report(b, figures)
 }
 
-var commands = []string{"up", "preview", "refresh", "destroy"}
-
-// life is what it took to run the commands on one stack.
-type life struct {
-	times      map[string]time.Duration
-	stateBytes float64
-	outputs    object
-	usage      usage
-}
-
-func live(b *testing.B, s *harness.Stack, jobs int) life {
-	// The harness spares its short commands most garbage collection, which would inflate the plugin.
-	s.Setenv("GOGC", "100")
-	l := life{times: map[string]time.Duration{}}
-	peak := watchPlugins(b)
-	for _, command := range commands {
-		var result harness.Result
-		l.times[command] = timed(func() { result = s.Run(command) })
-		l.times["all"] += l.times[command]
-		switch command {
-		case "up":
-			require.Len(b, result.Steps, jobs)
-			l.stateBytes, l.outputs = float64(len(s.StateText()))/float64(jobs), s.Resource(jobID(0)).Outputs
-		case "preview":
-			require.Empty(b, result.Steps)
-		}
-	}
-	l.usage = peak()
-	return l
-}
-
-// BenchmarkScale compares the provider with two that do nothing. The bare one stores only its inputs.
-// The other stores the outputs of a real job, which tells the provider's own work from the cost of
-// the checkpoints that those outputs fill.
+// BenchmarkScale compares each command with the least that it could cost: the engine's work with a
+// provider that stores the same state and does nothing, plus Nomad's own for the registers and stops.
 func BenchmarkScale(b *testing.B) {
 	for _, jobs := range sizes(b, "BENCH_JOBS", "100,1000") {
 		b.Run(fmt.Sprint(jobs), func(b *testing.B) {
-			cluster := harness.Start(b, sandbox.AgentConfig{})
-			text := program(b, jobs, cluster.Namespace(b), nowhere, nil)
-			idle := func(outputs object) life {
-				s := cluster.Stack(b, text)
-				useIdleProvider(b, s, outputs)
-				return live(b, s, jobs)
+			c := newComparison(b, jobs)
+			for _, command := range commands {
+				b.Run(command, func(b *testing.B) { c.measure(b, command) })
 			}
-			ours := live(b, cluster.Stack(b, text), jobs)
-			bare, sameState := idle(object{}), idle(ours.outputs)
-
-			figures := map[string]float64{
-				"state-B/job": ours.stateBytes, "bare-state-B/job": bare.stateBytes, "plugin-MB": ours.usage.megabytes,
+			for _, command := range []string{"up", "destroy"} {
+				b.Run("skipping-checkpoints-"+command, func(b *testing.B) { c.measure(b, command, skipCheckpoints) })
 			}
-			for name, took := range ours.times {
-				figures[name+"-s"] = took.Seconds()
-				figures[name+"/bare"] = took.Seconds() / bare.times[name].Seconds()
-				figures[name+"/same-state"] = took.Seconds() / sameState.times[name].Seconds()
-			}
-			report(b, figures)
 		})
 	}
+}
+
+const skipCheckpoints = "PULUMI_SKIP_CHECKPOINTS=true"
+
+// comparison is the same jobs three times: through the provider, through the idle one, and through Nomad's API.
+type comparison struct {
+	jobs       int
+	ours, idle *harness.Stack
+	direct     *direct
+	deployed   bool
+}
+
+func newComparison(b *testing.B, jobs int) *comparison {
+	cluster := harness.Start(b, sandbox.AgentConfig{})
+	namespace := cluster.Namespace(b)
+	sample := cluster.Stack(b, program(b, 1, namespace, nowhere, nil))
+	sample.Up()
+	state := storedJob(b, sample)
+	sample.Destroy()
+
+	text := program(b, jobs, namespace, nowhere, nil)
+	c := &comparison{jobs: jobs, ours: cluster.Stack(b, text), idle: cluster.Stack(b, text), direct: newDirect(b, cluster, jobs)}
+	useIdleProvider(b, c.idle, state)
+	return c
+}
+
+// run runs a command as a user would: the harness spares its short commands most garbage collection.
+func (c *comparison) run(b *testing.B, s *harness.Stack, command string, env ...string) cost {
+	usual := s.Env
+	defer func() { s.Env = usual }()
+	s.Env = slices.Concat(usual, []string{"GOGC=100"}, env)
+	var result harness.Result
+	spent := costOf(func() { result = s.Try(command) })
+	require.NoError(b, result.Err, result.Output)
+	if command == "up" || command == "destroy" {
+		require.Len(b, result.Steps, c.jobs)
+	} else {
+		require.Empty(b, result.Steps)
+	}
+	return spent
+}
+
+// measure first brings the stacks to where the command starts, so that any one can be run alone.
+func (c *comparison) measure(b *testing.B, command string, env ...string) {
+	if c.deployed && command == "up" {
+		c.runAll(b, "destroy", skipCheckpoints)
+	} else if !c.deployed && command != "up" {
+		c.runAll(b, "up", skipCheckpoints)
+	}
+	peak := watchPlugins(b)
+	ours, idle, nomad := c.runAll(b, command, env...)
+	figures := map[string]float64{
+		"s": ours.wall.Seconds(), "idle-s": idle.wall.Seconds(), "nomad-s": nomad.wall.Seconds(),
+		"times-limit":     ours.wall.Seconds() / (idle.wall + nomad.wall).Seconds(),
+		"cpu-s":           ours.cpu.Seconds(),
+		"cpu-times-limit": ours.cpu.Seconds() / (idle.cpu + nomad.cpu).Seconds(),
+		"plugin-MB":       peak().megabytes,
+	}
+	if command == "up" {
+		size := float64(len(c.ours.StateText()))
+		require.InEpsilon(b, size, len(c.idle.StateText()), 0.02, "the idle provider does not store the same state")
+		figures["state-B/job"] = size / float64(c.jobs)
+	}
+	report(b, figures)
+}
+
+func (c *comparison) runAll(b *testing.B, command string, env ...string) (ours, idle, nomad cost) {
+	ours, idle = c.run(b, c.ours, command, env...), c.run(b, c.idle, command, env...)
+	switch command {
+	case "up":
+		nomad, c.deployed = costOf(func() { c.direct.each(b, c.direct.register) }), true
+	case "destroy":
+		nomad, c.deployed = costOf(func() { c.direct.each(b, c.direct.stop) }), false
+	}
+	return ours, idle, nomad
+}
+
+// direct registers and stops jobs that are already parsed.
+type direct struct {
+	nomad     *api.Client
+	namespace string
+	jobs      []*api.Job
+}
+
+func newDirect(b *testing.B, cluster *harness.Cluster, jobs int) *direct {
+	d := &direct{nomad: cluster.API, namespace: cluster.Namespace(b)}
+	parsed, err := d.nomad.Jobs().ParseHCL(service(jobID(0), nowhere), false)
+	require.NoError(b, err)
+	for i := range jobs {
+		job := *parsed
+		job.ID, job.Name = new(jobID(i)), new(jobID(i))
+		d.jobs = append(d.jobs, &job)
+	}
+	return d
+}
+
+func (d *direct) register(job *api.Job) error {
+	_, _, err := d.nomad.Jobs().Register(job, &api.WriteOptions{Namespace: d.namespace})
+	return err
+}
+
+func (d *direct) stop(job *api.Job) error {
+	_, _, err := d.nomad.Jobs().Deregister(*job.ID, false, &api.WriteOptions{Namespace: d.namespace})
+	return err
+}
+
+// each makes as many calls at once as the engine would, and waits until the scheduler has seen them all.
+func (d *direct) each(b *testing.B, call func(*api.Job) error) {
+	var calls errgroup.Group
+	calls.SetLimit(4 * runtime.GOMAXPROCS(0))
+	for _, job := range d.jobs {
+		calls.Go(func() error { return call(job) })
+	}
+	require.NoError(b, calls.Wait())
+	harness.Eventually(b, "no evaluation is pending", func() bool {
+		pending, _, err := d.nomad.Evaluations().List(&api.QueryOptions{
+			Namespace: d.namespace, PerPage: 1, Params: map[string]string{"status": api.EvalStatusPending},
+		})
+		return err == nil && len(pending) == 0
+	})
 }

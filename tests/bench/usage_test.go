@@ -17,6 +17,39 @@ type usage struct {
 	megabytes float64
 	// sockets counts the few to the engine with those to Nomad.
 	sockets int
+	cpu     time.Duration
+}
+
+// cost is what some work took, of the clock and of the processors.
+type cost struct{ wall, cpu time.Duration }
+
+// costOf counts the processor time of the Pulumi commands that end during work, with their plugins, and of the agents.
+func costOf(work func()) cost {
+	spent := func() time.Duration {
+		_, total := processorTime("self")
+		for _, agent := range children("self", "nomad") {
+			own, _ := processorTime(agent)
+			total += own
+		}
+		return total
+	}
+	before := spent()
+	return cost{timed(work), spent() - before}
+}
+
+// processorTime returns that of a process, and that of its children that have ended.
+func processorTime(process string) (own, ofChildren time.Duration) {
+	stat, _ := os.ReadFile(filepath.Join("/proc", process, "stat"))
+	_, afterName, _ := strings.Cut(string(stat), ") ")
+	fields := strings.Fields(afterName)
+	if len(fields) < 15 {
+		return 0, 0
+	}
+	ticks := func(i int) time.Duration {
+		count, _ := strconv.Atoi(fields[i])
+		return time.Duration(count) * 10 * time.Millisecond
+	}
+	return ticks(11) + ticks(12), ticks(13) + ticks(14)
 }
 
 var peakResident = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
@@ -32,7 +65,7 @@ func watchPlugins(b *testing.B) func() usage {
 			select {
 			case <-stop:
 				return
-			case <-time.After(100 * time.Millisecond):
+			case <-time.After(50 * time.Millisecond):
 				peak.sample()
 			}
 		}
@@ -54,6 +87,8 @@ func (u *usage) sample() {
 				kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
 				u.megabytes = max(u.megabytes, kilobytes*1024/1e6)
 			}
+			cpu, _ := processorTime(plugin)
+			u.cpu = max(u.cpu, cpu)
 			sockets := 0
 			files, _ := filepath.Glob(filepath.Join("/proc", plugin, "fd", "*"))
 			for _, file := range files {

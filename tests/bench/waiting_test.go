@@ -63,7 +63,11 @@ func deploy(b *testing.B, nomad *api.Client, namespace, id string) {
 
 // BenchmarkWaitingAtOnce keeps the node ineligible until every job waits, so that they truly all do.
 func BenchmarkWaitingAtOnce(b *testing.B) {
-	jobs := sizes(b, "BENCH_WAITING", "200")[0]
+	b.Run("one-provider", func(b *testing.B) { waitAtOnce(b, sizes(b, "BENCH_WAITING", "200")[0], 1) })
+	b.Run("four-providers", func(b *testing.B) { waitAtOnce(b, 150, 4) })
+}
+
+func waitAtOnce(b *testing.B, jobs, providers int) {
 	cluster := harness.Start(b, sandbox.AgentConfig{})
 	nodes, _, err := cluster.API.Nodes().List(nil)
 	require.NoError(b, err)
@@ -72,9 +76,13 @@ func BenchmarkWaitingAtOnce(b *testing.B) {
 		require.NoError(b, err)
 	}
 	namespace := cluster.Namespace(b)
-	s := cluster.Stack(b, program(b, jobs, namespace, quickly, func(int) object {
-		return object{"customTimeouts": object{"create": "20m"}}
-	}))
+	text := program(b, jobs, namespace, quickly, func(i int) object {
+		return object{"customTimeouts": object{"create": "20m"}, "provider": fmt.Sprintf("${provider%d}", i%providers)}
+	})
+	for i := range providers {
+		text += fmt.Sprintf("    provider%d: {type: 'pulumi:providers:nomad'}\n", i)
+	}
+	s := cluster.Stack(b, text)
 	s.Setenv("GOGC", "100")
 
 	setEligible(false)
@@ -90,7 +98,9 @@ func BenchmarkWaitingAtOnce(b *testing.B) {
 	})
 	used := peak()
 	require.NoError(b, result.Err, result.Output)
-	require.NotContains(b, result.Output, "retrying", "Nomad turned a connection away")
+	if providers == 1 {
+		require.NotContains(b, result.Output, "retrying", "Nomad turned a connection away")
+	}
 	for _, job := range s.State() {
 		require.Equal(b, "successful", job.Outputs["deploymentStatus"], job.ID)
 	}
