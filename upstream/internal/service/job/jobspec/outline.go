@@ -37,6 +37,8 @@ type snippet struct {
 type declaration struct {
 	at                place
 	typeExpr, initial hcl.Expression
+	// block is set for a variable block in native syntax.
+	block *hclsyntax.Block
 }
 
 // scope is the expressions that see the same iterators.
@@ -238,7 +240,7 @@ func outlineNative(text *document, body *hclsyntax.Body) *outline {
 func (o *outline) readTopBlock(block *hclsyntax.Block) {
 	switch {
 	case block.Type == "variable" && len(block.Labels) > 0:
-		d := declaration{at: o.locate(block.TypeRange)}
+		d := declaration{at: o.locate(block.TypeRange), block: block}
 		if a := block.Body.Attributes["type"]; a != nil {
 			d.typeExpr = a.Expr
 		}

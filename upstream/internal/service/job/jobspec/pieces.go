@@ -54,7 +54,7 @@ func readInPieces(text *document) (safe *document, body *hclsyntax.Body, ok bool
 		end := endOfLine(text.text, start)
 		switch line := text.text[start:end]; {
 		case closingLine.MatchString(line) && len(r.open) > 1:
-			r.closeBlock()
+			r.closeBlock(start + r.growth + strings.IndexByte(line, '}'))
 		case openingLine.MatchString(line) && len(r.open) <= MaxNesting:
 			r.open = append(r.open, openBlock{line: line, offset: start + r.growth})
 		case blankLine.MatchString(line), plainLine.MatchString(line) && !r.needs(line):
@@ -89,7 +89,7 @@ func (r *pieceReader) withinLimits(line string) bool {
 	return len(r.open)+len(line) <= MaxNesting && !strings.Contains(line, "try") && !exponent.MatchString(line)
 }
 
-func (r *pieceReader) closeBlock() {
+func (r *pieceReader) closeBlock(brace int) {
 	closed := r.open[len(r.open)-1]
 	r.open = r.open[:len(r.open)-1]
 	if closed.body == nil && len(r.open) > 1 {
@@ -101,12 +101,17 @@ func (r *pieceReader) closeBlock() {
 	if block.Body == nil {
 		block.Body = &hclsyntax.Body{}
 	}
-	block.TypeRange = hcl.Range{Filename: nativeName, Start: hcl.Pos{Byte: closed.offset + strings.Index(header, words[0])}}
+	block.TypeRange = rangeAt(closed.offset + strings.Index(header, words[0]))
+	block.OpenBraceRange, block.CloseBraceRange = rangeAt(closed.offset+len(header)), rangeAt(brace)
 	outer := &r.open[len(r.open)-1]
 	if outer.body == nil {
 		outer.body = &hclsyntax.Body{}
 	}
 	outer.body.Blocks = append(outer.body.Blocks, block)
+}
+
+func rangeAt(offset int) hcl.Range {
+	return hcl.Range{Filename: nativeName, Start: hcl.Pos{Byte: offset}}
 }
 
 // parse adds the item that is at start to the innermost open block, unless it has a mistake.

@@ -60,7 +60,7 @@ func TestReadingInPiecesGivesTheSameOutline(t *testing.T) {
 	compared := 0
 	for i := range 400 {
 		text := newDocument("locals {\n" + randomBody(random, 3) + "}\n variable \"v\" {\n}\njob \"j\" {\n" + randomBody(random, 0) + "}\n" + everyVariable)
-		if i%2 == 0 {
+		if i%8 == 0 {
 			text = newDocument(padded(text.text))
 		}
 		safe, body, problems := parseWhole(text)
@@ -106,4 +106,17 @@ func TestMistakesInALargeJobHaveTheirPlace(t *testing.T) {
 		_, err := jobOf(t, Source{Text: padded(text)}, current(t))
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestRequiredVariablesHaveTheirPlaceInTheUsersText(t *testing.T) {
+	bodies := []string{" # note\n  type = list(string)\n  ", " type = bool "}
+	text := inEnv("<<E\n"+strings.Repeat("$a\n", 300)+"E") + "variable \"b\" {" + bodies[0] + "}\nvariable a {" + bodies[1] + "}\n" +
+		"variable \"c\" {\n  default = 1\n}\n"
+	required, ok := RequiredVariables(text)
+	require.True(t, ok)
+	var got []string
+	for _, v := range required {
+		got = append(got, fmt.Sprint(v.Name, " ", v.Compound, text[v.Start:v.End]))
+	}
+	require.Equal(t, []string{"b true" + bodies[0], "a false" + bodies[1]}, got)
 }

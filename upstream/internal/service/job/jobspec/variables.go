@@ -64,6 +64,39 @@ func readVariables(job *outline, vars map[string]string, fromFiles map[string]as
 	return values, problems
 }
 
+// Required is a variable that has no default.
+type Required struct {
+	Name string
+	// Start and End are the offsets of what lies between its block's braces.
+	Start, End int
+	// Compound means a type that holds others, such as a list.
+	Compound bool
+}
+
+// RequiredVariables lists those of a job without a BOM, in order, and evaluates nothing. ok is false
+// unless the text is in HCL's native syntax.
+func RequiredVariables(text string) (required []Required, ok bool) {
+	if looksLikeJSON(text) {
+		return nil, false
+	}
+	job, problems := readHCL(&document{text: text})
+	if problems != nil {
+		return nil, false
+	}
+	for name, d := range job.variables {
+		if d.initial == nil {
+			required = append(required, Required{
+				Name:     name,
+				Start:    job.locate(d.block.OpenBraceRange).origin().offset + 1,
+				End:      job.locate(d.block.CloseBraceRange).origin().offset,
+				Compound: d.typeExpr != nil && hcl.ExprAsKeyword(d.typeExpr) == "",
+			})
+		}
+	}
+	slices.SortFunc(required, func(a, b Required) int { return a.Start - b.Start })
+	return required, true
+}
+
 // resolve returns the variable's type, which is cty.NilType when nothing tells it, and its default.
 func (d declaration) resolve() (wanted cty.Type, initial cty.Value, diags hcl.Diagnostics) {
 	if d.typeExpr != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
 // `nomad job start` parses a job's stored source, with no variables and no files, to learn which scaling
@@ -84,20 +85,17 @@ func withDefaults(text string, values api.JobSubmission) (string, bool) {
 	if !strings.Contains(text, "variable") {
 		return text, true
 	}
-	file, problems := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	required, isNative := jobspec.RequiredVariables(text)
+	if !isNative {
 		// It is in HCL's JSON syntax.
 		return text, !strings.Contains(text, `"variable"`)
 	}
-	for _, block := range slices.Backward(file.Body.(*hclsyntax.Body).Blocks) {
-		if block.Type != "variable" || len(block.Labels) != 1 || block.Body.Attributes["default"] != nil {
-			continue
-		}
-		value, given := valueOf(block, values)
+	for _, variable := range slices.Backward(required) {
+		value, given := valueOf(variable, values)
 		if !given {
 			return text, false
 		}
-		start, end := block.OpenBraceRange.End.Byte, block.CloseBraceRange.Start.Byte
+		start, end := variable.Start, variable.End
 		body := strings.TrimSpace(strings.TrimSpace(text[start:end]) + "\n  default = " + value)
 		text = text[:start] + "\n  " + body + "\n" + text[end:]
 	}
@@ -105,11 +103,11 @@ func withDefaults(text string, values api.JobSubmission) (string, bool) {
 }
 
 // valueOf returns the stored value of a variable, as HCL.
-func valueOf(variable *hclsyntax.Block, values api.JobSubmission) (string, bool) {
-	name := variable.Labels[0]
+func valueOf(variable jobspec.Required, values api.JobSubmission) (string, bool) {
+	name := variable.Name
 	if flag, given := values.VariableFlags[name]; given {
 		// As with -var, the value is text unless the variable has a type that holds others.
-		if kind := variable.Body.Attributes["type"]; kind == nil || hcl.ExprAsKeyword(kind.Expr) != "" {
+		if !variable.Compound {
 			return string(hclwrite.TokensForValue(cty.StringVal(flag)).Bytes()), true
 		}
 		return flag, true
