@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/tokens"
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
 
+	"github.com/puluminomad/pulumi-nomad/provider/pack"
 	"github.com/puluminomad/pulumi-nomad/provider/server"
 	"github.com/puluminomad/pulumi-nomad/upstream"
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
@@ -32,7 +33,7 @@ func Serve(version string, pulumiSchema []byte) {
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
-		Extensions: []server.Extension{withTokenImports},
+		Extensions: []server.Extension{withTokenImports, pack.Layer},
 	})
 }
 

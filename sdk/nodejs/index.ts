@@ -175,6 +175,11 @@ export const getNodes: typeof import("./getNodes").getNodes = null as any;
 export const getNodesOutput: typeof import("./getNodes").getNodesOutput = null as any;
 utilities.lazyLoad(exports, ["getNodes","getNodesOutput"], () => require("./getNodes"));
 
+export { GetPackArgs, GetPackResult, GetPackOutputArgs } from "./getPack";
+export const getPack: typeof import("./getPack").getPack = null as any;
+export const getPackOutput: typeof import("./getPack").getPackOutput = null as any;
+utilities.lazyLoad(exports, ["getPack","getPackOutput"], () => require("./getPack"));
+
 export { GetPluginArgs, GetPluginResult, GetPluginOutputArgs } from "./getPlugin";
 export const getPlugin: typeof import("./getPlugin").getPlugin = null as any;
 export const getPluginOutput: typeof import("./getPlugin").getPluginOutput = null as any;
@@ -264,6 +269,11 @@ export { NodePoolArgs, NodePoolState } from "./nodePool";
 export type NodePool = import("./nodePool").NodePool;
 export const NodePool: typeof import("./nodePool").NodePool = null as any;
 utilities.lazyLoad(exports, ["NodePool"], () => require("./nodePool"));
+
+export { PackArgs } from "./pack";
+export type Pack = import("./pack").Pack;
+export const Pack: typeof import("./pack").Pack = null as any;
+utilities.lazyLoad(exports, ["Pack"], () => require("./pack"));
 
 export * from "./provider";
 import { Provider } from "./provider";
@@ -361,11 +371,14 @@ const _module = {
                 return new Variable(name, <any>undefined, { urn })
             case "nomad:index/volume:Volume":
                 return new Volume(name, <any>undefined, { urn })
+            case "nomad:index:Pack":
+                return new Pack(name, <any>undefined, { urn })
             default:
                 throw new Error(`unknown resource type ${type}`);
         }
     },
 };
+pulumi.runtime.registerResourceModule("nomad", "index", _module)
 pulumi.runtime.registerResourceModule("nomad", "index/aclAuthMethod", _module)
 pulumi.runtime.registerResourceModule("nomad", "index/aclBindingRule", _module)
 pulumi.runtime.registerResourceModule("nomad", "index/aclBootstrap", _module)

@@ -55,7 +55,7 @@ func (g *Generator) Manual() (*Manual, error) {
 			s.pcl, err = toPCL(s, pkg, token)
 			m.note(s.file, err)
 		}
-		if _, isResource := spec.Resources[token]; isResource {
+		if resource, isResource := spec.Resources[token]; isResource && !resource.IsComponent {
 			s.importing = shellFences(m.read(snippetFolder + shortName(token) + ".import.md"))
 		}
 		m.snippets[token] = s

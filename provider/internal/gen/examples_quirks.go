@@ -28,6 +28,9 @@ var goPlainCall = regexp.MustCompile(`(\w+), err :?= \w+\.(?:Get|Lookup)\w+\(`)
 
 func mendGo(code string, pkg *schema.Package, _ *project.Project) string {
 	for _, resource := range pkg.Resources {
+		if resource.IsComponent { // It has no getter.
+			continue
+		}
 		// A call with no resource name is the function's, and not that of the resource's getter.
 		name := shortName(resource.Token)
 		code = regexp.MustCompile(`\.Get`+name+`((?:Output)?\(ctx, [^"])`).ReplaceAllString(code, ".Lookup"+name+"$1")

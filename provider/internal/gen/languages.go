@@ -53,8 +53,8 @@ func (l language) respell(spec *schema.PackageSpec) {
 	for token := range spec.Functions {
 		spellings[shortName(token)] = l.spell(shortName(token))
 	}
-	for token := range spec.Resources {
-		if function := "get" + shortName(token); spellings[function] != "" {
+	for token, resource := range spec.Resources {
+		if function := "get" + shortName(token); spellings[function] != "" && !resource.IsComponent {
 			spellings[function] = l.spell(l.lookup + shortName(token))
 		}
 	}

@@ -67,6 +67,8 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 		r = &Variable{}
 	case "nomad:index/volume:Volume":
 		r = &Volume{}
+	case "nomad:index:Pack":
+		r = &Pack{}
 	default:
 		return nil, fmt.Errorf("unknown resource type: %s", typ)
 	}
@@ -98,6 +100,11 @@ func init() {
 	if err != nil {
 		version = semver.Version{Major: 1}
 	}
+	pulumi.RegisterResourceModule(
+		"nomad",
+		"index",
+		&module{version},
+	)
 	pulumi.RegisterResourceModule(
 		"nomad",
 		"index/aclAuthMethod",

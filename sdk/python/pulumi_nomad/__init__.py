@@ -41,6 +41,7 @@ from .get_node_intro_token import *
 from .get_node_pool import *
 from .get_node_pools import *
 from .get_nodes import *
+from .get_pack import *
 from .get_plugin import *
 from .get_plugins import *
 from .get_regions import *
@@ -59,6 +60,7 @@ from .namespace import *
 from .node_drain import *
 from .node_meta import *
 from .node_pool import *
+from .pack import *
 from .provider import *
 from .quota_specification import *
 from .quote_specification import *
@@ -79,6 +81,14 @@ else:
 _utilities.register(
     resource_modules="""
 [
+ {
+  "pkg": "nomad",
+  "mod": "index",
+  "fqn": "pulumi_nomad",
+  "classes": {
+   "nomad:index:Pack": "Pack"
+  }
+ },
  {
   "pkg": "nomad",
   "mod": "index/aclAuthMethod",

@@ -55,7 +55,7 @@ for owner, name in [(nomad.Namespace, "meta"), (nomad.Variable, "items"), (nomad
     annotation = inspect.signature(getattr(owner, name).fget).return_annotation
     assert str(typing.Mapping[str, str]) in str(annotation), (name, annotation)
 
-# Only the typed job has free-form values, such as a driver's configuration.
+# Only a typed job and a pack have free-form values, such as a driver's configuration.
 for section in ("resources", "functions", "types"):
     for name, spec in own(section).items():
-        assert name.startswith("JobSpec") or "pulumi.json#/Any" not in json.dumps(spec), name
+        assert name.startswith(("JobSpec", "getPack")) or "pulumi.json#/Any" not in json.dumps(spec), name

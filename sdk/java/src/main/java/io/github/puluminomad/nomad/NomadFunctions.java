@@ -52,6 +52,8 @@ import io.github.puluminomad.nomad.inputs.GetNodePoolsArgs;
 import io.github.puluminomad.nomad.inputs.GetNodePoolsPlainArgs;
 import io.github.puluminomad.nomad.inputs.GetNodesArgs;
 import io.github.puluminomad.nomad.inputs.GetNodesPlainArgs;
+import io.github.puluminomad.nomad.inputs.GetPackArgs;
+import io.github.puluminomad.nomad.inputs.GetPackPlainArgs;
 import io.github.puluminomad.nomad.inputs.GetPluginArgs;
 import io.github.puluminomad.nomad.inputs.GetPluginPlainArgs;
 import io.github.puluminomad.nomad.inputs.GetPluginsArgs;
@@ -93,6 +95,7 @@ import io.github.puluminomad.nomad.outputs.GetNodePoolResult;
 import io.github.puluminomad.nomad.outputs.GetNodePoolsResult;
 import io.github.puluminomad.nomad.outputs.GetNodeResult;
 import io.github.puluminomad.nomad.outputs.GetNodesResult;
+import io.github.puluminomad.nomad.outputs.GetPackResult;
 import io.github.puluminomad.nomad.outputs.GetPluginResult;
 import io.github.puluminomad.nomad.outputs.GetPluginsResult;
 import io.github.puluminomad.nomad.outputs.GetRegionsResult;
@@ -5916,6 +5919,307 @@ public final class NomadFunctions {
      */
     public static CompletableFuture<GetNodesResult> getNodesPlain(GetNodesPlainArgs args, InvokeOptions options) {
         return Deployment.getInstance().invokeAsync("nomad:index/getNodes:getNodes", TypeShape.of(GetNodesResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPackResult> getPack() {
+        return getPack(GetPackArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPackResult> getPackPlain() {
+        return getPackPlain(GetPackPlainArgs.Empty, InvokeOptions.Empty);
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPackResult> getPack(GetPackArgs args) {
+        return getPack(args, InvokeOptions.Empty);
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPackResult> getPackPlain(GetPackPlainArgs args) {
+        return getPackPlain(args, InvokeOptions.Empty);
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPackResult> getPack(GetPackArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPack:getPack", TypeShape.of(GetPackResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static Output<GetPackResult> getPack(GetPackArgs args, InvokeOutputOptions options) {
+        return Deployment.getInstance().invoke("nomad:index/getPack:getPack", TypeShape.of(GetPackResult.class), args, Utilities.withVersion(options));
+    }
+    /**
+     * Renders a Nomad Pack, as `nomad-pack render` does without its formatting. It needs no cluster. `Pack` deploys one.
+     * 
+     * ## Example Usage
+     * 
+     * <pre>
+     * {@code
+     * package generated_program;
+     * 
+     * import com.pulumi.Context;
+     * import com.pulumi.Pulumi;
+     * import com.pulumi.core.Output;
+     * import io.github.puluminomad.nomad.NomadFunctions;
+     * import io.github.puluminomad.nomad.inputs.GetPackArgs;
+     * import java.util.ArrayList;
+     * import java.util.Arrays;
+     * import java.util.Map;
+     * import java.io.File;
+     * import java.nio.file.Files;
+     * import java.nio.file.Paths;
+     * 
+     * public class App {
+     *     public static void main(String[] args) {
+     *         Pulumi.run(App::stack);
+     *     }
+     * 
+     *     public static void stack(Context ctx) {
+     *         final var shop = NomadFunctions.getPack(GetPackArgs.builder()
+     *             .path("packs/shop")
+     *             .varFiles("production.hcl")
+     *             .vars(Map.of("replicas", 3))
+     *             .build());
+     * 
+     *         ctx.export("jobs", shop.applyValue(_shop -> _shop.jobs()));
+     *     }
+     * }
+     * }
+     * </pre>
+     * 
+     */
+    public static CompletableFuture<GetPackResult> getPackPlain(GetPackPlainArgs args, InvokeOptions options) {
+        return Deployment.getInstance().invokeAsync("nomad:index/getPack:getPack", TypeShape.of(GetPackResult.class), args, Utilities.withVersion(options));
     }
     /**
      * Reads one CSI plugin, and can wait until it is healthy.

@@ -1,0 +1,2 @@
+name: transform-python
+runtime: python
