@@ -30,7 +30,7 @@ func BenchmarkLongLists(b *testing.B) {
 				_, err := cluster.API.Raw().Query(list.path, &real, nil)
 				return err == nil && len(real) > 0
 			})
-			seconds := func(count int) float64 {
+			seconds := func(calls, count int) float64 {
 				items := make([]object, count)
 				for i := range items {
 					items[i] = maps.Clone(real[0])
@@ -40,17 +40,19 @@ func BenchmarkLongLists(b *testing.B) {
 				proxy.Inject("^GET "+list.path+"$", harness.Always, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 					_ = json.NewEncoder(w).Encode(items)
 				})
-				s := cluster.Stack(b, "variables:\n  all:\n    fn::invoke: {function: 'nomad:%s', arguments: {}}\n", list.function)
+				text := "variables:\n"
+				for i := range calls {
+					text += fmt.Sprintf("  list%d: {fn::invoke: {function: 'nomad:%s', arguments: {}}}\n", i, list.function)
+				}
+				s := cluster.Stack(b, text)
 				s.Env = append(s.Env, "NOMAD_ADDR="+proxy.Address, "GOGC=100")
 				peak := watchPlugins(b)
 				s.Preview()
 				return peak().cpu.Seconds()
 			}
-			figures, empty := map[string]float64{}, seconds(0)
-			for _, count := range []int{400, 4000} {
-				figures[fmt.Sprint(count, "-cpu-s")] = seconds(count) - empty
-			}
-			report(b, figures)
+			// One short list is too little for the kernel's clock, which counts in hundredths of a second.
+			short, long := (seconds(30, 400)-seconds(30, 0))/30, (seconds(3, 4000)-seconds(3, 0))/3
+			report(b, map[string]float64{"400-cpu-s": short, "4000-cpu-s": long, "4000/400": long / short})
 		})
 	}
 }

@@ -22,7 +22,7 @@ func TestJobsOverALimitAreRefusedAndThePluginGoesOn(t *testing.T) {
 		"large":   {`file("large")`, "over the limit of 16 MiB"},
 		"pipe":    {`file("pipe")`, "is not a regular file"},
 		"deep":    {strings.Repeat("[", 1000), "Nested more than 100 levels"},
-		"growing": {`file(indent(1e13, "a\nb"))`, "need more than 128 MiB"},
+		"growing": {`file(indent(1e13, "a\nb"))`, "needs more than 512 MiB of memory"},
 	} {
 		p.job(id, spec{id: id, task: "env {\nA = " + c.expression + "\n}"}, object{"hcl2": object{"allowFs": true}})
 		reasons[id] = c.reason

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"fmt"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -18,33 +17,35 @@ func EncodeApart(d *schema.ResourceData, attributes map[string]*schema.Schema, m
 		}
 	}
 	for name, value := range Values(apart, model) {
-		stored, err := asStored(apart[name], elements(value))
-		if err != nil {
-			return fmt.Errorf("cannot store %s: %w", name, err)
-		}
-		lists[name] = stored
+		lists[name] = asStored(apart[name], value)
 	}
 	return Encode(d, rest, model)
 }
 
-// asStored passes each item through a state of its own, so that it gets the SDK's types and zero values.
-func asStored(s *schema.Schema, items []any) ([]any, error) {
-	only, address := map[string]*schema.Schema{"list": {Type: schema.TypeList, Elem: s.Elem}}, []string{"list"}
-	stored := make([]any, 0, len(items))
-	for _, item := range items {
-		writer := schema.MapFieldWriter{Schema: only}
-		if err := writer.WriteField(address, []any{item}); err != nil {
-			return nil, err
+// asStored gives a value the SDK's sets, and its zero values for what is missing.
+func asStored(s *schema.Schema, value any) any {
+	switch {
+	case value == nil:
+		return s.ZeroValue()
+	case s.Type != schema.TypeList && s.Type != schema.TypeSet:
+		return value
+	}
+	items := elements(value)
+	for i, item := range items {
+		switch element := s.Elem.(type) {
+		case *schema.Schema:
+			items[i] = asStored(element, item)
+		case *schema.Resource:
+			given, _ := item.(map[string]any)
+			block := make(map[string]any, len(element.Schema))
+			for name, field := range element.Schema {
+				block[name] = asStored(field, given[name])
+			}
+			items[i] = block
 		}
-		reader := schema.MapFieldReader{Schema: only, Map: schema.BasicMapReader(writer.Map())}
-		read, err := reader.ReadField(address)
-		if err != nil {
-			return nil, err
-		}
-		stored = append(stored, elements(read.Value)...)
 	}
 	if set, ok := s.ZeroValue().(*schema.Set); ok {
-		return schema.NewSet(set.F, stored).List(), nil
+		return schema.NewSet(set.F, items)
 	}
-	return stored, nil
+	return items
 }

@@ -8,17 +8,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-const jobFromFile = "resources:\n  job:\n    type: nomad:Job\n    properties:\n      jobspec: {fn::readFile: job.hcl}\n      hcl2: {allowFs: true}\n"
-
-func TestARunawayExpressionFailsThePreviewAndSendsNothing(t *testing.T) {
-	t.Parallel()
-	cluster := harness.Nomad(t)
-	proxy, s := cluster.Proxy(t), cluster.Stack(t, jobFromFile)
-	s.Setenv("NOMAD_ADDR", proxy.Address)
-	s.WriteFile("job.hcl", "job \"runaway\" {\n  name = basename(indent(1e10, \"\\n\"))\n}\n")
-	require.Contains(t, s.Fail("preview").Output, "line 2, column 10: Evaluating the job needs more than 512 MiB of memory")
-	require.Empty(t, proxy.Requests("/v1/job"))
-}
+const jobFromFile = "resources:\n  job:\n    type: nomad:Job\n    properties:\n      jobspec: {fn::readFile: job.hcl}\n"
 
 // The fault is injected, since a job that really kept the agent busy would starve the other tests.
 func TestAParseThatTimesOutIsSentOnceAndFails(t *testing.T) {
