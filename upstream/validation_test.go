@@ -42,6 +42,13 @@ func TestWhatNomadRefusesFailsValidation(t *testing.T) {
 	check("sentinel_policy", `"scope": %q`, "submit-csi-volume", "submit-jobs", "not one of")
 	check("variable", `"namespace": %q`, "", "*", "1 to 128")
 	check("dynamic_host_volume", `"node_id": %q`, "", uuid[:8], "whole UUID")
+	for good, bad := range map[string]string{
+		"nomad/jobs": "nomad", "nomad/sentinel/a": "nomad/jobsite", "nomad/job-templates/a": "nomad/job-templates/a/b", "nomads": "/nomad/a",
+	} {
+		check("variable", `"items": {"a": "b"}, "path": %q`, good, bad, "is reserved")
+	}
+	check("dynamic_host_volume", `"name": %q`, "a b/c", "", "not be empty")
+	check("dynamic_host_volume", `"constraint": [{"attribute": "a", "operator": %q}]`, "semver", "distinct_hosts", "not one of")
 	check("dynamic_host_volume", `"node_pool": %q`, "a_b", "a b", "1 to 128")
 	check("dynamic_host_volume_registration", `"node_id": %q`, uuid, "", "whole UUID")
 	check("csi_volume", `"namespace": %q`, "apps", "a/b", "1 to 128")

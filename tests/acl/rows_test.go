@@ -254,6 +254,23 @@ func testFunctions(t *testing.T, c cluster) {
 	}
 }
 
+func TestTheRowForSeveralRegions(t *testing.T) {
+	t.Parallel()
+	c := cluster{Cluster: harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server})}
+	harness.Start(t, sandbox.AgentConfig{
+		Role: sandbox.Server, Region: "eu", Join: []*sandbox.Agent{c.Agent},
+		ExtraHCL: fmt.Sprintf("acl { replication_token = %q }\nserver { authoritative_region = \"global\" }", c.Token),
+	})
+	harness.Eventually(t, "the regions have met", func() bool {
+		regions, _ := c.API.Regions().List()
+		return len(regions) == 2
+	})
+	_, err := c.as(t, "`SchedulerConfig`").create("scheduler_config", "")
+	require.ErrorContains(t, err, "agent:read")
+	_, err = c.as(t, "`SchedulerConfig`", "with several regions").create("scheduler_config", "")
+	require.NoError(t, err)
+}
+
 func TestTheTeamPolicyThroughPulumi(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server})

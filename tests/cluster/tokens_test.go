@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
+	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
@@ -109,7 +110,7 @@ func TestJWTLogin(t *testing.T) {
 resources:
   method:
     type: nomad:AclAuthMethod
-    properties: {name: NAME, type: JWT, tokenLocality: local, maxTokenTtl: 10m,
+    properties: {name: NAME, type: JWT, tokenLocality: local, maxTokenTtl: 8s,
       config: {jwksUrl: "%s", boundAudiences: [nomad], claimMappings: {team: team}}}
   policy:
     type: nomad:AclPolicy
@@ -144,7 +145,19 @@ resources:
 	}
 	s.Setenv("NOMAD_TOKEN", "")
 	logIn(sign("nomad", "ours", time.Hour))
+	// The token expires while the write is on its way, as it would during a long update.
+	proxy := c.Proxy(t)
+	proxy.Inject("PUT /v1/var/"+name, 1, func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		for held := (&api.QueryOptions{AuthToken: r.Header.Get("X-Nomad-Token")}); ; time.Sleep(200 * time.Millisecond) {
+			if _, _, err := c.API.ACLTokens().Self(held); err != nil {
+				break
+			}
+		}
+		nomad.ServeHTTP(w, r)
+	})
+	s.Setenv("NOMAD_ADDR", proxy.Address)
 	s.Up()
+	require.Greater(t, len(proxy.Requests("/v1/acl/login")), 1)
 	c.RequireLive(t, "/v1/var/"+name+"/v", `Items: {a: b}`)
 
 	// An update that has nothing to do logs in nowhere, and stores the JWT that a destroy will find.

@@ -16,16 +16,10 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-func TestWhatTasksAndChecksPrintIsShownWithoutSecretsAndNeverStored(t *testing.T) {
-	t.Parallel()
-	c := harness.Nomad(t)
-	ns := c.Namespace(t)
-	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "the cache is cold, says hush-0", http.StatusServiceUnavailable)
-	}))
-	t.Cleanup(endpoint.Close)
-	unready := job{
-		id: "unready", kind: "service", script: serve, top: update("healthy_deadline = \"12s\"\nprogress_deadline = \"13s\""),
+// checked returns a service whose health check asks endpoint.
+func checked(id string, endpoint *httptest.Server) job {
+	return job{
+		id: id, kind: "service", script: serve, top: update("healthy_deadline = \"12s\"\nprogress_deadline = \"13s\""),
 		group: final + fmt.Sprintf(`network {
   port "http" { static = %d }
 }
@@ -42,6 +36,17 @@ service {
   }
 }`, endpoint.Listener.Addr().(*net.TCPAddr).Port),
 	}
+}
+
+func TestWhatTasksAndChecksPrintIsShownWithoutSecretsAndNeverStored(t *testing.T) {
+	t.Parallel()
+	c := harness.Nomad(t)
+	ns := c.Namespace(t)
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "the cache is cold, says hush-0", http.StatusServiceUnavailable)
+	}))
+	t.Cleanup(endpoint.Close)
+	unready := checked("unready", endpoint)
 	// The quotes keep what the tasks print from standing in the program, and so in the state.
 	talker := job{id: "talker", kind: "batch", script: "echo no such ta''ble; exit 1", group: final}
 	leaky := job{id: "leaky", kind: "batch", script: "echo cannot log'' in: $ALL >&2; exit 1", group: final}
@@ -83,7 +88,7 @@ service {
 	assert.Empty(t, proxy.Requests("/logs/"))
 }
 
-// No Nomad at hand has max_run_duration or multiregion jobs, and its nodes have our clock. So the
+// No Nomad at hand has max_run_duration, multiregion jobs or a Consul, and its nodes have our clock. So the
 // replies are rewritten to what such clusters say.
 func TestVerdictsOnRewrittenReplies(t *testing.T) {
 	t.Parallel()
@@ -110,8 +115,14 @@ func TestVerdictsOnRewrittenReplies(t *testing.T) {
 			}
 		}))
 	}
+	proxy.Inject("GET /v1/job/consul$", harness.Always, harness.Rewrite(func(job map[string]any) {
+		job["TaskGroups"].([]any)[0].(map[string]any)["Services"].([]any)[0].(map[string]any)["Provider"] = "consul"
+	}))
+	endpoint := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(endpoint.Close)
 	const undeployed = "update {\nmax_parallel = 0\nmin_healthy_time = %q\n}"
 	s := c.Stack(t, program(
+		checked("consul", endpoint).in(ns),
 		job{id: "overrun", kind: "batch", script: "true"}.in(ns),
 		job{id: "regional", kind: "service", script: serve, top: update("")}.in(ns),
 		job{id: "behind", kind: "system", script: "sleep 3; exit 1", group: once, top: fmt.Sprintf(undeployed, "2m")}.in(ns),
@@ -124,6 +135,7 @@ func TestVerdictsOnRewrittenReplies(t *testing.T) {
 	require.Error(t, up.Wait().Err)
 
 	assert.Contains(t, errorOf(t, s, "overrun"), "ran for longer than max_run_duration")
+	assert.Contains(t, errorOf(t, s, "consul"), `service "shop" check "ready" may be failing: see the service in Consul's UI`)
 	assert.Contains(t, errorOf(t, s, "behind"), "exited with code 1")
 	assert.Empty(t, s.Resource("regional").InitErrors)
 	assert.Empty(t, s.Resource("ahead").InitErrors)

@@ -71,6 +71,7 @@ func TestCanariesInTwoStages(t *testing.T) {
 	}
 	proxy := c.Proxy(t)
 	proxy.Inject("GET /v1/job/collected/deployments", harness.Always, harness.Reply(http.StatusOK, "[]"))
+	proxy.Inject("GET /v1/deployment/"+canaries["collected"].ID, harness.Always, harness.Reply(http.StatusNotFound, "deployment not found"))
 	s.Setenv("NOMAD_ADDR", proxy.Address)
 	s.Program(stage("two", "promote"))
 	stale, refreshed := s.Fail("up", "--continue-on-error"), s.Fail("up", "--continue-on-error", "--refresh")

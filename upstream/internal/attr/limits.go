@@ -39,6 +39,11 @@ func UUID(s *schema.Schema) {
 	}, "it must be a whole UUID, of 36 characters; the short form that Nomad's CLI prints will not do")
 }
 
+// NotEmpty refuses the empty string, which Required lets pass.
+func NotEmpty(s *schema.Schema) {
+	form(s, func(text string) bool { return text != "" }, "it must not be empty")
+}
+
 func form(s *schema.Schema, matches func(string) bool, rule string) {
 	Check(func(text string) error {
 		if matches(text) || text == "" && !s.Required {

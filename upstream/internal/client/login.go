@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
+
+const loginPath = "/v1/acl/login"
 
 // Login exchanges a JWT for a Nomad token.
 type Login struct {
@@ -102,9 +105,11 @@ func (c *Client) exchange(ctx context.Context, jwt string) (*lease, error) {
 	var token api.ACLToken
 	body := api.ACLLoginRequest{AuthMethodName: c.settings.Login.AuthMethod, LoginToken: strings.TrimSpace(jwt)}
 	asked := time.Now()
-	if err := c.Put(ctx, "/v1/acl/login", body, &token, Token("")); err != nil {
+	if err := c.Put(ctx, loginPath, body, &token, Token("")); err != nil {
 		return nil, err
 	}
+	// A token that Nomad has just issued counts as one that has worked.
+	c.grants.note(c.newRequest(http.MethodPut, loginPath, nil, nil))
 	granted := &lease{secret: token.SecretID}
 	if token.ExpirationTime != nil {
 		// Both times are the server's, so our own clock may be off.

@@ -17,12 +17,19 @@ const maxSize = 64 << 10
 
 var pathForm = regexp.MustCompile(`^[\w~-]+(/[\w~-]+)*$`)
 
+// usableBelowNomad matches the only paths that Nomad allows in its own top-level directory.
+var usableBelowNomad = regexp.MustCompile(`^nomad/((jobs|sentinel)(/|$)|job-templates/[^/]+$)`)
+
 // cleanPath drops what Nomad's own CLI drops.
 func cleanPath(path string) string { return strings.Trim(path, " /") }
 
 func checkPath(path string) error {
-	if clean := cleanPath(path); len(clean) > 128 || !pathForm.MatchString(clean) {
+	clean := cleanPath(path)
+	if len(clean) > 128 || !pathForm.MatchString(clean) {
 		return errors.New("a variable's path has 1 to 128 letters, digits and the signs - _ ~, in parts between single slashes")
+	}
+	if strings.HasPrefix(clean+"/", "nomad/") && !usableBelowNomad.MatchString(clean) {
+		return errors.New("the directory nomad is reserved, but for nomad/jobs, nomad/sentinel and nomad/job-templates/<name>")
 	}
 	return nil
 }

@@ -18,6 +18,13 @@ var hostAccessModes = []string{
 
 const defaultOperator = "="
 
+// operators are those of a job's constraint, without the two that keep allocations apart.
+var operators = []string{
+	"=", "==", "is", "!=", "not", "<", "<=", ">", ">=", api.ConstraintRegex, api.ConstraintVersion, api.ConstraintSemver,
+	api.ConstraintSetContains, api.ConstraintSetContainsAll, api.ConstraintSetContainsAny,
+	api.ConstraintAttributeIsSet, api.ConstraintAttributeIsNotSet, "",
+}
+
 func hostVolume() crud.Definition {
 	return hostKind{makesStorage: true, attributes: attr.Join(madeHostAttributes(), overrideAttribute())}.build(
 		"A volume that a host volume plugin, such as the built-in `mkdir`, makes on one node. Deleting it deletes its data. " +
@@ -38,7 +45,8 @@ func hostRegistration() crud.Definition {
 
 func hostAttributes() attr.Schema {
 	return attr.Join(rangeOutputs(), attr.Schema{
-		"name":           attr.String("The name by which jobs ask for the volume, unique on its node.", attr.Required, attr.Replaces),
+		"name": attr.String("The name by which jobs ask for the volume, unique on its node.",
+			attr.NotEmpty, attr.Required, attr.Replaces),
 		"namespace":      namespaceAttribute(attr.Replaces),
 		"capability":     attr.Blocks(capabilitiesDescription, capabilityAttributes(hostAccessModes, attr.Required), attr.Required),
 		"parameters":     attr.StringMap("Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`."),
@@ -64,8 +72,9 @@ func madeHostAttributes() attr.Schema {
 func constraintAttributes(options ...attr.Option) attr.Schema {
 	return attr.Schema{
 		"attribute": attr.String("What to examine, such as `${attr.kernel.name}`.", append([]attr.Option{attr.Required}, options...)...),
-		"operator":  attr.String("How to compare, as in a job's constraint.", append([]attr.Option{attr.DefaultText(defaultOperator)}, options...)...),
-		"value":     attr.String("What to compare with.", options...),
+		"operator": attr.String("How to compare, as in a job's constraint.",
+			append([]attr.Option{attr.DefaultText(defaultOperator), attr.OneOf(operators...)}, options...)...),
+		"value": attr.String("What to compare with.", options...),
 	}
 }
 
