@@ -28,12 +28,13 @@ func Terraform() *schema.Provider { return withLegacyNames(upstream.Provider()) 
 func Serve(version string, pulumiSchema []byte) {
 	terraform, traits := upstream.ProviderWithTraits()
 	traits[legacyQuota] = host.Traits{Federated: traits[quota].Federated, SameObjectAs: quota}
+	mapping := info(withLegacyNames(terraform), version)
 	server.Main(server.Plugin{
-		Info:       info(withLegacyNames(terraform), version),
+		Info:       mapping,
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
-		Extensions: []server.Extension{withTokenImports, pack.Layer},
+		Extensions: []server.Extension{withTokenImports, listing(mapping, terraform), pack.Layer},
 	})
 }
 

@@ -39,7 +39,17 @@ func ProviderWithTraits() (*schema.Provider, map[string]host.Traits) {
 		ResourcesMap:         map[string]*schema.Resource{},
 		DataSourcesMap:       map[string]*schema.Resource{},
 	}
-	for _, service := range []crud.Service{
+	for _, service := range services() {
+		for name, definition := range service.Resources {
+			provider.ResourcesMap[name], traits[name] = definition.Resource, definition.Traits
+		}
+		maps.Copy(provider.DataSourcesMap, service.DataSources)
+	}
+	return provider, traits
+}
+
+func services() []crud.Service {
+	return []crud.Service{
 		acl.Service(),
 		dispatch.Service(),
 		job.Service(),
@@ -53,11 +63,5 @@ func ProviderWithTraits() (*schema.Provider, map[string]host.Traits) {
 		variable.Service(),
 		volume.Service(),
 		workload.Service(),
-	} {
-		for name, definition := range service.Resources {
-			provider.ResourcesMap[name], traits[name] = definition.Resource, definition.Traits
-		}
-		maps.Copy(provider.DataSourcesMap, service.DataSources)
 	}
-	return provider, traits
 }

@@ -38,6 +38,8 @@ type AgentConfig struct {
 	Join []*Agent
 	// Unbootstrapped leaves the ACL system without its first token.
 	Unbootstrapped bool
+	// WithoutACLs turns the ACL system off. It needs Unbootstrapped.
+	WithoutACLs bool
 	// TLS makes the HTTP API demand a client certificate.
 	TLS *TLSFiles
 	// ExtraHCL is more agent configuration.
@@ -79,7 +81,7 @@ func (c AgentConfig) render(dir string, listen ports) ([]byte, error) {
 		"advertise":            block{"http": loopback, "rpc": loopback, "serf": loopback},
 		"ports":                block{"http": listen.http, "rpc": listen.rpc, "serf": listen.serf},
 		"disable_update_check": true,
-		"acl":                  block{"enabled": true},
+		"acl":                  block{"enabled": !c.WithoutACLs},
 		"client":               c.client(),
 		"server":               c.server(),
 		"consul": block{

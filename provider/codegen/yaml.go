@@ -36,7 +36,9 @@ func yamlProgram(u *unit) (string, error) {
 	}
 	// One resource is encoded at a time, since the encoder holds on to all that it has written.
 	resources := mapped(u.Resources, func(r Resource) string {
-		return strings.TrimPrefix(encode("resources", w.resource(u, r)), "resources:\n")
+		text := strings.TrimPrefix(encode("resources", w.resource(u, r)), "resources:\n") + "\n"
+		// A block that ends with an empty line would take in one more.
+		return text + when(!strings.HasSuffix(text, "\n\n") && r.Name != u.Resources[len(u.Resources)-1].Name, "\n")
 	})
 	config := mapping()
 	for _, secret := range u.secrets {
@@ -48,8 +50,8 @@ func yamlProgram(u *unit) (string, error) {
 		strings.TrimSpace(projectHead(u.Name, " yaml")),
 		when(len(u.secrets) > 0, encode("config", config)),
 		when(w.needsEmpty, "variables:\n  # Breaks up the texts and keys that Pulumi would not load as they are.\n  "+emptyVariable+`: ""`),
-		"resources:\n"+paragraphs(resources...),
-	) + "\n", errors.Join(failures...)
+		"resources:\n"+strings.Join(resources, ""),
+	), errors.Join(failures...)
 }
 
 func emptyOf(n node) *yaml.Node {
@@ -75,6 +77,10 @@ func (w *yamlWriter) resource(u *unit, r Resource) *yaml.Node {
 	}
 	addList("dependsOn", mapped(r.DependsOn, func(name string) string { return "${" + name + "}" }))
 	addList("ignoreChanges", r.IgnoreChanges)
+	// An options key with nothing under it is an error, so it goes with the line of a lone import.
+	if r.Import != "" && len(options.Content) == 2 {
+		options.Style = yaml.FlowStyle
+	}
 	body := mapping(yamlText("type"), yamlText("nomad:"+r.Type), yamlText("properties"), w.value(u.inputs(r)))
 	if len(options.Content) > 0 {
 		body.Content = append(body.Content, yamlText("options"), options)
@@ -155,8 +161,7 @@ func yamlText(text string) *yaml.Node { return yamlScalar(escapeDollars(text)) }
 func yamlScalar(text string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	switch {
-	// A block that ends with an empty line would take in the one between two resources.
-	case suitsRawString(text) && !strings.HasSuffix(text, "\n\n"):
+	case suitsRawString(text):
 		n.Style = yaml.LiteralStyle
 	case text == "<<" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
 		n.Style = yaml.DoubleQuotedStyle

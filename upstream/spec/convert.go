@@ -52,11 +52,10 @@ func Convert(ctx context.Context, file File, parse Parser) (*Conversion, error) 
 	if err != nil {
 		return nil, err
 	}
-	var job map[string]any
-	if err := json.Unmarshal(want, &job); err != nil {
+	c := &Conversion{}
+	if c.Spec, err = FromJob(want); err != nil {
 		return nil, err
 	}
-	c := &Conversion{Spec: fromJob(job)}
 	if original.Volatile() {
 		c.Warnings = append(c.Warnings, "the job calls uuidv4 or bcrypt; the spec holds the result of one call")
 	}

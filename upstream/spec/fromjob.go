@@ -2,14 +2,25 @@ package spec
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 )
 
-// fromJob returns the spec of a job, given as the API's JSON, as far as a spec can say it.
-func fromJob(job map[string]any) map[string]any { return fromObject(job, Types().Job) }
+// FromJob returns the spec of a job in any form that encodes to the API's JSON, as far as a spec can say it.
+func FromJob(job any) (map[string]any, error) {
+	text, err := json.Marshal(job)
+	if err != nil {
+		return nil, err
+	}
+	var decoded map[string]any
+	if err := json.Unmarshal(text, &decoded); err != nil {
+		return nil, err
+	}
+	return fromObject(decoded, Types().Job), nil
+}
 
 func fromObject(source map[string]any, b *Block) map[string]any {
 	source = undoParser(maps.Clone(source), b)

@@ -223,7 +223,7 @@ func TestEveryFieldGoesThereAndBack(t *testing.T) {
 		if err == nil {
 			var job map[string]any
 			require.NoError(t, json.Unmarshal(text, &job))
-			require.Empty(t, differences(want, fromJob(job), "spec"))
+			require.Empty(t, differences(want, fromObject(job, Types().Job), "spec"))
 			break
 		}
 		// nomad/api is newer than the server, which says what it lacks.

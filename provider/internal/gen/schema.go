@@ -22,7 +22,7 @@ import (
 
 // extensions add to the schema what Terraform's types cannot say. They run in order, after the
 // descriptions are in place, and what they add needs descriptions too.
-var extensions = []func(*schema.PackageSpec) error{addJobSpec, addPacks}
+var extensions = []func(*schema.PackageSpec) error{addJobSpec, addListInputs, addPacks}
 
 // Generator derives every generated file from one schema.
 type Generator struct {

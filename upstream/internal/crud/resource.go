@@ -50,6 +50,8 @@ type Resource[M any] struct {
 	// Import turns an import ID into the ID to store, and fills in what Read needs. When nil, the
 	// two IDs are the same.
 	Import func(ctx context.Context, c *client.Client, importID string, known *M) (string, error)
+	// List, if set, finds the objects that can be imported.
+	List Lister
 
 	// Read returns the live object, or an error that client.IsNotFound accepts. It copies from known
 	// the values that Nomad never returns.
@@ -70,7 +72,7 @@ type Resource[M any] struct {
 func (r Resource[M]) Build() Definition {
 	mustCover[M](r.Schema)
 	timeout := cmp.Or(r.Timeout, defaultTimeout)
-	return Definition{Traits: r.Traits, Resource: &schema.Resource{
+	return Definition{Traits: r.Traits, List: r.List, refresh: r.read, Resource: &schema.Resource{
 		Description:        r.Description,
 		DeprecationMessage: r.Deprecation,
 		Schema:             r.Schema,

@@ -16,4 +16,8 @@ type Service struct {
 type Definition struct {
 	*schema.Resource
 	Traits host.Traits
+	// List is nil for a resource whose objects cannot be listed.
+	List Lister
+
+	refresh stepFunc
 }

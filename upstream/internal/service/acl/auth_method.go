@@ -73,6 +73,7 @@ func authMethodResource() crud.Definition {
 		Identity:   []string{"name"},
 		Existing:   existingAuthMethod,
 		ImportForm: "the auth method's name",
+		List:       crud.ListNames("/v1/acl/auth-methods"),
 		Read:       readAuthMethod,
 		Create: func(ctx context.Context, c *client.Client, want authMethod) (string, error) {
 			if err := want.Config.checkVersion(ctx, c); err != nil {

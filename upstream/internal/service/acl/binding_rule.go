@@ -54,6 +54,7 @@ func bindingRuleResource() crud.Definition {
 		Description: "A binding rule, which decides from a login's claims what the token of an auth method is granted.",
 		Schema:      bindingRuleAttributes(),
 		ImportForm:  "the rule's ID",
+		List:        listBindingRules(),
 		Read: func(ctx context.Context, c *client.Client, id string, _ bindingRule) (bindingRule, error) {
 			var live api.ACLBindingRule
 			err := c.Get(ctx, client.Path(bindingRuleEndpoint, id), &live)

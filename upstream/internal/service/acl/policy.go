@@ -68,6 +68,7 @@ func policyResource() crud.Definition {
 		Identity:    []string{"name"},
 		Existing:    crud.Named(func(p policy) string { return p.Name }),
 		ImportForm:  "the policy's name",
+		List:        crud.ListNames("/v1/acl/policies"),
 		Read:        readPolicy,
 		Create: func(ctx context.Context, c *client.Client, want policy) (string, error) {
 			if err := want.checkVersion(ctx, c); err != nil {

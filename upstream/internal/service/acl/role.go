@@ -70,6 +70,7 @@ func roleResource() crud.Definition {
 			return roleNamed(ctx, c, want.Name)
 		},
 		ImportForm: "the role's ID or its name",
+		List:       listRoles(),
 		Import: func(ctx context.Context, c *client.Client, idOrName string, _ *role) (string, error) {
 			// A name can look like an ID, but only by intent.
 			id, err := roleNamed(ctx, c, idOrName)

@@ -108,6 +108,7 @@ func tokenResource() crud.Definition {
 		Schema:     tokenAttributes(),
 		Existing:   crud.Named(func(t token) string { return t.AccessorID }),
 		ImportForm: "the token's accessor ID",
+		List:       listTokens(),
 		Read: func(ctx context.Context, c *client.Client, id string, _ token) (token, error) {
 			live, err := readToken(ctx, c, id)
 			if live.Expired {

@@ -77,15 +77,21 @@ func recoverSource(ctx context.Context, job nomadjob.Job, in inputs, live *docum
 	}
 	declared := document.Declared(live.Document)
 	declared.Remove("Stop")
+	text, err := asJobspec(declared)
+	if err != nil {
+		return nil, err
+	}
+	in.Jobspec, in.JSON, in.HCL2 = text, true, nil
+	return render(ctx, job.Client, in, nil)
+}
+
+func asJobspec(job document.Object) (string, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(map[string]any{"Job": declared}); err != nil {
-		return nil, err
-	}
-	in.Jobspec, in.JSON, in.HCL2 = text.String(), true, nil
-	return render(ctx, job.Client, in, nil)
+	err := encoder.Encode(map[string]any{"Job": job})
+	return text.String(), err
 }
 
 // trySource returns nil unless the submission produces live.

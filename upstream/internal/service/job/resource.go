@@ -51,6 +51,7 @@ func resource() crud.Definition {
 			UpdateContext: operation("update", j.update),
 			DeleteContext: operation("delete", j.delete),
 		},
+		List: listImportable(),
 		Traits: host.Traits{
 			HasJobSpec: true,
 			Compact:    true,

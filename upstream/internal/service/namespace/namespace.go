@@ -156,6 +156,7 @@ func resource() crud.Definition {
 		Existing:   crud.Named(func(m model) string { return m.Name }),
 		BuiltIn:    func(m model) bool { return m.Name == api.DefaultNamespace },
 		ImportForm: "the namespace's name",
+		List:       crud.ListNames("/v1/namespaces", api.DefaultNamespace),
 		Read:       read,
 		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
 			if err := checkVersion(ctx, c, want); err != nil {

@@ -103,6 +103,7 @@ func resource() crud.Definition {
 		Existing:   crud.Named(func(m model) string { return m.Name }),
 		BuiltIn:    model.builtIn,
 		ImportForm: "the node pool's name",
+		List:       crud.ListNames(listEndpoint, api.NodePoolDefault, api.NodePoolAll),
 		Read:       read,
 		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
 			if err := checkVersion(ctx, c, want); err != nil {

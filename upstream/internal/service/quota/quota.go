@@ -32,6 +32,7 @@ func resource() crud.Definition {
 		Identity:   []string{"name"},
 		Existing:   crud.Named(func(m model) string { return m.Name }),
 		ImportForm: "the quota specification's name",
+		List:       crud.ListNames("/v1/quotas"),
 		Read:       read,
 		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
 			if err := checkVersion(ctx, c, want); err != nil {

@@ -117,6 +117,7 @@ func resource() crud.Definition {
 		Schema:     attributes(),
 		BuiltIn:    func(model) bool { return true },
 		ImportForm: idPrefix + "<region>, or just the region's name",
+		List:       list,
 		Import: func(ctx context.Context, c *client.Client, importID string, _ *model) (string, error) {
 			id, err := regionID(ctx, c)
 			if err == nil && id != importID && id != idPrefix+importID {

@@ -56,6 +56,7 @@ func resource() crud.Definition {
 		Identity:    []string{"name"},
 		Existing:    crud.Named(func(m model) string { return m.Name }),
 		ImportForm:  "the policy's name",
+		List:        crud.ListNames("/v1/sentinel/policies"),
 		Read: func(ctx context.Context, c *client.Client, name string, _ model) (model, error) {
 			var live api.SentinelPolicy
 			err := c.Get(ctx, client.Path(endpoint, name), &live)

@@ -97,6 +97,7 @@ func resource() crud.Definition {
 		Identity:    []string{"path", "namespace"},
 		Existing:    crud.Named(model.id),
 		ImportForm:  "<path>@<namespace>, or a bare <path> for the default namespace",
+		List:        listVariables(),
 		Import: func(_ context.Context, _ *client.Client, importID string, _ *model) (string, error) {
 			path, namespace, err := crud.SplitID(importID)
 			return model{Path: path, Namespace: namespace}.id(), cmp.Or(err, checkPath(path))

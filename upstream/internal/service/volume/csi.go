@@ -39,6 +39,7 @@ func (k csiKind) build(description, deprecation string) crud.Definition {
 		Identity:    []string{"volume_id", "namespace"},
 		Existing:    crud.Named(func(m csiModel) string { return m.ID }),
 		ImportForm:  crud.NamespacedForm,
+		List:        k.list,
 		Import: func(_ context.Context, _ *client.Client, importID string, known *csiModel) (id string, err error) {
 			known.importing = true
 			if id, known.Namespace, err = crud.SplitID(importID); err != nil {

@@ -44,6 +44,7 @@ func (k hostKind) build(description string) crud.Definition {
 		Identity:   []string{"name", "node_id", "node_pool"},
 		Existing:   existingHost,
 		ImportForm: crud.NamespacedForm + ", where <id> is the volume's UUID",
+		List:       k.list,
 		Import: func(_ context.Context, _ *client.Client, importID string, known *hostModel) (id string, err error) {
 			id, known.Namespace, err = crud.SplitID(importID)
 			return id, err

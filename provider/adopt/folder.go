@@ -1,0 +1,82 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/puluminomad/pulumi-nomad/provider/codegen"
+)
+
+// checkEmpty accepts a folder that is empty or missing.
+func checkEmpty(folder string) error {
+	entries, err := os.ReadDir(folder)
+	switch {
+	case len(entries) > 0:
+		return fmt.Errorf("%s is not empty, and was left as it is; give -out a new or empty folder", folder)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("-out must name a new or empty folder: %w", err)
+	}
+	return nil
+}
+
+// writeFolder writes all of the files or none. The project file is the last, so that even a kill leaves
+// nothing that Pulumi would run.
+func writeFolder(folder string, files map[string]string) (err error) {
+	if err := checkEmpty(folder); err != nil {
+		return err
+	}
+	var made creations
+	defer func() {
+		if err != nil {
+			made.undo()
+		}
+	}()
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return name == codegen.ProjectFile })
+	for _, name := range append(others, codegen.ProjectFile) {
+		if err := made.file(filepath.Join(folder, name), files[name]); err != nil {
+			return fmt.Errorf("cannot write the project: %w", err)
+		}
+	}
+	return nil
+}
+
+// creations are the files and folders that were made, in that order.
+type creations []string
+
+func (c *creations) folder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := c.folder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	err := os.Mkdir(path, 0o777)
+	if err == nil {
+		*c = append(*c, path)
+	}
+	return err
+}
+
+func (c *creations) file(path, content string) error {
+	if err := c.folder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	*c = append(*c, path)
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}
+
+func (c *creations) undo() {
+	for _, path := range slices.Backward(*c) {
+		_ = os.Remove(path)
+	}
+}
