@@ -34,7 +34,7 @@ func Serve(version string, pulumiSchema []byte) {
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
-		Extensions: []server.Extension{withTokenImports, listing(mapping, terraform), pack.Layer},
+		Extensions: []server.Extension{withTokenImports, withYAMLImports, listing(mapping, terraform), pack.Layer},
 	})
 }
 
