@@ -8,8 +8,9 @@ import (
 )
 
 // layers states their order, from the engine inwards. Each remark says why a layer lies where it does.
-func (p Plugin) layers(session *session, ownership *ownership) []layer {
+func (p Plugin) layers(program *program, session *session, ownership *ownership) []layer {
 	return []layer{
+		{"program", program.serve},                // sees that the engine has gone, which "session" makes look like Ctrl-C
 		{"session", session.serve},                // sees every secret mark, and every error
 		{"replacements", new(replacements).serve}, // its extra diff takes the way of any other
 		{"private", servePrivate},                 // is secret when "secrets" has marked what it holds

@@ -18,6 +18,7 @@ type server struct {
 	// functions has the Terraform name of each of the bridge's functions, by token.
 	functions map[string]string
 
+	program   *program
 	session   *session
 	ownership *ownership
 }
@@ -48,6 +49,7 @@ func (s *server) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty
 }
 
 func (s *server) Configure(ctx context.Context, req *rpc.ConfigureRequest) (resp *rpc.ConfigureResponse, err error) {
+	s.program.configuredAs(resource.URN(req.GetUrn()), req.GetId())
 	w := new(wire)
 	_, err = s.serve(ctx, w, call{method: configure, inputs: w.read(req.GetArgs())}, func(ctx context.Context, c call) (result, error) {
 		req.Args = w.write(c.inputs)

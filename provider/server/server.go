@@ -81,12 +81,12 @@ func (p Plugin) around(inner rpc.ResourceProviderServer, engine *provider.HostCl
 	}
 	s := &server{
 		ResourceProviderServer: inner, types: p.resourceTypes(), functions: map[string]string{},
-		session: newSession(engine), ownership: &ownership{cluster: p.Cluster, ledger: newLedger(engine)},
+		program: newProgram(), session: newSession(engine), ownership: &ownership{cluster: p.Cluster, ledger: newLedger(engine)},
 	}
 	for name, function := range p.Info.DataSources {
 		s.functions[function.Tok.String()] = name
 	}
-	s.layers = p.layers(s.session, s.ownership)
+	s.layers = p.layers(s.program, s.session, s.ownership)
 	return s
 }
 

@@ -86,6 +86,12 @@ namespace Puluminomad.Nomad
         public Output<string> DispatchedJobId { get; private set; } = null!;
 
         /// <summary>
+        /// Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+        /// </summary>
+        [Output("idPrefixTemplate")]
+        public Output<string?> IdPrefixTemplate { get; private set; } = null!;
+
+        /// <summary>
         /// The ID of the parameterized or periodic job.
         /// </summary>
         [Output("jobId")]
@@ -116,7 +122,7 @@ namespace Puluminomad.Nomad
         public Output<string?> Region { get; private set; } = null!;
 
         /// <summary>
-        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         /// </summary>
         [Output("status")]
         public Output<string> Status { get; private set; } = null!;
@@ -185,6 +191,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
+
+        /// <summary>
+        /// Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+        /// </summary>
+        [Input("idPrefixTemplate")]
+        public Input<string>? IdPrefixTemplate { get; set; }
 
         /// <summary>
         /// The ID of the parameterized or periodic job.
@@ -261,6 +273,12 @@ namespace Puluminomad.Nomad
         public Input<string>? DispatchedJobId { get; set; }
 
         /// <summary>
+        /// Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+        /// </summary>
+        [Input("idPrefixTemplate")]
+        public Input<string>? IdPrefixTemplate { get; set; }
+
+        /// <summary>
         /// The ID of the parameterized or periodic job.
         /// </summary>
         [Input("jobId")]
@@ -297,7 +315,7 @@ namespace Puluminomad.Nomad
         public Input<string>? Region { get; set; }
 
         /// <summary>
-        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         /// </summary>
         [Input("status")]
         public Input<string>? Status { get; set; }

@@ -85,6 +85,10 @@ export class JobDispatch extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly dispatchedJobId: pulumi.Output<string>;
     /**
+     * Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+     */
+    declare public readonly idPrefixTemplate: pulumi.Output<string | undefined>;
+    /**
      * The ID of the parameterized or periodic job.
      */
     declare public readonly jobId: pulumi.Output<string>;
@@ -105,7 +109,7 @@ export class JobDispatch extends pulumi.CustomResource {
      */
     declare public readonly region: pulumi.Output<string | undefined>;
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      */
     declare public /*out*/ readonly status: pulumi.Output<string>;
     /**
@@ -132,6 +136,7 @@ export class JobDispatch extends pulumi.CustomResource {
             const state = argsOrState as JobDispatchState | undefined;
             resourceInputs["detach"] = state?.detach;
             resourceInputs["dispatchedJobId"] = state?.dispatchedJobId;
+            resourceInputs["idPrefixTemplate"] = state?.idPrefixTemplate;
             resourceInputs["jobId"] = state?.jobId;
             resourceInputs["meta"] = state?.meta;
             resourceInputs["namespace"] = state?.namespace;
@@ -146,6 +151,7 @@ export class JobDispatch extends pulumi.CustomResource {
                 throw new Error("Missing required property 'jobId'");
             }
             resourceInputs["detach"] = args?.detach;
+            resourceInputs["idPrefixTemplate"] = args?.idPrefixTemplate;
             resourceInputs["jobId"] = args?.jobId;
             resourceInputs["meta"] = args?.meta;
             resourceInputs["namespace"] = args?.namespace;
@@ -174,6 +180,10 @@ export interface JobDispatchState {
      */
     dispatchedJobId?: pulumi.Input<string | undefined>;
     /**
+     * Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+     */
+    idPrefixTemplate?: pulumi.Input<string | undefined>;
+    /**
      * The ID of the parameterized or periodic job.
      */
     jobId?: pulumi.Input<string | undefined>;
@@ -194,7 +204,7 @@ export interface JobDispatchState {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      */
     status?: pulumi.Input<string | undefined>;
     /**
@@ -215,6 +225,10 @@ export interface JobDispatchArgs {
      * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
      */
     detach?: pulumi.Input<boolean | undefined>;
+    /**
+     * Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+     */
+    idPrefixTemplate?: pulumi.Input<string | undefined>;
     /**
      * The ID of the parameterized or periodic job.
      */

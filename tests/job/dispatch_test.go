@@ -86,3 +86,26 @@ func TestDispatchIsResumedAndNeverRepeated(t *testing.T) {
 	require.Equal(t, "failed", p.output("failing", "status"))
 	require.ElementsMatch(t, []string{"lost", "broken"}, log.runs())
 }
+
+func TestDispatchTakesAPrefixAndSaysWhenNothingRan(t *testing.T) {
+	p := start(t)
+	log, proxy := newJournal(t), p.proxy()
+	p.job("report", spec{id: "report", kind: "batch", job: takesDay, script: log.add("report")})
+	p.job("both", spec{id: "both", kind: "batch", job: lines(takesDay, nightly), script: log.add("both")})
+	p.dispatch("named", "report", object{"idPrefixTemplate": "v1"})
+	p.dispatch("scheduled", "both", nil)
+	requireAll(t, p.Up().Output, "Nothing has run")
+	require.Regexp(t, `^report/dispatch-v1-\d+-`, p.output("named", "dispatchedJobId"))
+	require.Equal(t, "scheduled", p.output("scheduled", "status"))
+	require.Equal(t, []string{"report"}, log.runs())
+
+	// No Nomad that old can be had, so the agent's reply is rewritten.
+	proxy.Inject("/agent/self$", harness.Always, harness.Reply(200, `{"member": {"Tags": {"build": "1.4.1"}}}`))
+	p.set("named", object{"idPrefixTemplate": "v2"})
+	p.dispatch("early", "report", object{"idPrefixTemplate": "v2", "meta": object{"day": "mon"}})
+	p.dispatch("now", "both", object{"jobId": "${scheduled.dispatchedJobId}"})
+	result := p.upAll()
+	requireAll(t, result.Output, "idPrefixTemplate needs Nomad 1.4.2 or newer, and this cluster runs 1.4.1")
+	require.NotContains(t, result.Steps, "scheduled")
+	require.Equal(t, []string{"report", "both"}, log.runs())
+}

@@ -83,6 +83,8 @@ type JobDispatch struct {
 	Detach pulumi.BoolPtrOutput `pulumi:"detach"`
 	// The ID of the job that Nomad launched.
 	DispatchedJobId pulumi.StringOutput `pulumi:"dispatchedJobId"`
+	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+	IdPrefixTemplate pulumi.StringPtrOutput `pulumi:"idPrefixTemplate"`
 	// The ID of the parameterized or periodic job.
 	JobId pulumi.StringOutput `pulumi:"jobId"`
 	// Values for the meta keys that a parameterized job takes.
@@ -93,7 +95,7 @@ type JobDispatch struct {
 	Payload pulumi.StringPtrOutput `pulumi:"payload"`
 	// The job's region. Defaults to the provider's.
 	Region pulumi.StringPtrOutput `pulumi:"region"`
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
 	Status pulumi.StringOutput `pulumi:"status"`
 	// Any values. When they change, the job runs again.
 	Triggers pulumi.StringMapOutput `pulumi:"triggers"`
@@ -138,6 +140,8 @@ type jobDispatchState struct {
 	Detach *bool `pulumi:"detach"`
 	// The ID of the job that Nomad launched.
 	DispatchedJobId *string `pulumi:"dispatchedJobId"`
+	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+	IdPrefixTemplate *string `pulumi:"idPrefixTemplate"`
 	// The ID of the parameterized or periodic job.
 	JobId *string `pulumi:"jobId"`
 	// Values for the meta keys that a parameterized job takes.
@@ -148,7 +152,7 @@ type jobDispatchState struct {
 	Payload *string `pulumi:"payload"`
 	// The job's region. Defaults to the provider's.
 	Region *string `pulumi:"region"`
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
 	Status *string `pulumi:"status"`
 	// Any values. When they change, the job runs again.
 	Triggers map[string]string `pulumi:"triggers"`
@@ -161,6 +165,8 @@ type JobDispatchState struct {
 	Detach pulumi.BoolPtrInput
 	// The ID of the job that Nomad launched.
 	DispatchedJobId pulumi.StringPtrInput
+	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+	IdPrefixTemplate pulumi.StringPtrInput
 	// The ID of the parameterized or periodic job.
 	JobId pulumi.StringPtrInput
 	// Values for the meta keys that a parameterized job takes.
@@ -171,7 +177,7 @@ type JobDispatchState struct {
 	Payload pulumi.StringPtrInput
 	// The job's region. Defaults to the provider's.
 	Region pulumi.StringPtrInput
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
 	Status pulumi.StringPtrInput
 	// Any values. When they change, the job runs again.
 	Triggers pulumi.StringMapInput
@@ -186,6 +192,8 @@ func (JobDispatchState) ElementType() reflect.Type {
 type jobDispatchArgs struct {
 	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
 	Detach *bool `pulumi:"detach"`
+	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+	IdPrefixTemplate *string `pulumi:"idPrefixTemplate"`
 	// The ID of the parameterized or periodic job.
 	JobId string `pulumi:"jobId"`
 	// Values for the meta keys that a parameterized job takes.
@@ -206,6 +214,8 @@ type jobDispatchArgs struct {
 type JobDispatchArgs struct {
 	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
 	Detach pulumi.BoolPtrInput
+	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+	IdPrefixTemplate pulumi.StringPtrInput
 	// The ID of the parameterized or periodic job.
 	JobId pulumi.StringInput
 	// Values for the meta keys that a parameterized job takes.
@@ -319,6 +329,11 @@ func (o JobDispatchOutput) DispatchedJobId() pulumi.StringOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringOutput { return v.DispatchedJobId }).(pulumi.StringOutput)
 }
 
+// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+func (o JobDispatchOutput) IdPrefixTemplate() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobDispatch) pulumi.StringPtrOutput { return v.IdPrefixTemplate }).(pulumi.StringPtrOutput)
+}
+
 // The ID of the parameterized or periodic job.
 func (o JobDispatchOutput) JobId() pulumi.StringOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringOutput { return v.JobId }).(pulumi.StringOutput)
@@ -344,7 +359,7 @@ func (o JobDispatchOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringPtrOutput { return v.Region }).(pulumi.StringPtrOutput)
 }
 
-// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
 func (o JobDispatchOutput) Status() pulumi.StringOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringOutput { return v.Status }).(pulumi.StringOutput)
 }

@@ -21,6 +21,7 @@ class JobDispatchArgs:
     def __init__(__self__, *,
                  job_id: pulumi.Input[_builtins.str],
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 id_prefix_template: pulumi.Input[Optional[_builtins.str]] = None,
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  payload: pulumi.Input[Optional[_builtins.str]] = None,
@@ -32,6 +33,7 @@ class JobDispatchArgs:
 
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
@@ -42,6 +44,8 @@ class JobDispatchArgs:
         pulumi.set(__self__, "job_id", job_id)
         if detach is not None:
             pulumi.set(__self__, "detach", detach)
+        if id_prefix_template is not None:
+            pulumi.set(__self__, "id_prefix_template", id_prefix_template)
         if meta is not None:
             pulumi.set(__self__, "meta", meta)
         if namespace is not None:
@@ -78,6 +82,18 @@ class JobDispatchArgs:
     @detach.setter
     def detach(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "detach", value)
+
+    @_builtins.property
+    @pulumi.getter(name="idPrefixTemplate")
+    def id_prefix_template(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+        """
+        return pulumi.get(self, "id_prefix_template")
+
+    @id_prefix_template.setter
+    def id_prefix_template(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id_prefix_template", value)
 
     @_builtins.property
     @pulumi.getter
@@ -157,6 +173,7 @@ class _JobDispatchState:
     def __init__(__self__, *,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  dispatched_job_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 id_prefix_template: pulumi.Input[Optional[_builtins.str]] = None,
                  job_id: pulumi.Input[Optional[_builtins.str]] = None,
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -170,12 +187,13 @@ class _JobDispatchState:
 
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
         :param pulumi.Input[_builtins.str] dispatched_job_id: The ID of the job that Nomad launched.
+        :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
-        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -183,6 +201,8 @@ class _JobDispatchState:
             pulumi.set(__self__, "detach", detach)
         if dispatched_job_id is not None:
             pulumi.set(__self__, "dispatched_job_id", dispatched_job_id)
+        if id_prefix_template is not None:
+            pulumi.set(__self__, "id_prefix_template", id_prefix_template)
         if job_id is not None:
             pulumi.set(__self__, "job_id", job_id)
         if meta is not None:
@@ -223,6 +243,18 @@ class _JobDispatchState:
     @dispatched_job_id.setter
     def dispatched_job_id(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "dispatched_job_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="idPrefixTemplate")
+    def id_prefix_template(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+        """
+        return pulumi.get(self, "id_prefix_template")
+
+    @id_prefix_template.setter
+    def id_prefix_template(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id_prefix_template", value)
 
     @_builtins.property
     @pulumi.getter(name="jobId")
@@ -288,7 +320,7 @@ class _JobDispatchState:
     @pulumi.getter
     def status(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         """
         return pulumi.get(self, "status")
 
@@ -328,6 +360,7 @@ class JobDispatch(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 id_prefix_template: pulumi.Input[Optional[_builtins.str]] = None,
                  job_id: pulumi.Input[Optional[_builtins.str]] = None,
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -383,6 +416,7 @@ class JobDispatch(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
@@ -457,6 +491,7 @@ class JobDispatch(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 id_prefix_template: pulumi.Input[Optional[_builtins.str]] = None,
                  job_id: pulumi.Input[Optional[_builtins.str]] = None,
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -474,6 +509,7 @@ class JobDispatch(pulumi.CustomResource):
             __props__ = JobDispatchArgs.__new__(JobDispatchArgs)
 
             __props__.__dict__["detach"] = detach
+            __props__.__dict__["id_prefix_template"] = id_prefix_template
             if job_id is None and not opts.urn:
                 raise TypeError("Missing required property 'job_id'")
             __props__.__dict__["job_id"] = job_id
@@ -497,6 +533,7 @@ class JobDispatch(pulumi.CustomResource):
             opts: Optional[pulumi.ResourceOptions] = None,
             detach: pulumi.Input[Optional[_builtins.bool]] = None,
             dispatched_job_id: pulumi.Input[Optional[_builtins.str]] = None,
+            id_prefix_template: pulumi.Input[Optional[_builtins.str]] = None,
             job_id: pulumi.Input[Optional[_builtins.str]] = None,
             meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -514,12 +551,13 @@ class JobDispatch(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
         :param pulumi.Input[_builtins.str] dispatched_job_id: The ID of the job that Nomad launched.
+        :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
-        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -529,6 +567,7 @@ class JobDispatch(pulumi.CustomResource):
 
         __props__.__dict__["detach"] = detach
         __props__.__dict__["dispatched_job_id"] = dispatched_job_id
+        __props__.__dict__["id_prefix_template"] = id_prefix_template
         __props__.__dict__["job_id"] = job_id
         __props__.__dict__["meta"] = meta
         __props__.__dict__["namespace"] = namespace
@@ -554,6 +593,14 @@ class JobDispatch(pulumi.CustomResource):
         The ID of the job that Nomad launched.
         """
         return pulumi.get(self, "dispatched_job_id")
+
+    @_builtins.property
+    @pulumi.getter(name="idPrefixTemplate")
+    def id_prefix_template(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
+        """
+        return pulumi.get(self, "id_prefix_template")
 
     @_builtins.property
     @pulumi.getter(name="jobId")
@@ -599,7 +646,7 @@ class JobDispatch(pulumi.CustomResource):
     @pulumi.getter
     def status(self) -> pulumi.Output[_builtins.str]:
         """
-        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
         """
         return pulumi.get(self, "status")
 

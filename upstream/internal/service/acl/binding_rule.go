@@ -15,7 +15,10 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 )
 
-const bindingRuleEndpoint = "/v1/acl/binding-rule"
+const (
+	bindingRuleKind     = "ACL binding rule"
+	bindingRuleEndpoint = "/v1/acl/binding-rule"
+)
 
 func bindingRuleAttributes() attr.Schema {
 	return attr.Schema{
@@ -46,23 +49,42 @@ func (r bindingRule) toAPI(description string) api.ACLBindingRule {
 	}
 }
 
+func unnamedBindingRule() unnamed {
+	return unnamed{
+		kind: bindingRuleKind, endpoint: bindingRuleEndpoint, listEndpoint: "/v1/acl/binding-rules", idField: "ID", labelField: "Description",
+	}
+}
+
+func readBindingRule(ctx context.Context, c *client.Client, id string) (bindingRule, error) {
+	var live api.ACLBindingRule
+	err := unnamedBindingRule().read(ctx, c, id, &live)
+	return bindingRule{live.AuthMethod, live.Description, live.Selector, live.BindType, live.BindName}, err
+}
+
 func bindingRuleResource() crud.Definition {
 	return crud.Resource[bindingRule]{
 		Traits: host.Traits{Federated: true},
 
-		Kind:        "ACL binding rule",
+		Kind:        bindingRuleKind,
 		Description: "A binding rule, which decides from a login's claims what the token of an auth method is granted.",
 		Schema:      bindingRuleAttributes(),
 		ImportForm:  "the rule's ID",
 		List:        listBindingRules(),
 		Read: func(ctx context.Context, c *client.Client, id string, _ bindingRule) (bindingRule, error) {
-			var live api.ACLBindingRule
-			err := c.Get(ctx, client.Path(bindingRuleEndpoint, id), &live)
-			return bindingRule{live.AuthMethod, live.Description, live.Selector, live.BindType, live.BindName}, err
+			return readBindingRule(ctx, c, id)
 		},
 		Create: func(ctx context.Context, c *client.Client, want bindingRule) (string, error) {
-			return unnamed{bindingRuleEndpoint, "/v1/acl/binding-rules", "ID", "Description"}.create(ctx, c, want.Description,
-				func(description string) any { return want.toAPI(description) })
+			kind := unnamedBindingRule()
+			kind.grantsTheSame = func(ctx context.Context, listed jsonObject) bool {
+				if listed.text("AuthMethod") != want.AuthMethod {
+					return false
+				}
+				// The list has nothing more of a rule. Many may have no description, so each is read only once.
+				id := listed.text("ID")
+				live, err := client.Remember(c, "binding rule "+id, func() (bindingRule, error) { return readBindingRule(ctx, c, id) })
+				return err == nil && live == want
+			}
+			return kind.create(ctx, c, want.Description, func(description string) any { return want.toAPI(description) })
 		},
 		Update: func(ctx context.Context, c *client.Client, id string, prior, want bindingRule) error {
 			path := client.Path(bindingRuleEndpoint, id)

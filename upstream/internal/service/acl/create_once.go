@@ -6,18 +6,25 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+)
+
+const (
+	relabelTimeout = 10 * time.Second
+	relabelPause   = 200 * time.Millisecond
 )
 
 // unnamed describes a kind of object of which Nomad makes another at every create, and of which
 // equal ones may exist. Nothing in such an object tells whose write made it. So it is made under a
 // random label, by which it is found when the reply is lost, and then given its real label.
 type unnamed struct {
-	endpoint, listEndpoint string
+	kind, endpoint, listEndpoint string
 	// idField and labelField are JSON names. The label is free text that lists show.
 	idField, labelField string
+	// grantsTheSame tells whether a listed object with the new one's label is worth a warning.
+	grantsTheSame func(ctx context.Context, listed jsonObject) bool
 }
 
 type jsonObject map[string]json.RawMessage
@@ -29,7 +36,10 @@ func (o jsonObject) text(field string) (text string) {
 
 // create makes exactly one object from what body returns for a label, and returns its ID.
 func (u unnamed) create(ctx context.Context, c *client.Client, label string, body func(label string) any) (string, error) {
-	mark := "being created " + rand.Text()
+	if err := u.clearLeftovers(ctx, c, label); err != nil {
+		return "", err
+	}
+	mark := markPrefix + rand.Text() + markSuffix(ctx)
 	var made jsonObject
 	var replyLost bool
 	err := c.Put(ctx, u.endpoint, body(mark), &made, client.Landed(func(ctx context.Context) (bool, error) {
@@ -42,7 +52,7 @@ func (u unnamed) create(ctx context.Context, c *client.Client, label string, bod
 	}))
 	if err != nil {
 		if replyLost || ctx.Err() != nil {
-			err = fmt.Errorf("%w. If Nomad made it after all, its %s is %q: delete that one",
+			err = fmt.Errorf("%w. If Nomad made it after all, its %s is %q, and the next update of this resource deletes it",
 				err, strings.ToLower(u.labelField), mark)
 		}
 		return "", err
@@ -54,25 +64,24 @@ func (u unnamed) create(ctx context.Context, c *client.Client, label string, bod
 	if made[u.labelField], err = json.Marshal(label); err == nil {
 		err = c.Put(ctx, client.Path(u.endpoint, id), made, nil)
 	}
-	if err == nil {
-		err = u.awaitRelabel(ctx, c, id, mark)
-	}
 	if err == nil && replyLost {
 		err = u.sweep(ctx, c, mark, id)
 	}
 	return id, err
 }
 
-// awaitRelabel keeps a region that has replicated only the first write from putting the mark in state.
-func (u unnamed) awaitRelabel(ctx context.Context, c *client.Client, id, mark string) error {
-	return crud.Await(ctx, func() (string, error) {
+// read waits a moment for the real label, as a region may have replicated only the first write.
+func (u unnamed) read(ctx context.Context, c *client.Client, id string, out any) error {
+	for giveUp := time.Now().Add(relabelTimeout); ; {
 		var live jsonObject
-		err := c.Get(ctx, client.Path(u.endpoint, id), &live)
-		if client.IsNotFound(err) || live.text(u.labelField) == mark {
-			return "replication from the authoritative region", nil
+		if err := c.Get(ctx, client.Path(u.endpoint, id), &live); err != nil {
+			return err
 		}
-		return "", err
-	})
+		if !isMark(live.text(u.labelField)) || time.Now().After(giveUp) || client.Sleep(ctx, relabelPause) != nil {
+			text, _ := json.Marshal(live) // It was JSON before.
+			return json.Unmarshal(text, out)
+		}
+	}
 }
 
 func (u unnamed) labelled(ctx context.Context, c *client.Client, label string) ([]string, error) {

@@ -98,6 +98,10 @@ func tokenFromAPI(live api.ACLToken, now time.Time) token {
 	return t
 }
 
+func unnamedToken() unnamed {
+	return unnamed{kind: tokenKind, endpoint: tokenEndpoint, listEndpoint: tokensEndpoint, idField: "AccessorID", labelField: "Name"}
+}
+
 func tokenResource() crud.Definition {
 	return crud.Resource[token]{
 		Traits: host.Traits{Federated: true},
@@ -120,7 +124,11 @@ func tokenResource() crud.Definition {
 			if want.AccessorID != "" {
 				return upload(ctx, c, want)
 			}
-			return unnamed{tokenEndpoint, tokensEndpoint, "AccessorID", "Name"}.create(ctx, c, want.Name, func(name string) any {
+			kind := unnamedToken()
+			kind.grantsTheSame = func(_ context.Context, listed jsonObject) bool {
+				return want.Type == managementType && listed.text("Type") == managementType
+			}
+			return kind.create(ctx, c, want.Name, func(name string) any {
 				sent := want.toAPI(name)
 				sent.Global, sent.ExpirationTTL = want.Global, attr.ParseDuration(want.TTL)
 				return sent
@@ -143,7 +151,7 @@ func readToken(ctx context.Context, c *client.Client, accessorID string) (token,
 		return token{}, errors.New("an accessor ID is a UUID")
 	}
 	var live api.ACLToken
-	err := c.Get(ctx, client.Path(tokenEndpoint, accessorID), &live)
+	err := unnamedToken().read(ctx, c, accessorID, &live)
 	return tokenFromAPI(live, c.Now()), err
 }
 

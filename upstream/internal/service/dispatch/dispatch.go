@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -26,16 +27,20 @@ import (
 // The values of a dispatch's status.
 const (
 	runDispatched = "dispatched"
+	runScheduled  = "scheduled"
 	runStarted    = "started"
 	runComplete   = "complete"
 	runFailed     = "failed"
 )
 
+// patience keeps a preview and a delete from waiting for a cluster that they can do without.
+const patience = 3 * time.Second
+
 func dispatchResults() attr.Schema {
 	return attr.Schema{
 		"dispatched_job_id": attr.String("The ID of the job that Nomad launched.", attr.Computed),
-		"status": attr.String("The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.",
-			attr.Computed),
+		"status": attr.String("The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. "+
+			"It is `scheduled` where the dispatch has only made a periodic job.", attr.Computed),
 	}
 }
 
@@ -45,6 +50,8 @@ type dispatch struct {
 	Region    string            `tf:"region"`
 	Meta      map[string]string `tf:"meta"`
 	Payload   string            `tf:"payload"`
+	Triggers  map[string]string `tf:"triggers"`
+	IDPrefix  string            `tf:"id_prefix_template"`
 	Detach    bool              `tf:"detach"`
 	WaitFor   string            `tf:"wait_for"`
 
@@ -54,7 +61,10 @@ type dispatch struct {
 
 // Service returns the dispatch resource.
 func Service() crud.Service {
-	return crud.Service{Resources: map[string]crud.Definition{"nomad_job_dispatch": {Resource: resource()}}}
+	return crud.Service{Resources: map[string]crud.Definition{"nomad_job_dispatch": {
+		Resource: resource(),
+		Traits:   host.Traits{Sources: []string{"idPrefixTemplate"}, Derived: []string{"dispatchedJobId"}},
+	}}}
 }
 
 func resource() *schema.Resource {
@@ -69,6 +79,8 @@ func resource() *schema.Resource {
 			"meta":      attr.StringMap("Values for the meta keys that a parameterized job takes.", attr.Replaces),
 			"payload":   attr.String("The payload for a parameterized job, of at most 16 KiB.", attr.Replaces),
 			"triggers":  attr.StringMap("Any values. When they change, the job runs again.", attr.Replaces),
+			"id_prefix_template": attr.String("Text for the ID of a dispatched job, which becomes " +
+				"`<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none."),
 			"detach": attr.Bool("Whether to return as soon as the run is launched. When false, the update waits for it, "+
 				"and fails if it does.", attr.Default(true)),
 			"wait_for": attr.String("What a wait ends at: the run's successful `completion` (the default), or its `start`.",
@@ -79,44 +91,80 @@ func resource() *schema.Resource {
 		CreateContext: launcher.run,
 		UpdateContext: launcher.run,
 		ReadContext:   schema.NoopContext,
-		DeleteContext: schema.NoopContext,
+		DeleteContext: remove,
 	}
 }
 
 // reached reports whether the run is as far as the update has to see it.
 func (r dispatch) reached() bool {
-	return r.Child != "" && (r.Detach || r.Status == runComplete || r.Status == runStarted && r.WaitFor == await.Start)
+	return r.Child != "" && (r.Detach || r.Status == runComplete || r.Status == runScheduled || r.Status == runStarted && r.WaitFor == await.Start)
+}
+
+func (r dispatch) parent(meta any) nomadjob.Job {
+	return nomadjob.Job{Client: client.From(meta), ID: r.JobID, Namespace: r.Namespace, Region: r.Region}
 }
 
 // planDispatch keeps a run that was not seen to succeed pending, which a refresh would otherwise end.
-func planDispatch(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	r := codec.Decode[dispatch](d)
-	if d.Id() == "" || r.reached() {
+func planDispatch(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	switch r := codec.Decode[dispatch](d); {
+	case d.Id() == "":
+		return preview(client.WithRetryLimit(ctx, patience), d, r, r.parent(meta))
+	case r.reached():
 		return nil
-	}
-	if r.Child == "" {
+	case r.Child == "":
 		return errors.Join(d.SetNewComputed("status"), d.SetNewComputed("dispatched_job_id"))
 	}
 	return d.SetNewComputed("status")
+}
+
+// preview says whether a new resource runs the job.
+func preview(ctx context.Context, d *schema.ResourceDiff, r dispatch, parent nomadjob.Job) error {
+	const unknown = "The job runs, unless this resource has run it under another name or in an update that was cut off. That is not known yet, as "
+	h := host.From(ctx)
+	if !h.Previewing() {
+		return nil
+	}
+	for _, name := range []string{"job_id", "namespace", "region", "meta", "payload", "triggers"} {
+		if !d.GetRawConfig().GetAttr(name).IsWhollyKnown() {
+			h.Info(unknown + "it depends on values that the update will produce.")
+			return nil
+		}
+	}
+	earlier, err := onceFor(ctx, parent, r, "").earlierRun(ctx, r)
+	if client.IsUnreachable(err) {
+		h.Info(unknown + "Nomad does not answer.")
+		return nil
+	}
+	if earlier == nil && err == nil {
+		h.Info(fmt.Sprintf("Job %q runs.", r.JobID))
+	}
+	return err
 }
 
 // run is both create and update: an update takes up what a create left unfinished.
 func (l *launcher) run(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	r, prior := codec.Decode[dispatch](d), codec.Prior[dispatch](d)
 	r.Child, r.Status = prior.Child, prior.Status
-	parent := nomadjob.Job{Client: client.From(meta), ID: r.JobID, Namespace: r.Namespace, Region: r.Region}
+	o := onceFor(ctx, r.parent(meta), r, d.Id())
 	var err error
-	if r.Child == "" {
-		ticket := d.Id()
-		r.Child, err = l.launch(ctx, r, parent, &ticket)
-		if d.SetId(ticket); err == nil {
-			r.Status = runDispatched
-		}
+	if d.Id() == "" {
+		err = o.takeOver(ctx, &r)
+	}
+	if err == nil && r.Child == "" {
+		err = l.launch(ctx, &r, o)
 	}
 	if err == nil && !r.reached() {
-		err = r.wait(ctx, parent.Sibling(r.Child))
+		err = r.wait(ctx, o.parent.Sibling(r.Child))
 	}
+	d.SetId(cmp.Or(d.Id(), o.id.String()))
+	o.settle(ctx, r)
 	return crud.Failure("run", "job", r.JobID, cmp.Or(err, codec.Encode(d, dispatchResults(), r)))
+}
+
+func remove(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	r := codec.Decode[dispatch](d)
+	onceFor(ctx, r.parent(meta), r, d.Id()).forget(ctx)
+	return nil
 }
 
 const neverRepeated = "A run is never repeated unasked: change triggers to run the job again"
@@ -128,6 +176,12 @@ func (r *dispatch) wait(ctx context.Context, child nomadjob.Job) error {
 	}
 	if err != nil {
 		return err
+	}
+	if version.IsPeriodic() {
+		r.Status = runScheduled
+		host.From(ctx).Warn(fmt.Sprintf("Nothing has run: job %q is periodic too, so the dispatch has made the job %q, which runs on "+
+			"that schedule. To run it now, add a JobDispatch whose jobId is this one's dispatchedJobId.", r.JobID, child.ID))
+		return nil
 	}
 	goal := await.Goal{StopAtStart: r.WaitFor == await.Start}
 	r.teachRedactor(ctx, version)

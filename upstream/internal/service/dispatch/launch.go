@@ -19,60 +19,86 @@ import (
 
 // launcher launches the runs of one provider.
 type launcher struct {
-	// forcing lets one forced launch happen at a time, so that each can tell which new job is its own.
-	forcing sync.Mutex
+	// forcing holds a mutex for each periodic job. Its forced launches take turns, so that each can tell
+	// which new job is its own.
+	forcing sync.Map
 }
 
-// launch starts one run and returns its job's ID.
+// launch starts one run, and gives r its job's ID.
 //
-// A ticket is what recognises a launch whose reply was lost. It is the resource's ID, so that a
-// later update can ask too. launch makes one if there is none, and takes it back if Nomad refused.
-func (l *launcher) launch(ctx context.Context, r dispatch, parent nomadjob.Job, ticket *string) (string, error) {
-	job, err := parent.Fetch(ctx)
+// A ticket is what recognises a launch whose reply was lost. It is random, and is in the resource's ID
+// and in the journal, so that a later update can ask too. launch makes one if there is none, and takes
+// it back if Nomad refused.
+func (l *launcher) launch(ctx context.Context, r *dispatch, o *once) error {
+	job, err := o.parent.Fetch(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	fresh := *ticket == ""
-	var child string
+	fresh := o.id.ticket == ""
 	switch {
 	case job.IsParameterized():
-		child, err = r.dispatch(ctx, parent, ticket)
+		r.Child, err = r.dispatch(ctx, o)
 	case !job.IsPeriodic():
 		err = errors.New("it is neither parameterized nor periodic; to run an ordinary job again, change its own triggers")
-	case len(r.Meta) > 0 || r.Payload != "":
-		err = errors.New("it is periodic, and takes no meta or payload; remove them, or make the job parameterized")
+	case len(r.Meta) > 0 || r.Payload != "" || r.IDPrefix != "":
+		err = errors.New("it is periodic, and takes no meta, payload or idPrefixTemplate; remove them, or make the job parameterized")
 	default:
-		child, err = l.force(ctx, parent, ticket)
+		r.Child, err = l.force(ctx, *r, o)
 	}
-	if fresh && err != nil && ctx.Err() == nil && !client.IsUnreachable(err) {
-		*ticket = ""
+	if err != nil {
+		if fresh && ctx.Err() == nil && !client.IsUnreachable(err) {
+			o.id.ticket = ""
+		}
+		return err
 	}
-	return child, err
+	if r.Status = runDispatched; r.reached() {
+		return nil
+	}
+	// Once Nomad has collected the run, its ticket would launch another.
+	return o.note(ctx, *r, "")
 }
 
-func (r dispatch) dispatch(ctx context.Context, parent nomadjob.Job, ticket *string) (string, error) {
-	if *ticket == "" {
-		*ticket = rand.Text()
+// issue gives the run a ticket unless it has one.
+func (o *once) issue(ctx context.Context, r dispatch, ticket string) error {
+	if o.id.ticket != "" {
+		return nil
 	}
-	request := api.JobDispatchRequest{JobID: parent.ID, Meta: r.Meta, Payload: []byte(r.Payload)}
+	o.id.ticket = ticket
+	return o.note(ctx, r, "")
+}
+
+func (r dispatch) dispatch(ctx context.Context, o *once) (string, error) {
+	parent := o.parent
+	if r.IDPrefix != "" {
+		// An older Nomad would drop the field without a word.
+		if err := parent.Client.Require(ctx, "1.4.2", "idPrefixTemplate"); err != nil {
+			return "", err
+		}
+	}
+	if err := o.issue(ctx, r, rand.Text()); err != nil {
+		return "", err
+	}
+	request := api.JobDispatchRequest{JobID: parent.ID, Meta: r.Meta, Payload: []byte(r.Payload), IdPrefixTemplate: r.IDPrefix}
 	var reply api.JobDispatchResponse
-	err := parent.Put(ctx, parent.Path("dispatch"), request, &reply, client.Param("idempotency_token", *ticket))
+	err := parent.Put(ctx, parent.Path("dispatch"), request, &reply, client.Param("idempotency_token", o.id.ticket))
 	return reply.DispatchedJobID, err
 }
 
 // force launches a periodic job. Nomad takes no idempotency token for that, so the ticket holds the
 // index of the job's latest run, and any later run is taken for this one.
-func (l *launcher) force(ctx context.Context, parent nomadjob.Job, ticket *string) (string, error) {
-	l.forcing.Lock()
-	defer l.forcing.Unlock()
+func (l *launcher) force(ctx context.Context, r dispatch, o *once) (string, error) {
+	parent := o.parent
+	turn, _ := l.forcing.LoadOrStore([2]string{parent.Namespace, parent.ID}, new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
 	latest, err := latestRun(ctx, parent)
 	if err != nil {
 		return "", err
 	}
-	if *ticket == "" {
-		*ticket = fmt.Sprintf("%d-%s", latest.CreateIndex, rand.Text())
+	if err := o.issue(ctx, r, fmt.Sprintf("%d-%s", latest.CreateIndex, rand.Text())); err != nil {
+		return "", err
 	}
-	index, _, _ := strings.Cut(*ticket, "-")
+	index, _, _ := strings.Cut(o.id.ticket, "-")
 	before, _ := strconv.ParseUint(index, 10, 64)
 	if latest.CreateIndex > before {
 		return latest.ID, nil

@@ -37,8 +37,9 @@ func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceD
 	if err != nil {
 		return err
 	}
-	// The register itself finds out if the name is taken, which saves a request. That of a multiregion job cannot.
-	if s.typed.Multiregion != nil {
+	// The register itself finds out if the name is taken, which saves a request. That of a multiregion job
+	// cannot, and a runOnce job may need no register.
+	if s.typed.Multiregion != nil || s.runsOnce() {
 		err = s.look(ctx)
 	} else {
 		err = s.decide(ctx, nil)
@@ -77,10 +78,14 @@ func (s *situation) apply(ctx context.Context, d *schema.ResourceData) error {
 	}
 	d.Partial(false)
 	now := s.nextState(index)
+	if s.inheritsRun() {
+		err = s.inheritRun(ctx, &now)
+	}
 	if now.record.Unconfirmed = unconfirmed; !unconfirmed && (s.decision.Registers() || s.live.Job != nil) {
 		err = s.follow(ctx, &now, index)
 	}
 	now.record.Pending = err != nil
+	s.noteRun(ctx, now)
 	return cmp.Or(err, now.save(ctx, d))
 }
 

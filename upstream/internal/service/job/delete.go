@@ -16,6 +16,7 @@ import (
 
 func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	s := loadState(crud.ID(d), d)
+	s.forgetRun(ctx, c)
 	if !s.DeregisterOnDestroy {
 		return nil
 	}

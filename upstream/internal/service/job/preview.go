@@ -48,6 +48,9 @@ func (d differ) preview(ctx context.Context, s *situation) error {
 		h.Warn("Unless the update deletes it first, it will fail: " + s.refusal().Error())
 	case s.decision.Action == plan.Refuse:
 		return s.refusal()
+	case s.inheritsRun():
+		s.tellOfInheritedRun(ctx)
+		return nil
 	case !s.decision.Registers():
 		if s.stored == nil || d.HasChanges(sourceAttributes...) {
 			h.Info(s.headline("is unchanged, and gets no new version"))

@@ -47,8 +47,12 @@ func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceDat
 		return err
 	}
 	s.observe(live)
+	awaited := s.awaitsOutcome()
 	if err := cmp.Or(s.readOutcome(ctx, job, live), s.readDeployment(ctx, job), s.readAllocationIDs(ctx, job)); err != nil {
 		return err
+	}
+	if awaited && s.record.Succeeded {
+		s.noteSuccess(ctx, job)
 	}
 	return s.save(ctx, d)
 }

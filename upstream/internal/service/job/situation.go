@@ -11,6 +11,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/journal"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
 )
 
@@ -28,6 +29,8 @@ type situation struct {
 	nomadsPlan *api.JobPlanResponse
 	// canariesWaiting says that the version in state has canaries for the update to promote.
 	canariesWaiting bool
+	// earlierRun is what the journal says of live.EarlierRun.
+	earlierRun journal.Entry
 }
 
 func addressOf(job nomadjob.Job) plan.Address {
@@ -93,7 +96,7 @@ func (s *situation) look(ctx context.Context) error {
 func (s *situation) decide(ctx context.Context, live *document.Stored) (err error) {
 	s.live.Job, s.live.Plan, s.nomadsPlan = live, nil, nil
 	if s.prior == nil {
-		err = s.findPredecessor(ctx)
+		err = cmp.Or(s.findPredecessor(ctx), s.findEarlierRun(ctx))
 	} else if live != nil {
 		err = s.findRollout(ctx)
 	}

@@ -82,6 +82,10 @@ func (d Decision) refuse(format string, args ...any) Decision {
 }
 
 func decideCreate(want Want, live Live) Decision {
+	earlier := live.EarlierRun
+	if live.Job == nil && earlier != nil && earlier.SameJob && earlier.SameTriggers {
+		return Decision{Action: Store, Job: want.Job}
+	}
 	if live.Job == nil {
 		return Decision{Action: Register, Job: withFloating(want.Job, want.Floating, live.Predecessor)}
 	}
@@ -104,6 +108,9 @@ func decideCreate(want Want, live Live) Decision {
 		d = overwrite(want, live, d)
 	case len(d.Changes) > 0:
 		d.Action, d.Taken = Refuse, true
+	case earlier != nil && !earlier.SameTriggers && earlier.Index == *live.Job.JobModifyIndex:
+		d = compare(want, live, strconv.FormatUint(earlier.Index, 10), false)
+		d.Action, d.Reason = RunAgain, "its triggers changed"
 	default:
 		d.Action = Store
 	}

@@ -61,9 +61,18 @@ type Live struct {
 	Rejected bool
 	// Predecessor is the job that a new resource replaces under another address.
 	Predecessor *document.Stored
+	// EarlierRun is for a new runOnce resource.
+	EarlierRun *EarlierRun
 	// For a job that cannot be changed in place: Cleared says that the replacement has deleted its
 	// resource first, and Retained that this delete was due and has left the job alone.
 	Cleared, Retained bool
+}
+
+// EarlierRun is the run that a resource has had under another name.
+type EarlierRun struct {
+	// Index is the JobModifyIndex of the version that ran.
+	Index                 uint64
+	SameJob, SameTriggers bool
 }
 
 // Holds tells whether a version is the one in state, floating values apart.

@@ -116,6 +116,20 @@ public class JobDispatch extends com.pulumi.resources.CustomResource {
         return this.dispatchedJobId;
     }
     /**
+     * Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    @Export(name="idPrefixTemplate", refs={String.class}, tree="[0]")
+    private Output</* @Nullable */ String> idPrefixTemplate;
+
+    /**
+     * @return Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    public Output<Optional<String>> idPrefixTemplate() {
+        return Codegen.optional(this.idPrefixTemplate);
+    }
+    /**
      * The ID of the parameterized or periodic job.
      * 
      */
@@ -186,14 +200,14 @@ public class JobDispatch extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.region);
     }
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      * 
      */
     @Export(name="status", refs={String.class}, tree="[0]")
     private Output<String> status;
 
     /**
-     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      * 
      */
     public Output<String> status() {

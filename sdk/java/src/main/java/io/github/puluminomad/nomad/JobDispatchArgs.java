@@ -34,6 +34,21 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    @Import(name="idPrefixTemplate")
+    private @Nullable Output<String> idPrefixTemplate;
+
+    /**
+     * @return Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    public Optional<Output<String>> idPrefixTemplate() {
+        return Optional.ofNullable(this.idPrefixTemplate);
+    }
+
+    /**
      * The ID of the parameterized or periodic job.
      * 
      */
@@ -142,6 +157,7 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
 
     private JobDispatchArgs(JobDispatchArgs $) {
         this.detach = $.detach;
+        this.idPrefixTemplate = $.idPrefixTemplate;
         this.jobId = $.jobId;
         this.meta = $.meta;
         this.namespace = $.namespace;
@@ -188,6 +204,27 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder detach(Boolean detach) {
             return detach(Output.of(detach));
+        }
+
+        /**
+         * @param idPrefixTemplate Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder idPrefixTemplate(@Nullable Output<String> idPrefixTemplate) {
+            $.idPrefixTemplate = idPrefixTemplate;
+            return this;
+        }
+
+        /**
+         * @param idPrefixTemplate Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder idPrefixTemplate(String idPrefixTemplate) {
+            return idPrefixTemplate(Output.of(idPrefixTemplate));
         }
 
         /**

@@ -48,6 +48,21 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    @Import(name="idPrefixTemplate")
+    private @Nullable Output<String> idPrefixTemplate;
+
+    /**
+     * @return Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+     * 
+     */
+    public Optional<Output<String>> idPrefixTemplate() {
+        return Optional.ofNullable(this.idPrefixTemplate);
+    }
+
+    /**
      * The ID of the parameterized or periodic job.
      * 
      */
@@ -123,14 +138,14 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      * 
      */
     @Import(name="status")
     private @Nullable Output<String> status;
 
     /**
-     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
      * 
      */
     public Optional<Output<String>> status() {
@@ -172,6 +187,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
     private JobDispatchState(JobDispatchState $) {
         this.detach = $.detach;
         this.dispatchedJobId = $.dispatchedJobId;
+        this.idPrefixTemplate = $.idPrefixTemplate;
         this.jobId = $.jobId;
         this.meta = $.meta;
         this.namespace = $.namespace;
@@ -240,6 +256,27 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder dispatchedJobId(String dispatchedJobId) {
             return dispatchedJobId(Output.of(dispatchedJobId));
+        }
+
+        /**
+         * @param idPrefixTemplate Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder idPrefixTemplate(@Nullable Output<String> idPrefixTemplate) {
+            $.idPrefixTemplate = idPrefixTemplate;
+            return this;
+        }
+
+        /**
+         * @param idPrefixTemplate Text for the ID of a dispatched job, which becomes `&lt;job&gt;/dispatch-&lt;text&gt;-&lt;time&gt;-&lt;random&gt;`. A change applies to the next run, and starts none.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder idPrefixTemplate(String idPrefixTemplate) {
+            return idPrefixTemplate(Output.of(idPrefixTemplate));
         }
 
         /**
@@ -348,7 +385,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
          * 
          * @return builder
          * 
@@ -359,7 +396,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`.
+         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
          * 
          * @return builder
          * 

@@ -1,0 +1,216 @@
+package dispatch
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/journal"
+)
+
+// runID is the resource's ID. Older plugins stored only the ticket.
+type runID struct {
+	// ticket recognises a launch whose reply was lost; see launcher.launch.
+	ticket string
+	// page is the key of the journal's page that has the run.
+	page string
+	// own is random, as a resource that takes a run over takes its ticket.
+	own string
+}
+
+func parseID(id string) runID {
+	parts := append(strings.Split(id, "."), "", "")
+	return runID{parts[0], parts[1], parts[2]}
+}
+
+func (id runID) String() string {
+	if id.ticket == "" || id.page == "" {
+		return id.ticket
+	}
+	return id.ticket + "." + id.page + "." + id.own
+}
+
+// once keeps a run from being repeated by a create that has no state to tell it of that run: after a
+// killed update, and after a rename. The journal has a page for each stack and set of inputs.
+type once struct {
+	parent nomadjob.Job
+	// program is nil where no journal is kept.
+	program  host.Program
+	id       runID
+	replaces string
+	// hasSecrets says that the page's key leaves out some values.
+	hasSecrets bool
+}
+
+// onceFor takes the ID of the resource, which is empty for a new one.
+func onceFor(ctx context.Context, parent nomadjob.Job, r dispatch, id string) *once {
+	o := &once{parent: parent, id: parseID(id)}
+	program, ok := host.ProgramOf(ctx)
+	if !ok || id != "" && o.id.page == "" {
+		return o
+	}
+	if o.program = program; id == "" {
+		h := host.From(ctx)
+		replaced, _ := h.Replacing()
+		o.replaces, o.hasSecrets = replaced.ID, h.Secret("meta") || h.Secret("payload") || h.Secret("triggers")
+		o.id = runID{page: journal.Key(program.Self().Stack, r.JobID, r.publicInputs(h)), own: rand.Text()[:8]}
+	}
+	return o
+}
+
+// publicInputs leaves out the secret values, since a digest would let somebody test guesses at them.
+func (r dispatch) publicInputs(secrets host.Secrets) map[string]*string {
+	inputs := map[string]*string{"payload": nil}
+	if !secrets.Secret("payload") {
+		inputs["payload"] = &r.Payload
+	}
+	for name, values := range map[string]map[string]string{"meta": r.Meta, "triggers": r.Triggers} {
+		for key, value := range values {
+			if !secrets.Secret(name, key) {
+				inputs[name+"."+key] = &value
+			}
+		}
+	}
+	return inputs
+}
+
+func (o *once) page() journal.Page {
+	return journal.Page{Client: o.parent.Client, Namespace: o.parent.Namespace, Region: o.parent.Region, Key: o.id.page}
+}
+
+// doWithout goes on with no journal if err is Nomad's refusal to keep one.
+func (o *once) doWithout(ctx context.Context, err error) error {
+	if !journal.Refused(err) {
+		return err
+	}
+	o.page().Warn(ctx, "A killed update or a rename would repeat this run", err)
+	o.program, o.id.page = nil, ""
+	return nil
+}
+
+// earlierRun returns the run that a new resource stands for already, if any, and tells the user.
+func (o *once) earlierRun(ctx context.Context, r dispatch) (*journal.Entry, error) {
+	if o.program == nil {
+		return nil, nil
+	}
+	entries, err := o.page().Read(ctx)
+	if err != nil {
+		return nil, o.doWithout(ctx, err)
+	}
+	self := o.program.Self()
+	candidates := journal.EarlierNames(entries, self, o.replaces)
+	own, wasCutOff := journal.CutOff(entries, self, o.replaces)
+	if wasCutOff {
+		candidates = []journal.Entry{own}
+	}
+	for _, e := range candidates {
+		same, certain, err := o.sameSecrets(ctx, r, e)
+		if err != nil {
+			return nil, err
+		}
+		if same && (wasCutOff || o.program.Succeed(ctx, e.By, e.ID)) {
+			host.From(ctx).Warn(takeoverNotice(e, r.JobID, wasCutOff, certain))
+			return &e, nil
+		}
+	}
+	return nil, nil
+}
+
+// takeOver gives a new resource its earlier run, if it has one.
+func (o *once) takeOver(ctx context.Context, r *dispatch) error {
+	earlier, err := o.earlierRun(ctx, *r)
+	if earlier == nil {
+		return err
+	}
+	o.id.ticket, r.Child, r.Status = parseID(earlier.ID).ticket, earlier.Job, earlier.Status
+	return o.note(ctx, *r, earlier.ID)
+}
+
+// sameSecrets compares the values that the page's key leaves out with the run itself, while Nomad has it.
+// No run has its triggers.
+func (o *once) sameSecrets(ctx context.Context, r dispatch, e journal.Entry) (same, certain bool, err error) {
+	if !o.hasSecrets || e.Job == "" {
+		return true, !o.hasSecrets, nil
+	}
+	run, err := o.parent.Sibling(e.Job).Find(ctx)
+	if run == nil {
+		return true, false, err
+	}
+	same = run.Document.Text("Payload") == base64.StdEncoding.EncodeToString([]byte(r.Payload))
+	for key, value := range r.Meta {
+		same = same && run.Meta[key] == value
+	}
+	return same, !host.From(ctx).Secret("triggers"), nil
+}
+
+func takeoverNotice(e journal.Entry, jobID string, wasCutOff, certain bool) string {
+	run := "the run"
+	if e.Job != "" {
+		run = fmt.Sprintf("the run %q", e.Job)
+	}
+	notice := fmt.Sprintf("Job %q does not run again: this resource takes over %s of %q, which had the same inputs, as its new name.",
+		jobID, run, e.By.Name)
+	if wasCutOff {
+		notice = fmt.Sprintf("Job %q does not run again: this resource takes up %s that it began in an update that was cut off.", jobID, run)
+	}
+	if !certain {
+		notice += " Whether its secret inputs are the same is not known."
+	}
+	return notice + " For another run, change triggers."
+}
+
+// note records a run that no state has yet, in the place of the entry with the ID formerly.
+func (o *once) note(ctx context.Context, r dispatch, formerly string) error {
+	if o.program == nil {
+		return nil
+	}
+	entry := o.entry(r)
+	entry.Unstored = true
+	return o.doWithout(ctx, o.page().Edit(ctx, func(entries []journal.Entry) []journal.Entry {
+		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == entry.ID || e.ID == formerly }), entry)
+	}))
+}
+
+func (o *once) entry(r dispatch) journal.Entry {
+	return journal.Entry{By: o.program.Self(), ID: o.id.String(), Replaces: o.replaces, Job: r.Child, Status: r.Status}
+}
+
+// settle records that the engine is about to store the run, so that a create of the same resource is a
+// replacement from now on. Of a launch that Nomad refused, it leaves nothing.
+func (o *once) settle(ctx context.Context, r dispatch) {
+	if o.program == nil || !o.program.Awaited() {
+		return
+	}
+	ctx, cancel := crud.Aftermath(ctx)
+	defer cancel()
+	entry := o.entry(r)
+	err := o.page().Edit(ctx, func(entries []journal.Entry) []journal.Entry {
+		if entry.ID == "" {
+			return slices.DeleteFunc(entries, func(e journal.Entry) bool { return parseID(e.ID).own == o.id.own })
+		}
+		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == entry.ID || e.By.SameResource(entry.By) }), entry)
+	})
+	if err != nil && entry.ID != "" {
+		o.page().Warn(ctx, "The next replacement of this resource may take this run for its own", err)
+	}
+}
+
+// forget removes the run of a resource that is deleted. That works without Nomad, as it stops nothing.
+func (o *once) forget(ctx context.Context) {
+	if o.program == nil {
+		return
+	}
+	err := o.page().Edit(client.WithRetryLimit(ctx, patience), func(entries []journal.Entry) []journal.Entry {
+		return slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == o.id.String() })
+	})
+	if err != nil {
+		host.From(ctx).Warn(fmt.Sprintf("The note of this run stays in Nomad, in the variable %q: %s", o.page().Path(), err))
+	}
+}
