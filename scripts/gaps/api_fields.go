@@ -58,6 +58,8 @@ func exceptions() map[string]string {
 		"Namespace.NodePoolConfiguration":      "nodePoolConfig",
 		"Namespace.VaultConfiguration":         "vaultConfig",
 		"NodePool.SchedulerConfiguration":      "schedulerConfig",
+
+		"NodePoolSchedulerConfiguration.MemoryOversubscriptionEnabled": "memoryOversubscription",
 	}
 	const (
 		setByNomad = `ACLBindingRule.ID ACLRole.ID HostVolume.ID HostVolume.Allocations CSIVolume.AccessMode
@@ -65,10 +67,11 @@ func exceptions() map[string]string {
 		setByTheProvider = `DeregisterOptions.Global JobRegisterRequest.EnforceIndex JobRegisterRequest.JobModifyIndex
 			DrainOptions.MarkEligible `
 		neverSent      = `CSIMountOptions.ExtraKeysHCL CSIVolume.ExtraKeysHCL `
+		oneLevelDeeper = `CSITopology.Segments `
 		listedInBodies = `CSIVolumeCreateRequest.Volumes CSIVolumeRegisterRequest.Volumes HostVolumeCreateRequest.Volume
 			HostVolumeRegisterRequest.Volume DrainOptions.DrainSpec `
 	)
-	for field := range strings.FieldsSeq(setByNomad + setByTheProvider + neverSent + listedInBodies) {
+	for field := range strings.FieldsSeq(setByNomad + setByTheProvider + neverSent + oneLevelDeeper + listedInBodies) {
 		inputFor[field] = ""
 	}
 	return inputFor
