@@ -2,23 +2,17 @@ package pack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/gitsource"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/render"
+	"github.com/puluminomad/pulumi-nomad/provider/pack/worker"
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
-
-var renderer = bounded.New("pack", bounded.Limits{Memory: 512 << 20, CPU: 5 * time.Second}, render.Render)
-
-func init() { renderer.Serve() }
 
 // rendered is a pack's text, and where the pack came from.
 type rendered struct {
@@ -48,8 +42,8 @@ func evaluate(ctx context.Context, in *inputs, toDeploy bool) (*rendered, error)
 		request.Deployment = &deployment
 	}
 	var err error
-	if pack.Result, err = renderer.Run(ctx, request); err != nil {
-		return nil, explainBound(err)
+	if pack.Result, err = worker.Render(ctx, request); err != nil {
+		return nil, err
 	}
 	for _, warning := range pack.Warnings {
 		host.From(ctx).Warn(warning)
@@ -75,19 +69,6 @@ func registryName(address gitsource.Address) string {
 		return name
 	}
 	return "default"
-}
-
-func explainBound(err error) error {
-	exceeded, ok := errors.AsType[*bounded.Exceeded](err)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return errors.New("interrupted while rendering the pack")
-	case !ok:
-		return err
-	case exceeded.Mark == "":
-		return fmt.Errorf("reading the pack and its variables %w, which is the limit", err)
-	}
-	return fmt.Errorf("%s %w, which is the limit for a pack. Look for a huge count in `until`, `repeat` or `range`", exceeded.Mark, err)
 }
 
 // text returns something that a template wrote, with the mark that it needs.

@@ -122,7 +122,7 @@ func (m *monitor) dependenciesOf(input resource.PropertyKey) []string {
 	var urns []string
 	for name, dependencies := range m.request.GetInputDependencies() {
 		source := resource.PropertyKey(name)
-		if source == input && input != "path" || input == "jobspec" && !slices.Contains(JobOptions(), source) {
+		if isOption := slices.Contains(JobOptions(), source); isOption && input == source || !isOption && input == "jobspec" {
 			urns = append(urns, dependencies.GetUrns()...)
 		}
 	}

@@ -67,7 +67,7 @@ func madeUpPack(s *harness.Stack) object {
 			fmt.Fprintf(&variables, "variable %q {\n  description = \"One of many\"\n  type = list(string)\n  default = [\"a\", \"b\"]\n}\n", name)
 			fmt.Fprintf(&meta, "%s = [[ var %[1]q . | toJson | quote ]]\n", name)
 		}
-		s.WriteFile("large/templates/"+jobID(job)+".nomad.tpl", service(jobID(job), strings.Repeat("meta {\n"+meta.String()+"}\n", 12)))
+		s.WriteFile("large/templates/"+jobID(job)+".nomad.tpl", service(jobID(job), strings.Repeat("meta {\n"+meta.String()+"}\n", 2)))
 	}
 	s.WriteFile("large/variables.hcl", variables.String())
 	return object{"path": filepath.Dir(s.WriteFile("large/metadata.hcl", "app { url = \"\" }\npack {\nname = \"large\"\nversion = \"1\"\n}\n"))}

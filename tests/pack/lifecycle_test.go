@@ -104,8 +104,11 @@ outputs: {ids: "${%[4]s.jobIds}", message: "${%[4]s.message}", version: "${%[4]s
 	require.ElementsMatch(t, []string{s.Resource("first").URN, s.Resource("shop/settings").URN}, child.Dependencies)
 	s.Steady("--refresh")
 
-	declare("shop", `release: "${later.name}-${later.id}"`, "", `later: {type: nomad:NodePool, options: {provider: "${cluster}"}}`)
-	require.Equal(t, map[string][]string{"later": {"create"}, worker: {"update"}}, s.Preview().Steps, "with an unknown variable")
+	declare("shop", `release: "${later.name}-${later.id}"`, "", `later: {type: nomad:NodePool, options: {provider: "${cluster}"}}
+  other: {type: nomad:Pack, properties: {path: "${later.id}"}}`)
+	unknown := s.Preview()
+	require.Equal(t, map[string][]string{"later": {"create"}, "other": {"create"}, worker: {"update"}}, unknown.Steps)
+	require.Contains(t, unknown.Output, `not known yet which pack "other" is`)
 
 	declare("shop", "", "", "")
 	s.WriteFile("shop/banner.txt", "closed")

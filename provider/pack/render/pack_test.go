@@ -147,7 +147,12 @@ func TestBrokenPacksAreRefused(t *testing.T) {
 		}
 		many = many.with(packAt(folder, "", "", uses...))
 	}
+	wide := shop("", "")
+	for i := range 150 {
+		wide[fmt.Sprint("shop/files/", i)], wide[fmt.Sprint("shop/link", i)] = "", "-> files"
+	}
 	for want, files := range map[string]tree{
+		"more than 20000 files and folders":         wide,
 		"there is no pack at":                       {},
 		"is not a pack: it has no variables.hcl":    {"shop/metadata.hcl": metadata("shop", "")},
 		"shop/metadata.hcl:6: Unsupported block":    shop("", "", "extra {}"),
