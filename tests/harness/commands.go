@@ -21,6 +21,8 @@ type Result struct {
 	// Steps lists, by resource name and in order, the operations other than "same" of an up,
 	// preview, refresh, import or destroy, such as "update" or "create-replacement".
 	Steps map[string][]string
+	// Outputs has, by resource name, the outputs of the engine's last event, as the Automation API gets them.
+	Outputs map[string]map[string]any
 	// Messages lists what the provider logged, status lines included.
 	Messages []string
 }
@@ -35,6 +37,8 @@ type Process struct {
 	output bytes.Buffer
 }
 
+const withPreview = "--skip-preview=false"
+
 // Start runs the CLI in the background. To up, refresh, destroy and import it adds the flags that
 // skip the preview and the question.
 func (s *Stack) Start(args ...string) *Process {
@@ -42,7 +46,10 @@ func (s *Stack) Start(args ...string) *Process {
 	p := &Process{stack: s}
 	changes := slices.Contains([]string{"up", "refresh", "destroy", "import"}, args[0])
 	if changes {
-		args = append(slices.Clone(args), "--yes", "--skip-preview")
+		args = append(slices.Clone(args), "--yes")
+	}
+	if changes && !slices.Contains(args, withPreview) {
+		args = append(args, "--skip-preview")
 	}
 	env := s.Env
 	if changes || args[0] == "preview" {
@@ -88,7 +95,7 @@ func (p *Process) Interrupt() { require.NoError(p.stack.t, p.cmd.Process.Signal(
 
 // Wait waits for the command to end.
 func (p *Process) Wait() Result {
-	result := Result{Err: p.cmd.Wait(), Steps: map[string][]string{}}
+	result := Result{Err: p.cmd.Wait(), Steps: map[string][]string{}, Outputs: map[string]map[string]any{}}
 	result.Output = p.Output()
 	events, _ := os.ReadFile(p.events)
 	for line := range bytes.Lines(events) {
@@ -96,12 +103,21 @@ func (p *Process) Wait() Result {
 			ResourcePreEvent struct {
 				Metadata struct{ Op, URN, Type string }
 			}
+			ResOutputsEvent struct {
+				Metadata struct {
+					URN string
+					New struct{ Outputs map[string]any }
+				}
+			}
 			DiagnosticEvent struct{ Message, Severity string }
 		}
 		require.NoError(p.stack.t, json.Unmarshal(line, &event))
 		step := event.ResourcePreEvent.Metadata
 		if strings.HasPrefix(step.Type, "nomad:") && step.Op != "same" && step.Op != "refresh" {
 			result.Steps[nameOf(step.URN)] = append(result.Steps[nameOf(step.URN)], step.Op)
+		}
+		if done := event.ResOutputsEvent.Metadata; done.URN != "" {
+			result.Outputs[nameOf(done.URN)] = done.New.Outputs
 		}
 		if message := event.DiagnosticEvent.Message; message != "" && event.DiagnosticEvent.Severity != "debug" {
 			result.Messages = append(result.Messages, strings.TrimSpace(message))
@@ -142,6 +158,12 @@ func (s *Stack) Up(flags ...string) Result {
 	return s.Run(append([]string{"up"}, flags...)...)
 }
 
+// UpAfterPreview is a plain `pulumi up`. The Steps are those of the update.
+func (s *Stack) UpAfterPreview(flags ...string) Result {
+	s.t.Helper()
+	return s.Up(append([]string{withPreview}, flags...)...)
+}
+
 // Preview shows the detailed diff.
 func (s *Stack) Preview(flags ...string) Result {
 	s.t.Helper()
@@ -160,9 +182,10 @@ func (s *Stack) Destroy(flags ...string) Result {
 	return s.Run(append([]string{"destroy"}, flags...)...)
 }
 
-// Steady requires a preview with no changes. Pass "--refresh" to refresh in the same command.
+// Steady requires a preview with no changes to a stack that has resources. Pass "--refresh" to refresh in the same command.
 func (s *Stack) Steady(flags ...string) Result {
 	s.t.Helper()
+	require.NotEmpty(s.t, s.State(), "a stack with no resources is always steady")
 	result := s.Preview(flags...)
 	require.Empty(s.t, result.Steps, result.Output)
 	return result

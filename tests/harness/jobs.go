@@ -42,6 +42,18 @@ func (f JobFile) Run(t testing.TB, env []string, flags ...string) (stdout []byte
 	return stdout, errors.String(), err
 }
 
+// CLI runs Nomad's own command line against the cluster.
+func (c *Cluster) CLI(t testing.TB, args ...string) (string, error) {
+	nomad, err := sandbox.Bin("nomad")
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(t.Context(), nomad, args...)
+	cmd.Env = append(sandbox.Environ(), c.Env()...)
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
 // Parsed returns the job that Nomad's CLI makes of the file, which needs no cluster.
 func (f JobFile) Parsed(t testing.TB) *api.Job {
 	t.Helper()

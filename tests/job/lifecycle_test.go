@@ -26,7 +26,7 @@ func TestEveryKindOfJobFromCreateToDestroy(t *testing.T) {
 		p.job("nightly", spec{id: "nightly", kind: "batch", job: nightly}, waited, object{"purgeOnDestroy": true})
 		p.job("report", reportJSON, waited)
 
-		up := p.Up()
+		up := p.UpAfterPreview()
 		require.Contains(t, strings.Join(up.Messages, "\n"), "app: 0/2 healthy")
 		for id, status := range map[string]string{
 			"system": "running", "unmanaged": "running", "started": "running", "batch": "complete", "sysbatch": "complete",

@@ -190,3 +190,44 @@ func TestAJobStaysInItsOwnRegion(t *testing.T) {
 	p.Destroy()
 	require.Empty(t, append(in("west"), in("home")...))
 }
+
+func TestDeregisterOnIDChangeHoldsUnderReplace(t *testing.T) {
+	p := start(t)
+	for _, name := range []string{"spared", "first"} {
+		p.job(name, spec{id: name + "1", job: never}, object{"deregisterOnIdChange": false})
+	}
+	p.options("first", object{"deleteBeforeReplace": true})
+	p.Up()
+	for _, name := range []string{"spared", "first"} {
+		p.set(name, object{"jobspec": spec{id: name + "2", job: never}})
+	}
+	requireAll(t, p.Up("--replace", "**::spared", "--replace", "**::first").Output, `job "spared1" keeps running`)
+	require.ElementsMatch(t, []string{"spared1", "spared2", "first1", "first2"}, p.ids())
+}
+
+// In a register, Nomad reads "global" as the region of the agent, and in every other call as a name.
+func TestGlobalThroughAnAgentOfAnotherRegion(t *testing.T) {
+	t.Parallel()
+	global := harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server})
+	eu := harness.Start(t, sandbox.AgentConfig{
+		Role: sandbox.Server, Region: "eu", Join: []*sandbox.Agent{global.Agent},
+		ExtraHCL: "server { authoritative_region = \"global\" }\nacl { replication_token = \"" + global.Token + "\" }",
+	})
+	harness.Eventually(t, "the token reaches the other region", func() bool {
+		_, _, err := eu.API.ACLTokens().Self(nil)
+		return err == nil
+	})
+	p := newProject(t, global)
+	p.namespace, p.cluster = "default", eu
+	p.Setenv("NOMAD_ADDR", eu.Address)
+	p.job("inFile", spec{id: "inFile", job: `region = "global"`})
+	p.job("byInput", spec{id: "byInput"}, object{"region": "global"})
+	p.upAll().RequireError(t, "byInput", "use the address of an agent in that region")
+	require.Equal(t, []string{"inFile"}, p.ids())
+	require.Equal(t, "eu", p.output("inFile", "region"))
+
+	p.remove("byInput")
+	p.Steady("--refresh")
+	p.Destroy()
+	require.Empty(t, p.ids())
+}

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
 func TestWhatRunsAgain(t *testing.T) {
@@ -47,4 +49,20 @@ func TestWhatRunsAgain(t *testing.T) {
 	require.Equal(t, updates("dead", "web"), p.Up("--refresh").Steps)
 	require.Subset(t, p.allocations("web", "running"), serving, "a later change does not redeploy on account of old triggers")
 	require.Len(t, log.runs(), 10)
+}
+
+func TestRunOnceCountsOnlyASuccessThatWasSeen(t *testing.T) {
+	p := start(t)
+	for id, script := range map[string]string{"succeeded": "true", "failed": "exit 1"} {
+		p.job(id, spec{id: id, kind: "batch", script: script, group: lines(once, noReschedule)}, object{"runOnce": true})
+	}
+	p.job("unseen", spec{id: "unseen", kind: "batch", job: never}, object{"runOnce": true})
+	p.Up()
+	harness.Eventually(t, "the jobs end", func() bool { return *p.live("succeeded").Status == "dead" && *p.live("failed").Status == "dead" })
+	p.purge("unseen")
+	p.Refresh("--target", "**::succeeded", "--target", "**::failed")
+
+	p.purge("succeeded")
+	p.purge("failed")
+	require.Equal(t, map[string][]string{"failed": {"create"}, "unseen": {"create"}}, p.Preview("--refresh").Steps)
 }

@@ -5,7 +5,7 @@ variables:
       driver = "raw_exec"
       config {
         command = "/bin/sh"
-        args    = ["-c", "test $${NOMAD_META_ends:-} || exec sleep 3600"]
+        args    = ["-c", "test $$NOMAD_META_ends || exec sleep 3600"]
       }
     }
   idle: |

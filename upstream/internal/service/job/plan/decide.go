@@ -141,7 +141,11 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		unwritten = Store
 	}
 	if live.Job == nil {
-		d := Decision{Action: Register, Job: withRun(want.Job, prior.Run), Run: prior.Run}
+		d := Decision{Action: Register, Run: prior.Run}
+		if triggered {
+			d.Run = nextRun(want, prior)
+		}
+		d.Job = withRun(want.Job, d.Run)
 		// pulumi-nomad's state does not tell whether a file has changed, which is no reason to run a job.
 		if want.RunOnce && prior.Completed() && same && !triggered || unwritten == Nothing && prior.Source == "" && !prior.Drifted {
 			d.Action = unwritten
