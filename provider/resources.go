@@ -52,6 +52,8 @@ func info(terraform *schema.Provider, version string) tfbridge.ProviderInfo {
 	mapping.DataSources["nomad_acl_auth_method"] = &tfbridge.DataSourceInfo{
 		Fields: singleBlocks("config", "oidc_client_assertion", "private_key"),
 	}
+	// The bridge would make a plural of a list's name.
+	mapping.Resources["nomad_job"] = &tfbridge.ResourceInfo{Fields: map[string]*tfbridge.SchemaInfo{"fail_preview_on": {Name: "failPreviewOn"}}}
 	mapping.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
 	mapping.SetAutonaming(255, "-")
 	keepVolumeNames(mapping, upstream.Cluster{Provider: terraform})

@@ -170,8 +170,8 @@ namespace Puluminomad.Nomad
         /// <summary>
         /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         /// </summary>
-        [Output("failPreviewOns")]
-        public Output<ImmutableArray<string>> FailPreviewOns { get; private set; } = null!;
+        [Output("failPreviewOn")]
+        public Output<ImmutableArray<string>> FailPreviewOn { get; private set; } = null!;
 
         /// <summary>
         /// How an HCL `jobspec` is evaluated.
@@ -484,16 +484,16 @@ namespace Puluminomad.Nomad
         [Input("evalPriority")]
         public Input<int>? EvalPriority { get; set; }
 
-        [Input("failPreviewOns")]
-        private InputList<string>? _failPreviewOns;
+        [Input("failPreviewOn")]
+        private InputList<string>? _failPreviewOn;
 
         /// <summary>
         /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         /// </summary>
-        public InputList<string> FailPreviewOns
+        public InputList<string> FailPreviewOn
         {
-            get => _failPreviewOns ?? (_failPreviewOns = new InputList<string>());
-            set => _failPreviewOns = value;
+            get => _failPreviewOn ?? (_failPreviewOn = new InputList<string>());
+            set => _failPreviewOn = value;
         }
 
         /// <summary>
@@ -762,16 +762,16 @@ namespace Puluminomad.Nomad
         [Input("evalPriority")]
         public Input<int>? EvalPriority { get; set; }
 
-        [Input("failPreviewOns")]
-        private InputList<string>? _failPreviewOns;
+        [Input("failPreviewOn")]
+        private InputList<string>? _failPreviewOn;
 
         /// <summary>
         /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         /// </summary>
-        public InputList<string> FailPreviewOns
+        public InputList<string> FailPreviewOn
         {
-            get => _failPreviewOns ?? (_failPreviewOns = new InputList<string>());
-            set => _failPreviewOns = value;
+            get => _failPreviewOn ?? (_failPreviewOn = new InputList<string>());
+            set => _failPreviewOn = value;
         }
 
         /// <summary>

@@ -152,7 +152,7 @@ export class Job extends pulumi.CustomResource {
     /**
      * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      */
-    declare public readonly failPreviewOns: pulumi.Output<string[] | undefined>;
+    declare public readonly failPreviewOn: pulumi.Output<string[] | undefined>;
     /**
      * How an HCL `jobspec` is evaluated.
      */
@@ -326,7 +326,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["detach"] = state?.detach;
             resourceInputs["drift"] = state?.drift;
             resourceInputs["evalPriority"] = state?.evalPriority;
-            resourceInputs["failPreviewOns"] = state?.failPreviewOns;
+            resourceInputs["failPreviewOn"] = state?.failPreviewOn;
             resourceInputs["hcl2"] = state?.hcl2;
             resourceInputs["jobspec"] = state?.jobspec;
             resourceInputs["json"] = state?.json;
@@ -370,7 +370,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["deregisterOnIdChange"] = args?.deregisterOnIdChange;
             resourceInputs["detach"] = args?.detach;
             resourceInputs["evalPriority"] = args?.evalPriority;
-            resourceInputs["failPreviewOns"] = args?.failPreviewOns;
+            resourceInputs["failPreviewOn"] = args?.failPreviewOn;
             resourceInputs["hcl2"] = args?.hcl2;
             resourceInputs["jobspec"] = args?.jobspec;
             resourceInputs["json"] = args?.json;
@@ -494,7 +494,7 @@ export interface JobState {
     /**
      * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      */
-    failPreviewOns?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * How an HCL `jobspec` is evaluated.
      */
@@ -674,7 +674,7 @@ export interface JobArgs {
     /**
      * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      */
-    failPreviewOns?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * How an HCL `jobspec` is evaluated.
      */

@@ -114,7 +114,7 @@ type Job struct {
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrOutput `pulumi:"evalPriority"`
 	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-	FailPreviewOns pulumi.StringArrayOutput `pulumi:"failPreviewOns"`
+	FailPreviewOn pulumi.StringArrayOutput `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrOutput `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -267,7 +267,7 @@ type jobState struct {
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority *int `pulumi:"evalPriority"`
 	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-	FailPreviewOns []string `pulumi:"failPreviewOns"`
+	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -380,7 +380,7 @@ type JobState struct {
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrInput
 	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-	FailPreviewOns pulumi.StringArrayInput
+	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -477,7 +477,7 @@ type jobArgs struct {
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority *int `pulumi:"evalPriority"`
 	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-	FailPreviewOns []string `pulumi:"failPreviewOns"`
+	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -541,7 +541,7 @@ type JobArgs struct {
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrInput
 	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-	FailPreviewOns pulumi.StringArrayInput
+	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
 	// The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
@@ -755,8 +755,8 @@ func (o JobOutput) EvalPriority() pulumi.IntPtrOutput {
 }
 
 // What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
-func (o JobOutput) FailPreviewOns() pulumi.StringArrayOutput {
-	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.FailPreviewOns }).(pulumi.StringArrayOutput)
+func (o JobOutput) FailPreviewOn() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.FailPreviewOn }).(pulumi.StringArrayOutput)
 }
 
 // How an HCL `jobspec` is evaluated.

@@ -28,7 +28,7 @@ class JobArgs:
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
-                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -58,7 +58,7 @@ class JobArgs:
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -95,8 +95,8 @@ class JobArgs:
             pulumi.set(__self__, "detach", detach)
         if eval_priority is not None:
             pulumi.set(__self__, "eval_priority", eval_priority)
-        if fail_preview_ons is not None:
-            pulumi.set(__self__, "fail_preview_ons", fail_preview_ons)
+        if fail_preview_on is not None:
+            pulumi.set(__self__, "fail_preview_on", fail_preview_on)
         if hcl2 is not None:
             pulumi.set(__self__, "hcl2", hcl2)
         if jobspec is not None:
@@ -218,16 +218,16 @@ class JobArgs:
         pulumi.set(self, "eval_priority", value)
 
     @_builtins.property
-    @pulumi.getter(name="failPreviewOns")
-    def fail_preview_ons(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+    @pulumi.getter(name="failPreviewOn")
+    def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
         What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         """
-        return pulumi.get(self, "fail_preview_ons")
+        return pulumi.get(self, "fail_preview_on")
 
-    @fail_preview_ons.setter
-    def fail_preview_ons(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
-        pulumi.set(self, "fail_preview_ons", value)
+    @fail_preview_on.setter
+    def fail_preview_on(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_on", value)
 
     @_builtins.property
     @pulumi.getter
@@ -490,7 +490,7 @@ class _JobState:
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  drift: pulumi.Input[Optional[_builtins.str]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
-                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -544,7 +544,7 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -617,8 +617,8 @@ class _JobState:
             pulumi.set(__self__, "drift", drift)
         if eval_priority is not None:
             pulumi.set(__self__, "eval_priority", eval_priority)
-        if fail_preview_ons is not None:
-            pulumi.set(__self__, "fail_preview_ons", fail_preview_ons)
+        if fail_preview_on is not None:
+            pulumi.set(__self__, "fail_preview_on", fail_preview_on)
         if hcl2 is not None:
             pulumi.set(__self__, "hcl2", hcl2)
         if jobspec is not None:
@@ -879,16 +879,16 @@ class _JobState:
         pulumi.set(self, "eval_priority", value)
 
     @_builtins.property
-    @pulumi.getter(name="failPreviewOns")
-    def fail_preview_ons(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+    @pulumi.getter(name="failPreviewOn")
+    def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
         What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         """
-        return pulumi.get(self, "fail_preview_ons")
+        return pulumi.get(self, "fail_preview_on")
 
-    @fail_preview_ons.setter
-    def fail_preview_ons(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
-        pulumi.set(self, "fail_preview_ons", value)
+    @fail_preview_on.setter
+    def fail_preview_on(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_on", value)
 
     @_builtins.property
     @pulumi.getter
@@ -1325,7 +1325,7 @@ class Job(pulumi.CustomResource):
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
-                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1405,7 +1405,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1504,7 +1504,7 @@ class Job(pulumi.CustomResource):
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
-                 fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
                  json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1540,7 +1540,7 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["deregister_on_id_change"] = deregister_on_id_change
             __props__.__dict__["detach"] = detach
             __props__.__dict__["eval_priority"] = eval_priority
-            __props__.__dict__["fail_preview_ons"] = fail_preview_ons
+            __props__.__dict__["fail_preview_on"] = fail_preview_on
             __props__.__dict__["hcl2"] = hcl2
             __props__.__dict__["jobspec"] = jobspec
             __props__.__dict__["json"] = json
@@ -1612,7 +1612,7 @@ class Job(pulumi.CustomResource):
             detach: pulumi.Input[Optional[_builtins.bool]] = None,
             drift: pulumi.Input[Optional[_builtins.str]] = None,
             eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
-            fail_preview_ons: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+            fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
             jobspec: pulumi.Input[Optional[_builtins.str]] = None,
             json: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1670,7 +1670,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_ons: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1726,7 +1726,7 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["detach"] = detach
         __props__.__dict__["drift"] = drift
         __props__.__dict__["eval_priority"] = eval_priority
-        __props__.__dict__["fail_preview_ons"] = fail_preview_ons
+        __props__.__dict__["fail_preview_on"] = fail_preview_on
         __props__.__dict__["hcl2"] = hcl2
         __props__.__dict__["jobspec"] = jobspec
         __props__.__dict__["json"] = json
@@ -1887,12 +1887,12 @@ class Job(pulumi.CustomResource):
         return pulumi.get(self, "eval_priority")
 
     @_builtins.property
-    @pulumi.getter(name="failPreviewOns")
-    def fail_preview_ons(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+    @pulumi.getter(name="failPreviewOn")
+    def fail_preview_on(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
         What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
         """
-        return pulumi.get(self, "fail_preview_ons")
+        return pulumi.get(self, "fail_preview_on")
 
     @_builtins.property
     @pulumi.getter

@@ -109,7 +109,7 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 		return nil
 	case plan.Refuse:
 		// A refresh diffs too, and must not fail. The update that this plans is what gets refused.
-		if h := host.From(ctx); s.live.Rejected && !h.Previewing() && !h.Updating() {
+		if h := host.From(ctx); !h.Previewing() && !h.Updating() {
 			return d.expectAnything()
 		}
 		return s.refusal()

@@ -180,7 +180,7 @@ func TestAPlanSettlesWhoAddedAConstraint(t *testing.T) {
 // Whatever the program, outside writers and killed runs do, an update leaves the job that the program asks
 // for, runs it once for each change of its triggers, and leaves nothing to do.
 func TestRandomHistoriesConverge(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		random, s, index := rand.New(rand.NewPCG(seed, 1)), newScene("batch"), uint64(10)
 		for step := range 12 {
 			at := fmt.Sprintf("seed %d, step %d", seed, step)

@@ -323,15 +323,15 @@ public class Job extends com.pulumi.resources.CustomResource {
      * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      * 
      */
-    @Export(name="failPreviewOns", refs={List.class,String.class}, tree="[0,1]")
-    private Output</* @Nullable */ List<String>> failPreviewOns;
+    @Export(name="failPreviewOn", refs={List.class,String.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<String>> failPreviewOn;
 
     /**
      * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      * 
      */
-    public Output<Optional<List<String>>> failPreviewOns() {
-        return Codegen.optional(this.failPreviewOns);
+    public Output<Optional<List<String>>> failPreviewOn() {
+        return Codegen.optional(this.failPreviewOn);
     }
     /**
      * How an HCL `jobspec` is evaluated.

@@ -272,15 +272,15 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
      * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      * 
      */
-    @Import(name="failPreviewOns")
-    private @Nullable Output<List<String>> failPreviewOns;
+    @Import(name="failPreviewOn")
+    private @Nullable Output<List<String>> failPreviewOn;
 
     /**
      * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
      * 
      */
-    public Optional<Output<List<String>>> failPreviewOns() {
-        return Optional.ofNullable(this.failPreviewOns);
+    public Optional<Output<List<String>>> failPreviewOn() {
+        return Optional.ofNullable(this.failPreviewOn);
     }
 
     /**
@@ -842,7 +842,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.detach = $.detach;
         this.drift = $.drift;
         this.evalPriority = $.evalPriority;
-        this.failPreviewOns = $.failPreviewOns;
+        this.failPreviewOn = $.failPreviewOn;
         this.hcl2 = $.hcl2;
         this.jobspec = $.jobspec;
         this.json = $.json;
@@ -1264,34 +1264,34 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
          * 
          * @return builder
          * 
          */
-        public Builder failPreviewOns(@Nullable Output<List<String>> failPreviewOns) {
-            $.failPreviewOns = failPreviewOns;
+        public Builder failPreviewOn(@Nullable Output<List<String>> failPreviewOn) {
+            $.failPreviewOn = failPreviewOn;
             return this;
         }
 
         /**
-         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
          * 
          * @return builder
          * 
          */
-        public Builder failPreviewOns(List<String> failPreviewOns) {
-            return failPreviewOns(Output.of(failPreviewOns));
+        public Builder failPreviewOn(List<String> failPreviewOn) {
+            return failPreviewOn(Output.of(failPreviewOn));
         }
 
         /**
-         * @param failPreviewOns What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
          * 
          * @return builder
          * 
          */
-        public Builder failPreviewOns(String... failPreviewOns) {
-            return failPreviewOns(List.of(failPreviewOns));
+        public Builder failPreviewOn(String... failPreviewOn) {
+            return failPreviewOn(List.of(failPreviewOn));
         }
 
         /**
