@@ -14,6 +14,7 @@ func (p Plugin) layers(program *program, session *session, ownership *ownership)
 		{"session", session.serve},                // sees every secret mark, and every error
 		{"replacements", new(replacements).serve}, // its extra diff takes the way of any other
 		{"private", servePrivate},                 // is secret when "secrets" has marked what it holds
+		{"intents", ownership.serveIntents},       // reads a job's ID from its spec, which a check hides below
 		{"typed jobs", serveTypedJobs},            // each secret in a spec keeps its own mark
 		{"secrets", secrets{p.Info}.serve},        // the layers below see plain values
 		{"ownership", ownership.serve},            // a resource claims its object though it is up to date
@@ -67,6 +68,8 @@ type call struct {
 	// a delete have the stored inputs here.
 	inputs, oldInputs, state resource.PropertyMap
 	ignoreChanges            []string
+	// oldState is the state that comes with a check. No layer translates it.
+	oldState resource.PropertyMap
 
 	resourceType
 	// dataSource is the Terraform name of the function that is invoked.

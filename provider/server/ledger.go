@@ -13,25 +13,30 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// claim says that a resource holds an object in the running update.
+// claim says that a resource holds an object in the running update, or is about to.
 type claim struct {
 	// Object is a digest of the kind, namespace and ID.
 	Object      string
-	URN, Mark   string
+	URN         resource.URN
+	Mark        string
 	Address     string
 	Region      string
 	Fingerprint []string
 }
 
-// ledger holds the claims of one run. It is a temporary folder, a file a claim, because each
-// provider of a stack is a process of its own.
+// ledger holds the claims of one run, a file a claim, because each provider of a stack is a process of
+// its own. Each writes to a temporary folder with a random name, and reads those of the whole run.
 type ledger struct {
-	dir string
+	// prefix starts the names of the run's folders.
+	prefix string
 
-	mu      sync.Mutex
-	written []string
+	mu  sync.Mutex
+	dir string
+	// written has the paths of this process's claims.
+	written map[resource.URN][]string
 }
 
 // newLedger names the run after the engine's process and port, which all its plugins share.
@@ -40,8 +45,7 @@ func newLedger(engine *provider.HostClient) *ledger {
 	if engine != nil {
 		address = engine.EngineConn().Target()
 	}
-	run := digest(fmt.Sprint(os.Getuid(), os.Getppid()), address)
-	return &ledger{dir: filepath.Join(os.TempDir(), "pulumi-nomad-"+run)}
+	return &ledger{prefix: "pulumi-nomad-" + digest(fmt.Sprint(os.Getppid()), address) + "-", written: map[resource.URN][]string{}}
 }
 
 func digest(parts ...string) string {
@@ -49,78 +53,85 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-func (l *ledger) path(c claim) string { return filepath.Join(l.dir, c.Object, digest(c.URN, c.Mark)) }
-
-func (l *ledger) add(c claim) error {
-	path := l.path(c)
+func (l *ledger) add(c claim) (err error) {
 	l.mu.Lock()
-	l.written = append(l.written, path)
-	l.mu.Unlock()
-	content, err := json.Marshal(c)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	defer l.mu.Unlock()
+	if l.dir == "" {
+		if l.dir, err = os.MkdirTemp("", l.prefix); err != nil {
+			return ledgerError(err)
+		}
 	}
-	if err == nil {
-		err = writeAtomically(path, content)
-	}
-	return ledgerError(err)
+	path := filepath.Join(l.dir, c.Object, digest(string(c.URN), c.Mark))
+	l.written[c.URN] = append(l.written[c.URN], path)
+	content, _ := json.Marshal(c) // It holds plain values.
+	// The rename keeps another process from reading half a claim.
+	draft := filepath.Join(l.dir, "draft")
+	return ledgerError(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(draft, content, 0o600), os.Rename(draft, path)))
 }
 
-// writeAtomically keeps another process from reading half a claim.
-func writeAtomically(path string, content []byte) error {
-	draft := filepath.Join(filepath.Dir(filepath.Dir(path)), filepath.Base(path))
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
-		return err
+// withdraw drops the claims that this process has made for a URN.
+func (l *ledger) withdraw(urn resource.URN) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range l.written[urn] {
+		if err := os.Remove(path); ignoreMissing(err) != nil {
+			return ledgerError(err)
+		}
 	}
-	return os.Rename(draft, path)
+	delete(l.written, urn)
+	return nil
 }
 
-// withdraw drops a claim, and returns the others on the same object.
-func (l *ledger) withdraw(own claim) ([]claim, error) {
-	if err := os.Remove(l.path(own)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// on returns the run's claims on an object.
+func (l *ledger) on(object string) (claims []claim, _ error) {
+	folders, err := os.ReadDir(os.TempDir())
+	if err != nil {
 		return nil, ledgerError(err)
 	}
-	return l.others(own)
-}
-
-// others returns the claims of other resources on the same object.
-func (l *ledger) others(own claim) ([]claim, error) {
-	path := l.path(own)
-	entries, err := os.ReadDir(filepath.Dir(path))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, ledgerError(err)
-	}
-	var others []claim
-	for _, entry := range entries {
-		if entry.Name() == filepath.Base(path) {
+	for _, folder := range folders {
+		if !strings.HasPrefix(folder.Name(), l.prefix) {
 			continue
 		}
-		var other claim
-		content, err := os.ReadFile(filepath.Join(filepath.Dir(path), entry.Name()))
-		if errors.Is(err, fs.ErrNotExist) {
+		if info, err := folder.Info(); err != nil || !info.IsDir() || !isOwn(info) {
 			continue
 		}
-		if err == nil {
-			err = json.Unmarshal(content, &other)
-		}
+		found, err := readClaims(filepath.Join(os.TempDir(), folder.Name(), object))
 		if err != nil {
 			return nil, ledgerError(err)
 		}
-		others = append(others, other)
+		claims = append(claims, found...)
 	}
-	return others, nil
+	return claims, nil
 }
 
-// close removes this process's claims. Folders go with the last process that has any in them.
+func readClaims(dir string) (claims []claim, _ error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		var found claim
+		content, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err == nil {
+			err = json.Unmarshal(content, &found)
+			claims = append(claims, found)
+		}
+		if ignoreMissing(err) != nil {
+			return nil, err
+		}
+	}
+	return claims, ignoreMissing(err)
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// close is for when the process ends. After Ctrl-C, the deletes of another may still be under way.
 func (l *ledger) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, path := range l.written {
-		_ = os.Remove(path)
-		_ = os.Remove(filepath.Dir(path))
-	}
-	l.written = nil
-	_ = os.Remove(l.dir)
+	_ = os.RemoveAll(l.dir)
 }
 
 func ledgerError(err error) error {

@@ -30,6 +30,8 @@ type private struct {
 	mark string
 	// fingerprint tells the resource's cluster from others.
 	fingerprint []string
+	// address is a digest of the address and region through which the resource was last written.
+	address string
 	// revision is set while the resource is up to date with its stored inputs; see host.Planner.
 	revision *string
 	// notes are the resource's own; see host.Traits.
@@ -40,6 +42,9 @@ func (p private) String() string {
 	values := url.Values{"v": {strconv.Itoa(stateFormat)}, "k": p.fingerprint}
 	if p.mark != "" {
 		values.Set("m", p.mark)
+	}
+	if p.address != "" {
+		values.Set("a", p.address)
 	}
 	if p.revision != nil {
 		values.Set("u", *p.revision)
@@ -53,7 +58,7 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 	}
 	query, notes, _ := strings.Cut(textOf(state, privateKey), "#")
 	values, _ := url.ParseQuery(query)
-	p := &private{mark: values.Get("m"), fingerprint: values["k"], notes: notes}
+	p := &private{mark: values.Get("m"), fingerprint: values["k"], address: values.Get("a"), notes: notes}
 	if p.format, _ = strconv.Atoi(values.Get("v")); p.format > stateFormat {
 		return nil, fmt.Errorf("the resource was stored in format %d by a newer plugin, and this one reads up to format %d; "+
 			"upgrade the provider", p.format, stateFormat)

@@ -43,8 +43,9 @@ func (s *server) Attach(ctx context.Context, req *rpc.PluginAttach) (*emptypb.Em
 }
 
 func (s *server) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
+	// The engine sends this at the end of every command, as well as on Ctrl-C.
 	s.session.cancel()
-	s.ownership.ledger.close()
+	s.ownership.finish(ctx)
 	return s.ResourceProviderServer.Cancel(ctx, req)
 }
 
@@ -66,6 +67,7 @@ func (s *server) Configure(ctx context.Context, req *rpc.ConfigureRequest) (resp
 func (s *server) Check(ctx context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
 	w := new(wire)
 	c := call{method: check, urn: resource.URN(req.GetUrn()), inputs: w.read(req.GetNews()), oldInputs: w.read(req.GetOlds())}
+	c.oldState = w.read(oldOutputs(req))
 	r, err := s.serve(ctx, w, c, func(ctx context.Context, c call) (result, error) {
 		req.News, req.Olds = w.write(c.inputs), w.write(c.oldInputs)
 		resp, err := s.ResourceProviderServer.Check(ctx, req)

@@ -56,9 +56,13 @@ func Main(plugin Plugin) {
 		_ = os.Setenv("TF_LOG", "OFF")
 	}
 	plugin.Info.P.InitLogging(context.Background())
+	cleanUp := func() {}
 	err := provider.Main(plugin.Info.Name, func(engine *provider.HostClient) (rpc.ResourceProviderServer, error) {
-		return plugin.New(engine), nil
+		s := plugin.New(engine).(*server)
+		cleanUp = s.ownership.close
+		return s, nil
 	})
+	cleanUp()
 	if err != nil {
 		cmdutil.ExitError(err.Error())
 	}
@@ -81,7 +85,7 @@ func (p Plugin) around(inner rpc.ResourceProviderServer, engine *provider.HostCl
 	}
 	s := &server{
 		ResourceProviderServer: inner, types: p.resourceTypes(), functions: map[string]string{},
-		program: newProgram(), session: newSession(engine), ownership: &ownership{cluster: p.Cluster, ledger: newLedger(engine)},
+		program: newProgram(), session: newSession(engine), ownership: newOwnership(p.Cluster, engine),
 	}
 	for name, function := range p.Info.DataSources {
 		s.functions[function.Tok.String()] = name

@@ -125,7 +125,8 @@ func TestTheOrderOfTheLayers(t *testing.T) {
 	_, err := through(t.Context(), layers, call{method: extended}, func(context.Context, call) (result, error) { return result{}, nil })
 	require.NoError(t, err)
 	require.Equal(t, []string{
-		"session", "replacements", "private", "typed jobs", "secrets", "ownership", "up to date", "diffs", "compact", "verbatim",
+		"program", "session", "replacements", "private", "intents", "typed jobs",
+		"secrets", "ownership", "up to date", "diffs", "compact", "verbatim",
 	}, order)
 }
 
@@ -224,5 +225,5 @@ func TestAFailedCreateKeepsAStateThatTheEngineCanTake(t *testing.T) {
 	require.Equal(t, "id", r.id)
 	require.NotContains(t, r.state, resource.PropertyKey("text"))
 	require.True(t, r.state["items"].ContainsSecrets())
-	require.Regexp(t, `^k=key&m=\w+&v=2#i=7$`, textOf(r.state, privateKey), "it is not up to date")
+	require.Regexp(t, `^a=\w+&k=key&m=\w+&v=2#i=7$`, textOf(r.state, privateKey), "it is not up to date")
 }

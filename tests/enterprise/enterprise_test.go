@@ -47,6 +47,7 @@ Limits:
 		}
 	}
 	harness.Lifecycle{
+		Shared:  true,
 		Cluster: enterprise(t, asSent),
 		Subjects: []harness.Subject{quota("quota", "QuotaSpecification"), quota("quote", "QuoteSpecification"), {
 			Name: "sentinel", Type: "SentinelPolicy", Path: "/v1/sentinel/policy/{id}",

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"testing"
 
@@ -65,6 +66,7 @@ func (f *fake[T]) store(body io.Reader) error {
 		err = f.accept(object)
 	}
 	if err == nil {
+		reflect.ValueOf(object).Elem().FieldByName("CreateIndex").SetUint(1)
 		f.objects[f.name(object)] = object
 	}
 	return err

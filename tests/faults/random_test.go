@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -36,6 +37,11 @@ type history struct {
 	space   string
 	program map[string]object
 	serial  int
+	// triggers and aliases hold those options, by resource.
+	triggers, aliases map[string]string
+	// other is a second stack, which meets no faults. It drops what it shares at its next update.
+	other          *harness.Stack
+	theirs, shared map[string]object
 }
 
 func TestRandomHistoriesConverge(t *testing.T) {
@@ -47,6 +53,7 @@ func TestRandomHistoriesConverge(t *testing.T) {
 			h := &history{
 				t: t, random: rand.New(rand.NewPCG(seed, seed)), nomad: c.API, proxy: c.Proxy(t),
 				stack: c.Stack(t, ""), space: c.Namespace(t), program: map[string]object{},
+				triggers: map[string]string{}, aliases: map[string]string{}, other: c.Stack(t, ""), theirs: map[string]object{},
 			}
 			h.stack.Setenv("NOMAD_ADDR", h.proxy.Address)
 			for _, kind := range slices.Sorted(maps.Keys(kinds)) {
@@ -57,6 +64,8 @@ func TestRandomHistoriesConverge(t *testing.T) {
 				h.round()
 			}
 			h.stack.Destroy()
+			require.ElementsMatch(t, slices.AppendSeq(slices.Collect(maps.Values(h.theirs)), maps.Values(h.shared)), h.live())
+			h.other.Destroy()
 			require.Empty(t, h.live())
 		})
 	}
@@ -76,12 +85,21 @@ func (h *history) add(kind string) {
 // round lets one update meet trouble, and then requires that one refresh and update put all right.
 func (h *history) round() {
 	flags := []string{"up"}
+	if h.random.IntN(2) == 0 {
+		flags = append(flags, "--continue-on-error")
+	}
+	before := h.declare(h.theirs, h.shared)
+	h.shared = map[string]object{}
 	resources := slices.Sorted(maps.Keys(h.program))
 	h.random.Shuffle(len(resources), func(i, j int) { resources[i], resources[j] = resources[j], resources[i] })
 	for _, resource := range resources[:min(4, len(resources))] {
 		flags = append(flags, h.disturb(resource)...)
 	}
 	h.add(pick(h, slices.Sorted(maps.Keys(kinds))))
+	if after := h.declare(h.theirs, h.shared); after != before {
+		h.other.Program(after)
+		h.other.Up()
+	}
 	for range 3 {
 		h.proxy.Inject("^"+pick(h, []string{"GET", "PUT", "DELETE"}), 1, pick(h, passingFaults))
 	}
@@ -97,7 +115,16 @@ func (h *history) round() {
 // disturb does one thing to a resource, and returns the flags that it needs.
 func (h *history) disturb(resource string) []string {
 	o := h.program[resource]
-	action := pick(h, []string{"edit", "new name", "rename", "remove", "replace", "outside edit", "outside delete"})
+	urn := h.stack.Resource(resource).URN
+	actions := []string{
+		"edit", "new name", "rename", "rename in two steps", "alias", "remove", "replace", "replace and edit", "trigger and edit",
+		"outside edit", "outside delete",
+	}
+	// A second token of the same name would be another token.
+	if o.kind != "token" {
+		actions = append(actions, "share", "move")
+	}
+	action := pick(h, actions)
 	h.t.Log(action, resource, o)
 	switch action {
 	case "edit":
@@ -105,12 +132,29 @@ func (h *history) disturb(resource string) []string {
 	case "new name":
 		h.program[resource] = object{o.kind, h.fresh(h.space), o.note}
 	case "rename":
+		h.rename(resource)
+	case "rename in two steps":
+		renamed := strings.TrimSuffix(urn, resource) + h.rename(resource)
+		h.write()
+		h.stack.Up("--target", renamed)
+		return []string{"--target", urn}
+	case "alias":
+		renamed := h.rename(resource)
+		h.program[renamed], h.aliases[renamed] = object{o.kind, o.name, h.fresh("note")}, urn
+	case "share":
+		h.shared[h.fresh(o.kind)] = o
+	case "move":
 		delete(h.program, resource)
-		h.program[h.fresh(o.kind)] = o
+		h.theirs[h.fresh(o.kind)] = o
+	case "trigger and edit":
+		h.program[resource], h.triggers[resource] = object{o.kind, o.name, h.fresh("note")}, h.fresh("trigger")
+	case "replace and edit":
+		h.program[resource] = object{o.kind, o.name, h.fresh("note")}
+		return []string{"--replace", urn}
 	case "remove":
 		delete(h.program, resource)
 	case "replace":
-		return []string{"--replace", h.stack.Resource(resource).URN}
+		return []string{"--replace", urn}
 	case "outside edit":
 		require.NoError(h.t, kinds[o.kind].edit(h, o.name))
 	case "outside delete":
@@ -119,14 +163,28 @@ func (h *history) disturb(resource string) []string {
 	return nil
 }
 
-func (h *history) write() {
+func (h *history) rename(resource string) string {
+	renamed := h.fresh(h.program[resource].kind)
+	h.program[renamed] = h.program[resource]
+	delete(h.program, resource)
+	return renamed
+}
+
+func (h *history) write() { h.stack.Program(h.declare(h.program)) }
+
+func (h *history) declare(parts ...map[string]object) string {
 	program := "resources:\n"
-	for _, resource := range slices.Sorted(maps.Keys(h.program)) {
-		o := h.program[resource]
-		program += "  " + resource + ": " +
-			strings.NewReplacer("NAME", o.name, "NOTE", o.note, "SPACE", h.space).Replace(kinds[o.kind].declaration) + "\n"
+	for _, part := range parts {
+		for _, resource := range slices.Sorted(maps.Keys(part)) {
+			o, options := part[resource], fmt.Sprintf("replacementTrigger: %q", cmp.Or(h.triggers[resource], "first"))
+			if alias := h.aliases[resource]; alias != "" {
+				options += fmt.Sprintf(", aliases: [%q], replaceOnChanges: ['*']", alias)
+			}
+			declaration := strings.NewReplacer("NAME", o.name, "NOTE", o.note, "SPACE", h.space).Replace(kinds[o.kind].declaration)
+			program += fmt.Sprintf("  %s: %s, options: {%s}}\n", resource, strings.TrimSuffix(declaration, "}"), options)
+		}
 	}
-	h.stack.Program(program)
+	return program
 }
 
 func (h *history) live() []object {
@@ -144,7 +202,7 @@ func (h *history) live() []object {
 func (h *history) converge() {
 	h.write()
 	h.stack.Up("--refresh")
-	require.ElementsMatch(h.t, slices.Collect(maps.Values(h.program)), h.live())
+	require.ElementsMatch(h.t, slices.AppendSeq(slices.Collect(maps.Values(h.program)), maps.Values(h.theirs)), h.live())
 	var stored []string
 	for _, resource := range h.stack.State() {
 		require.Empty(h.t, resource.InitErrors)

@@ -41,6 +41,8 @@ type Lifecycle struct {
 	Subjects []Subject
 	// Rest is more top-level YAML for the updated program, such as variables and outputs.
 	Rest string
+	// Shared adds two commands, in which a copy of the stack adopts the objects and lets go of them.
+	Shared bool
 	// Created, Updated and Imported, if set, make more checks after those steps.
 	Created, Updated, Imported func(*Stack)
 }
@@ -50,13 +52,13 @@ func (l Lifecycle) Run(t *testing.T) {
 	t.Helper()
 	created, updated := func(s Subject) Form { return s.Created }, func(s Subject) Form { return s.Updated }
 	stack := l.Cluster.Stack(t, l.program(created))
-	l.requireSteps(t, stack.Up(), func(Subject) string { return "create" })
+	l.requireSteps(t, stack.UpAfterPreview(), func(Subject) string { return "create" })
 	l.requireLive(t, stack, created, l.Created)
 	stack.Steady()
 	stack.Steady("--refresh")
 
 	stack.Program(l.program(updated) + l.Rest)
-	l.requireSteps(t, stack.Up(), func(s Subject) string {
+	l.requireSteps(t, stack.UpAfterPreview(), func(s Subject) string {
 		if s.Replaced {
 			return "replace"
 		}
@@ -64,6 +66,10 @@ func (l Lifecycle) Run(t *testing.T) {
 	})
 	l.requireLive(t, stack, updated, l.Updated)
 	stack.Steady("--refresh")
+
+	if l.Shared {
+		l.share(t, stack, updated)
+	}
 
 	var objects []Import
 	for _, s := range l.Subjects {
@@ -90,6 +96,14 @@ func (l Lifecycle) Run(t *testing.T) {
 	})
 	l.requireLive(t, stack, updated, nil)
 	l.destroy(t, stack)
+}
+
+func (l Lifecycle) share(t *testing.T, stack *Stack, form func(Subject) Form) {
+	t.Helper()
+	copied := l.Cluster.Stack(t, l.program(form))
+	require.Contains(t, copied.Up().Output, "This resource adopts")
+	copied.Destroy()
+	l.requireLive(t, stack, form, nil)
 }
 
 func (l Lifecycle) program(form func(Subject) Form) string {

@@ -210,5 +210,5 @@ func TestBuiltInsAreAdoptedAndNeverDeleted(t *testing.T) {
 	assert.Contains(t, s.Destroy().Output, "built in")
 	namespace, _, err := c.API.Namespaces().Info(api.DefaultNamespace, nil)
 	require.NoError(t, err)
-	assert.Equal(t, "ours", namespace.Description)
+	assert.Equal(t, "Default shared namespace", namespace.Description)
 }

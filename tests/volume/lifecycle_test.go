@@ -48,6 +48,7 @@ func TestCSILifecycle(t *testing.T) {
 		"registered": f.storage("NS-registered"), "legacy": f.storage("NS-legacy"),
 	}
 	harness.Lifecycle{
+		Shared:  true,
 		Cluster: f.Cluster,
 		Subjects: []harness.Subject{
 			f.subject("made", "CsiVolume",

@@ -56,26 +56,6 @@ type Planner interface {
 	UpToDate(revision string)
 }
 
-// Claims tells which resource of the running update holds which object.
-type Claims interface {
-	// Replacing returns the object that the resource being created already holds.
-	Replacing() (Object, bool)
-	// Hold tells the other resources that this one holds an object besides the one of its own ID, such
-	// as one key of a node's metadata.
-	Hold(Object) error
-	// HeldByAnother tells whether another resource has created or kept an object so far. It does not
-	// tell clusters apart, so the ID must hold a UUID.
-	HeldByAnother(Object) (bool, error)
-}
-
-// Object names a Nomad object of the resource's own kind.
-type Object struct {
-	ID string
-	// Namespace and Region are empty when the resource has no such attribute.
-	Namespace string
-	Region    string
-}
-
 type contextKey struct{}
 
 // With returns a context that carries h.

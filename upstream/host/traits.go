@@ -11,6 +11,11 @@ type Traits struct {
 	Federated bool
 	// HoldsParts is for resources that share an object. Each looks after its own part through Claims.
 	HoldsParts bool
+	// Recorded objects can have a record of holders, so their delete decides by itself whether they stay.
+	Recorded bool
+	// Names returns, from a resource's inputs or its state and with no request, what its object may be
+	// called. Two resources that share no name mean different objects; the reverse need not hold.
+	Names func(text func(property string) string) []string
 	// HasJobSpec is for the resource whose input spec is a typed job.
 	HasJobSpec bool
 	// Compact is for resources that a stack can have by the thousand. Their state is stored without nulls.

@@ -40,6 +40,11 @@ type Resource[M any] struct {
 	// Existing returns the ID that an object named like want has, or would have if it existed. It
 	// may return "" for none. Create adopts or refuses such an object, and never overwrites it.
 	Existing func(ctx context.Context, c *client.Client, want M) (string, error)
+	// Path is where Nomad serves the object. With it, an adoption is recorded and a delete honours the
+	// record; see package holders. Existing needs it.
+	Path func(id string) string
+	// MadeByNomad recognises an object that Nomad has made for itself. It is adopted although it differs.
+	MadeByNomad func(ctx context.Context, c *client.Client, live M) (bool, error)
 	// BuiltIn recognises an object that every cluster has. It is adopted, and never deleted.
 	BuiltIn func(M) bool
 	// Reset, if set, is what deleting does to a built-in object, which otherwise stays as it is.
@@ -72,6 +77,9 @@ type Resource[M any] struct {
 func (r Resource[M]) Build() Definition {
 	mustCover[M](r.Schema)
 	timeout := cmp.Or(r.Timeout, defaultTimeout)
+	if r.Traits.Recorded = r.Path != nil; r.Traits.Names == nil && r.Existing != nil {
+		r.Traits.Names = NamedBy("name", "path", "volumeId")
+	}
 	return Definition{Traits: r.Traits, List: r.List, refresh: r.read, Resource: &schema.Resource{
 		Description:        r.Description,
 		DeprecationMessage: r.Deprecation,
@@ -125,10 +133,15 @@ func (r Resource[M]) plan(ctx context.Context, d *schema.ResourceDiff, meta any)
 	if d.Id() != "" && len(r.Identity) > 0 && r.keepsIdentity(d) {
 		host.From(ctx).KeepsIdentity()
 	}
-	if r.Plan == nil {
+	if r.Plan != nil {
+		if err := r.Plan(ctx, client.From(meta), d); err != nil {
+			return err
+		}
+	}
+	if d.Id() != "" || !host.From(ctx).Previewing() {
 		return nil
 	}
-	return r.Plan(ctx, client.From(meta), d)
+	return r.previewAdoption(ctx, client.From(meta), d)
 }
 
 func (r Resource[M]) keepsIdentity(d *schema.ResourceDiff) bool {
@@ -142,10 +155,7 @@ func (r Resource[M]) keepsIdentity(d *schema.ResourceDiff) bool {
 
 func (r Resource[M]) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	want := codec.Decode[M](d)
-	id, err := r.adopt(ctx, c, d, want)
-	if id == "" && err == nil {
-		id, err = r.Create(ctx, c, want)
-	}
+	id, err := r.createOrAdopt(ctx, c, d, want)
 	// Without an ID nothing is stored, and whatever was made would leak.
 	SetID(d, id)
 	if err != nil {
@@ -223,6 +233,14 @@ func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.Resou
 
 func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	known := codec.Decode[M](d)
+	builtIn := r.BuiltIn != nil && r.BuiltIn(known)
+	if r.Path == nil || builtIn && r.Reset == nil {
+		return r.remove(ctx, c, d, known)
+	}
+	return r.object(ID(d), d).Release(ctx, c, func() error { return r.remove(ctx, c, d, known) })
+}
+
+func (r Resource[M]) remove(ctx context.Context, c *client.Client, d *schema.ResourceData, known M) error {
 	if r.BuiltIn != nil && r.BuiltIn(known) {
 		if r.Reset != nil {
 			host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad, without what the resource had set", r.Kind, ID(d)))

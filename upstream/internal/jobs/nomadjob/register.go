@@ -61,8 +61,10 @@ func (j Job) Register(ctx context.Context, request Request, seen *document.Store
 		inDoubt = true
 		return false, nil
 	}))
-	switch {
-	case client.Says(err, api.RegisterEnforceIndexErrPrefix):
+	switch conflict := client.Says(err, api.RegisterEnforceIndexErrPrefix); {
+	case conflict && inDoubt:
+		return 0, fmt.Errorf("%w; %w", ErrConflict, ErrMaybeRegistered)
+	case conflict:
 		return 0, ErrConflict
 	case err != nil && (inDoubt && client.IsUnreachable(err) || ctx.Err() != nil):
 		return 0, fmt.Errorf("%w; %w", err, ErrMaybeRegistered)

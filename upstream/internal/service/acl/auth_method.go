@@ -71,6 +71,7 @@ func authMethodResource() crud.Definition {
 			"token. Binding rules decide what that token may do.",
 		Schema:     authMethodAttributes(),
 		Identity:   []string{"name"},
+		Path:       crud.At(authMethodEndpoint),
 		Existing:   existingAuthMethod,
 		ImportForm: "the auth method's name",
 		List:       crud.ListNames("/v1/acl/auth-methods"),

@@ -66,6 +66,7 @@ func policyResource() crud.Definition {
 		Description: "An ACL policy: a named set of rules that tokens, roles and workloads are granted.",
 		Schema:      policyAttributes(),
 		Identity:    []string{"name"},
+		Path:        crud.At(policyEndpoint),
 		Existing:    crud.Named(func(p policy) string { return p.Name }),
 		ImportForm:  "the policy's name",
 		List:        crud.ListNames("/v1/acl/policies"),

@@ -66,6 +66,7 @@ func roleResource() crud.Definition {
 			"Renaming it keeps its ID, so its tokens keep it.",
 		Schema:   roleAttributes(),
 		Identity: []string{"name"},
+		Path:     crud.At(roleEndpoint),
 		Existing: func(ctx context.Context, c *client.Client, want role) (string, error) {
 			return roleNamed(ctx, c, want.Name)
 		},

@@ -104,12 +104,13 @@ func unnamedToken() unnamed {
 
 func tokenResource() crud.Definition {
 	return crud.Resource[token]{
-		Traits: host.Traits{Federated: true},
+		Traits: host.Traits{Federated: true, Names: crud.NamedBy("accessorId")},
 
 		Kind: tokenKind,
 		Description: "An ACL token. Its `secretId` is stored in the stack as a secret. Once a refresh has found " +
 			"it expired, the next update replaces it.",
 		Schema:     tokenAttributes(),
+		Path:       crud.At(tokenEndpoint),
 		Existing:   crud.Named(func(t token) string { return t.AccessorID }),
 		ImportForm: "the token's accessor ID",
 		List:       listTokens(),

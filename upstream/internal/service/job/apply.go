@@ -72,6 +72,9 @@ func (s *situation) apply(ctx context.Context, d *schema.ResourceData) error {
 			index, err = s.write(ctx)
 		}
 	}
+	if err == nil && s.decision.Adopts {
+		err = s.adoption().Record(ctx, s.target.Client)
+	}
 	unconfirmed := s.stored == nil && errors.Is(err, nomadjob.ErrMaybeRegistered)
 	if err != nil && !unconfirmed {
 		return err
@@ -115,7 +118,7 @@ func (s *situation) write(ctx context.Context) (uint64, error) {
 	}
 	request := s.request(s.decision.Job)
 	request.Submission = new(s.submission())
-	return s.target.Register(ctx, request, seen)
+	return s.register(ctx, request, seen)
 }
 
 func (s *situation) refusal() error {

@@ -16,18 +16,26 @@ import (
 
 func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	s := loadState(crud.ID(d), d)
-	s.forgetRun(ctx, c)
+	held := heldObject(s.job(c))
+	if successors, err := host.From(ctx).Successors(held.Object); err == nil && len(successors) == 0 {
+		s.forgetRun(ctx, c)
+	}
+	if s.record.Unconfirmed {
+		if ours, err := j.registered(ctx, c, s); !ours {
+			return err
+		}
+	}
+	return held.Release(ctx, c, func() error { return j.remove(ctx, c, s) })
+}
+
+// remove is the delete of the job's last holder.
+func (j *jobs) remove(ctx context.Context, c *client.Client, s state) error {
 	if !s.DeregisterOnDestroy {
 		return nil
 	}
 	if _, ok := j.leftRunning.Load(s.incarnation()); ok {
 		host.From(ctx).Info(fmt.Sprintf("job %q keeps running, as deregisterOnIdChange is off", s.id))
 		return nil
-	}
-	if s.record.Unconfirmed {
-		if ours, err := j.registered(ctx, c, s); !ours {
-			return err
-		}
 	}
 	// pulumi-nomad did not store whether a job is parameterized.
 	launches := s.record.Template || s.record.Source == "" && await.IsBatch(s.Type)
@@ -45,7 +53,13 @@ func (j *jobs) registered(ctx context.Context, c *client.Client, stored state) (
 	if err == nil {
 		err = s.look(ctx)
 	}
-	return err == nil && s.live.Job != nil && len(s.decision.Changes) == 0, err
+	if err != nil || s.live.Job == nil || len(s.decision.Changes) > 0 {
+		return false, err
+	}
+	if !s.live.Own {
+		host.From(ctx).Info(fmt.Sprintf("job %q stays in Nomad: the create got no answer, so it may be somebody else's", stored.id))
+	}
+	return s.live.Own, nil
 }
 
 type stopping struct {

@@ -42,10 +42,13 @@ func planAttributes() attr.Schema {
 // preview prints what the decision would do.
 func (d differ) preview(ctx context.Context, s *situation) error {
 	h := host.From(ctx)
+	if s.decision.Adopts {
+		s.adoption().Announce(ctx)
+	}
 	switch {
-	case s.decision.Taken:
+	case s.decision.Action == plan.Refuse && s.decision.Fixed != "" && s.wanted.Replaces:
 		// Only a warning, because deleteBeforeReplace may clear the way first.
-		h.Warn("Unless the update deletes it first, it will fail: " + s.refusal().Error())
+		h.Warn("Unless the update deletes the old job first, it will fail: " + s.refusal().Error())
 	case s.decision.Action == plan.Refuse:
 		return s.refusal()
 	case s.inheritsRun():
@@ -77,8 +80,7 @@ func (s *situation) headline(what string) string {
 func (s *situation) printPlan(ctx context.Context) []explain.GroupPlan {
 	h := host.From(ctx)
 	groups := explain.Groups(s.nomadsPlan, s.jobType(), h.Redactor())
-	// A job that is taken is somebody else's, so its values are not shown.
-	changes := explain.Changes(s.decision.Changes, !h.Secret() && !s.decision.Taken)
+	changes := explain.Changes(s.decision.Changes, !h.Secret())
 	what, counted := "changes", !await.IsTemplate(s.typed)
 	switch {
 	case s.live.Job == nil:

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -31,6 +32,8 @@ type situation struct {
 	canariesWaiting bool
 	// earlierRun is what the journal says of live.EarlierRun.
 	earlierRun journal.Entry
+	// unanswered is when a register began that Nomad may have carried out unseen.
+	unanswered time.Time
 }
 
 func addressOf(job nomadjob.Job) plan.Address {
@@ -95,6 +98,7 @@ func (s *situation) look(ctx context.Context) error {
 // decide asks Nomad for what else the decision takes, given the live job or nil.
 func (s *situation) decide(ctx context.Context, live *document.Stored) (err error) {
 	s.live.Job, s.live.Plan, s.nomadsPlan = live, nil, nil
+	s.live.Own = live != nil && (s.prior == nil || s.prior.Unconfirmed) && s.findOwn(ctx)
 	if s.prior == nil {
 		err = cmp.Or(s.findPredecessor(ctx), s.findEarlierRun(ctx))
 	} else if live != nil {
@@ -125,9 +129,9 @@ func (s *situation) findPredecessor(ctx context.Context) (err error) {
 	held, replacing := host.From(ctx).Replacing()
 	old, floating := nomadjob.Job{Client: s.target.Client, ID: held.ID, Namespace: held.Namespace, Region: held.Region}, s.wanted.Floating
 	switch {
-	case !replacing:
 	case s.live.Job != nil:
-		s.wanted.Replaces = held == host.Object{ID: s.target.ID, Namespace: s.target.Namespace, Region: *s.live.Job.Region}
+		s.wanted.Replaces = host.From(ctx).Replaces(host.Object{ID: s.target.ID, Namespace: s.target.Namespace, Region: *s.live.Job.Region})
+	case !replacing:
 	case floating.AllCounts || floating.Resources || len(floating.Counts) > 0:
 		s.live.Predecessor, err = old.Find(ctx)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
 )
 
 // defaultDescription is the one that Nomad gives the default namespace.
@@ -19,6 +20,14 @@ const defaultDescription = "Default shared namespace"
 func remove(ctx context.Context, c *client.Client, name string, _ model) error {
 	path := client.Path(endpoint, name)
 	err := c.Delete(ctx, path, nil)
+	// The provider's records of objects that keep no namespace alive must not keep it alive either.
+	if client.Says(err, "variables associated") && !client.Says(err, "non-terminal") && !client.Says(err, "volumes associated") {
+		if swept, sweepErr := holders.Sweep(ctx, c, name); sweepErr != nil {
+			return fmt.Errorf("%w; %w", err, sweepErr)
+		} else if swept {
+			err = c.Delete(ctx, path, nil)
+		}
+	}
 	if client.Says(err, "quota") {
 		err = withoutQuota(ctx, c, name, func() error { return c.Delete(ctx, path, nil) })
 	}

@@ -153,6 +153,7 @@ func resource() crud.Definition {
 			"from the others. The built-in `default` namespace can be managed too, and is reset in place of being deleted.",
 		Schema:     attributes(),
 		Identity:   []string{"name"},
+		Path:       crud.At(endpoint),
 		Existing:   crud.Named(func(m model) string { return m.Name }),
 		BuiltIn:    func(m model) bool { return m.Name == api.DefaultNamespace },
 		ImportForm: "the namespace's name",

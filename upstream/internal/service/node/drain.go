@@ -37,6 +37,8 @@ type drainModel struct {
 
 func drainResource() crud.Definition {
 	resource := crud.Resource[drainModel]{
+		Traits: host.Traits{Names: crud.NamedBy("nodeId", "nodeName")},
+
 		Kind: "node drain",
 		Description: "Ties a node's work to the life of its machine. Creating it waits until the node is ready, and deleting it " +
 			"drains the node. Make it depend on the machine, so that the work moves before the machine goes.",

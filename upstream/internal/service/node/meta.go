@@ -18,6 +18,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
 )
 
 const metaEndpoint = "/v1/client/metadata"
@@ -31,7 +32,7 @@ type metaModel struct {
 
 func metaResource() crud.Definition {
 	return crud.Resource[metaModel]{
-		Traits: host.Traits{HoldsParts: true},
+		Traits: host.Traits{HoldsParts: true, Names: crud.NamedBy("nodeId", "nodeName")},
 
 		Kind: "node metadata",
 		Description: "Dynamic metadata of a node, which jobs can name in constraints as `${meta.<key>}`. " +
@@ -77,6 +78,18 @@ func planMeta(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) err
 }
 
 func keyOf(nodeID, key string) host.Object { return host.Object{ID: nodeID + "/" + key} }
+
+func heldKey(nodeID, key string) holders.Object {
+	return holders.Object{Object: keyOf(nodeID, key), Kind: "metadata key", Path: client.Path("/v1/node", nodeID)}
+}
+
+// dynamicValue is nil for a value that only repeats the agent's configuration, which is nobody's.
+func dynamicValue(live api.NodeMetaResponse, key string) *string {
+	if static, isStatic := live.Static[key]; isStatic && live.Dynamic[key] != nil && *live.Dynamic[key] == static {
+		return nil
+	}
+	return live.Dynamic[key]
+}
 
 func hold(ctx context.Context, nodeID string, keys []string) error {
 	for _, key := range keys {
@@ -155,9 +168,7 @@ func createMeta(ctx context.Context, c *client.Client, want metaModel) (string, 
 	}
 	var different []string
 	for _, key := range slices.Sorted(maps.Keys(want.Meta)) {
-		// A dynamic value that only repeats the agent's configuration is nobody's.
-		static, isStatic := live.Static[key]
-		if value := live.Dynamic[key]; value != nil && *value != want.Meta[key] && (!isStatic || *value != static) {
+		if value := dynamicValue(live, key); value != nil && *value != want.Meta[key] {
 			different = append(different, "the value of "+key)
 		}
 	}
@@ -181,27 +192,46 @@ func writeMeta(ctx context.Context, c *client.Client, id string, before, after m
 		return err
 	}
 	changes := map[string]*string{}
+	var dropped []holders.Object
 	for key := range before {
-		held, err := host.From(ctx).HeldByAnother(keyOf(id, key))
-		if err != nil {
-			return err
+		if _, kept := after[key]; !kept {
+			dropped = append(dropped, heldKey(id, key))
 		}
-		if held {
-			continue
-		}
+	}
+	err = holders.ReleaseAll(ctx, c, dropped, func(o holders.Object) {
+		key := strings.TrimPrefix(o.ID, id+"/")
 		changes[key] = nil
 		// Removing the key would hide the value from the agent's configuration too.
 		if static, isStatic := live.Static[key]; isStatic {
 			changes[key] = &static
 		}
-	}
+	})
 	for key, value := range after {
 		changes[key] = &value
 	}
-	if len(changes) == 0 {
-		return nil
+	if err != nil || len(changes) == 0 {
+		return err
 	}
-	return c.Post(ctx, metaEndpoint, api.NodeMetaApplyRequest{NodeID: id, Meta: changes}, nil)
+	if err := c.Post(ctx, metaEndpoint, api.NodeMetaApplyRequest{NodeID: id, Meta: changes}, nil); err != nil || before != nil {
+		return err
+	}
+	return adoptKeys(ctx, c, id, live, after)
+}
+
+// adoptKeys makes a new resource a holder of those of its keys that the node had already.
+func adoptKeys(ctx context.Context, c *client.Client, id string, had api.NodeMetaResponse, meta map[string]string) error {
+	for key := range meta {
+		if dynamicValue(had, key) == nil {
+			continue
+		}
+		adoption := holders.Adoption{
+			Object: heldKey(id, key), TakesOver: c.Settings().AdoptExisting, Expected: host.From(ctx).Replaces(host.Object{ID: id}),
+		}
+		if err := adoption.Record(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // awaitMeta waits until the servers know the values, so that a dependent job can be placed by them.

@@ -98,13 +98,15 @@ func resource() crud.Definition {
 		Kind: kind,
 		Description: "A node pool: a group of clients that jobs are placed in together. The built-in pools " +
 			"`default` and `all` can be named, but never change or go.",
-		Schema:     attributes(),
-		Identity:   []string{"name"},
-		Existing:   crud.Named(func(m model) string { return m.Name }),
-		BuiltIn:    model.builtIn,
-		ImportForm: "the node pool's name",
-		List:       crud.ListNames(listEndpoint, api.NodePoolDefault, api.NodePoolAll),
-		Read:       read,
+		Schema:      attributes(),
+		Identity:    []string{"name"},
+		Existing:    crud.Named(func(m model) string { return m.Name }),
+		BuiltIn:     model.builtIn,
+		ImportForm:  "the node pool's name",
+		List:        crud.ListNames(listEndpoint, api.NodePoolDefault, api.NodePoolAll),
+		Read:        read,
+		Path:        crud.At(endpoint),
+		MadeByNomad: madeForAClient,
 		Create: func(ctx context.Context, c *client.Client, want model) (string, error) {
 			if err := checkVersion(ctx, c, want); err != nil {
 				return "", err
@@ -121,6 +123,19 @@ func resource() crud.Definition {
 			return err
 		},
 	}.Build()
+}
+
+// madeForAClient recognises the bare pool that Nomad makes when a client names one that does not exist.
+func madeForAClient(ctx context.Context, c *client.Client, live model) (bool, error) {
+	if live.Description != "" || len(live.Meta) > 0 || live.Scheduler != nil {
+		return false, nil
+	}
+	var nodes []struct{}
+	err := c.Get(ctx, client.Path(endpoint, live.Name, "nodes"), &nodes, client.Param("per_page", "1"), client.MayBeDenied())
+	if client.IsForbidden(err) {
+		return false, nil
+	}
+	return len(nodes) > 0, err
 }
 
 func get(ctx context.Context, c *client.Client, name string) (model, error) {

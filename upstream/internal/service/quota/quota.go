@@ -30,6 +30,7 @@ func resource() crud.Definition {
 			"`quota`. Needs Nomad Enterprise.",
 		Schema:     attributes(),
 		Identity:   []string{"name"},
+		Path:       crud.At(endpoint),
 		Existing:   crud.Named(func(m model) string { return m.Name }),
 		ImportForm: "the quota specification's name",
 		List:       crud.ListNames("/v1/quotas"),

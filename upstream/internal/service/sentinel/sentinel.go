@@ -54,6 +54,7 @@ func resource() crud.Definition {
 		Description: "A Sentinel policy, which judges each job or volume as it is submitted. Needs Nomad Enterprise.",
 		Schema:      attributes(),
 		Identity:    []string{"name"},
+		Path:        crud.At(endpoint),
 		Existing:    crud.Named(func(m model) string { return m.Name }),
 		ImportForm:  "the policy's name",
 		List:        crud.ListNames("/v1/sentinel/policies"),

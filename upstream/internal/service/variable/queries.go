@@ -12,6 +12,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
 )
 
 func lookup() *schema.Resource {
@@ -54,7 +55,9 @@ func list() *schema.Resource {
 			found, err := client.List[api.VariableMetadata](ctx, c, "/v1/vars",
 				client.Namespace(result.Namespace), client.Param("prefix", result.Prefix))
 			for _, variable := range found {
-				result.Variables = append(result.Variables, model{Path: variable.Path, Namespace: variable.Namespace})
+				if !holders.IsReserved(variable.Path) {
+					result.Variables = append(result.Variables, model{Path: variable.Path, Namespace: variable.Namespace})
+				}
 			}
 			slices.SortFunc(result.Variables, func(a, b model) int {
 				return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Path, b.Path))

@@ -95,6 +95,7 @@ func resource() crud.Definition {
 		Description: "A variable: keys and values that Nomad stores encrypted, and that tasks read in their templates.",
 		Schema:      attributes(),
 		Identity:    []string{"path", "namespace"},
+		Path:        func(id string) string { return locate(id).url() },
 		Existing:    crud.Named(model.id),
 		ImportForm:  "<path>@<namespace>, or a bare <path> for the default namespace",
 		List:        listVariables(),

@@ -37,6 +37,7 @@ func (k csiKind) build(description, deprecation string) crud.Definition {
 		Schema:      k.attributes,
 		Timeout:     timeout,
 		Identity:    []string{"volume_id", "namespace"},
+		Path:        func(id string) string { return csiPath(id) },
 		Existing:    crud.Named(func(m csiModel) string { return m.ID }),
 		ImportForm:  crud.NamespacedForm,
 		List:        k.list,

@@ -42,6 +42,7 @@ func (k hostKind) build(description string) crud.Definition {
 		Timeout:     timeout,
 		// A node has one volume of a name, whatever the namespace. Another pool means another node.
 		Identity:   []string{"name", "node_id", "node_pool"},
+		Path:       crud.At(hostEndpoint),
 		Existing:   existingHost,
 		ImportForm: crud.NamespacedForm + ", where <id> is the volume's UUID",
 		List:       k.list,

@@ -52,6 +52,8 @@ type Decision struct {
 	Fixed string
 	// Taken says that a new resource is refused because a different job has its name.
 	Taken bool
+	// Adopts says that a new resource joins whoever has the job. With TakesOver, its delete stops the job all the same.
+	Adopts, TakesOver bool
 }
 
 // Registers tells whether the action writes the job.
@@ -66,6 +68,9 @@ func Decide(want Want, prior *Prior, live Live) Decision {
 		d = Decision{Action: Replace, Job: want.Job}
 	case prior == nil || prior.Unconfirmed:
 		d = decideCreate(want, live)
+		// A job that is stopped or has to be purged is made anew.
+		d.Adopts = d.Action != Refuse && live.Job != nil && !*live.Job.Stop && d.Fixed == "" && !live.Own
+		d.TakesOver = d.Adopts && (want.MayOverwrite || deployedByNomadPack(want.Job, live.Job))
 	default:
 		d = decideUpdate(want, *prior, live)
 	}
@@ -91,7 +96,7 @@ func decideCreate(want Want, live Live) Decision {
 	}
 	d := compare(want, live, live.Job.Meta[RunKey], true)
 	d.Fixed = fixed(want.Job, live.Job)
-	mayOverwrite := want.MayOverwrite || want.Replaces || deployedByNomadPack(want.Job, live.Job)
+	mayOverwrite := want.MayOverwrite || live.Own || want.Replaces || deployedByNomadPack(want.Job, live.Job)
 	switch {
 	case d.Fixed != "" && live.Retained:
 		return d.refuse("Nomad cannot change %s in a job, and the old job was kept, by retainOnDelete or for another stack; "+
@@ -100,8 +105,8 @@ func decideCreate(want Want, live Live) Decision {
 		d.Action = Register
 	case d.Fixed != "" && want.Replaces:
 		return d.refuse("Nomad cannot change %s in a job, so the old job must be deleted first; "+
-			"run the update without --replace, or set deleteBeforeReplace", d.Fixed)
-	case want.Replaces && len(want.Triggers) > 0:
+			"run the update without --replace or a new replacementTrigger, or set deleteBeforeReplace", d.Fixed)
+	case want.Replaces && len(want.Triggers) > 0 && !live.Own:
 		d = compare(want, live, strconv.FormatUint(*live.Job.JobModifyIndex, 10), false)
 		d.Action, d.Reason = RunAgain, "it is replaced"
 	case want.Replaces || len(d.Changes) > 0 && mayOverwrite:

@@ -59,6 +59,8 @@ type Live struct {
 	Failed, Idle bool
 	// Rejected says that an operator has failed the canaries of the version in state.
 	Rejected bool
+	// Own says that the job is from an earlier register of the resource being created, whose outcome it never learned.
+	Own bool
 	// Predecessor is the job that a new resource replaces under another address.
 	Predecessor *document.Stored
 	// EarlierRun is for a new runOnce resource.
