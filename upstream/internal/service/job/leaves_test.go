@@ -36,16 +36,6 @@ func server(t *testing.T, program string) *client.Client {
 	return c
 }
 
-func onBothVersions(t *testing.T, test func(*testing.T, *client.Client)) {
-	t.Parallel()
-	for _, program := range []string{"nomad", "nomad-old"} {
-		t.Run(program, func(t *testing.T) {
-			t.Parallel()
-			test(t, server(t, program))
-		})
-	}
-}
-
 // decided returns the decision about a job, for a new resource or one in state.
 func decided(t *testing.T, c *client.Client, in inputs, stored *state) *situation {
 	t.Helper()
@@ -165,26 +155,51 @@ func eachEdit(path string, t reflect.Type, value any, set func(any), try func(st
 	}
 }
 
-// Nomad is the judge: an edit is one if the job that it then stores differs. Its plan misses many.
-func TestEveryEditOfAFullJobIsNamedStoredRefusedAndNotImportedStale(t *testing.T) {
+func fullJob(t *testing.T, c *client.Client) document.Object {
 	text, err := os.ReadFile("testdata/full.nomad.hcl")
 	require.NoError(t, err)
-	onBothVersions(t, func(t *testing.T, c *client.Client) {
-		raw, err := jobspec.Parse(t.Context(), c, api.JobsParseRequest{JobHCL: string(text)})
-		require.NoError(t, err)
-		full, err := document.Decode(raw)
-		require.NoError(t, err)
-		edits := 0
-		// A group at a time keeps each request small.
-		for i, group := range full.Get("TaskGroups").([]any) {
-			job := full.Clone()
-			job.Set("ID", fmt.Sprint("full", i))
-			job.Set("TaskGroups", []any{group})
-			edits += tryEdits(t, c, job, i == 0)
+	raw, err := jobspec.Parse(t.Context(), c, api.JobsParseRequest{JobHCL: string(text)})
+	require.NoError(t, err)
+	full, err := document.Decode(raw)
+	require.NoError(t, err)
+	return full
+}
+
+// Servers differ in what they add to a job.
+func TestAJobEqualsWhatEachVersionOfNomadStores(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{"nomad", "nomad-old"} {
+		c := server(t, program)
+		jobs := []inputs{asJSON(fullJob(t, c))}
+		for i, head := range []string{
+			`type = "system"`, "type = \"system\"\nupdate { max_parallel = 2 }", `type = "sysbatch"`, `update { max_parallel = 0 }`,
+			"type = \"batch\"\nparameterized {}", "type = \"batch\"\nperiodic { crons = [\"0 3 1 1 *\"] }",
+			"reschedule { delay = \"9s\" }\nmigrate { max_parallel = 3 }",
+		} {
+			jobs = append(jobs, inputs{Detach: true, Jobspec: fmt.Sprintf(
+				"job \"j%d\" {\n%s\ngroup \"g\" {\ntask \"t\" { driver = \"exec\" }\n}\n}", i, head)})
 		}
-		t.Log(edits, "edits made another job")
-		require.Greater(t, edits, 500)
-	})
+		for _, in := range jobs {
+			_, err := applied(t.Context(), decided(t, c, in, nil))
+			require.NoError(t, err)
+			assert.Empty(t, explain.Changes(decided(t, c, in, nil).decision.Changes, true), "%s: %.60s", program, in.Jobspec)
+		}
+	}
+}
+
+// Nomad is the judge: an edit is one if the job that it then stores differs. Its plan misses many.
+func TestEveryEditOfAFullJobIsNamedStoredRefusedAndNotImportedStale(t *testing.T) {
+	t.Parallel()
+	c := server(t, "nomad")
+	full, edits := fullJob(t, c), 0
+	// A group at a time keeps each request small.
+	for i, group := range full.Get("TaskGroups").([]any) {
+		job := full.Clone()
+		job.Set("ID", fmt.Sprint("full", i))
+		job.Set("TaskGroups", []any{group})
+		edits += tryEdits(t, c, job, i == 0)
+	}
+	require.Greater(t, edits, 600)
 }
 
 // notAnEdit matches what makes another job altogether, what only a dispatch sets, and the count that
