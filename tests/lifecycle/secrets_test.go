@@ -68,3 +68,21 @@ outputs:
 	assert.NotContains(t, s.StateText(), "correct-horse")
 	assert.NotContains(t, s.StateText(), revealed["secretId"])
 }
+
+func TestASecondValueBecomesSecretAndPublicWordsStay(t *testing.T) {
+	t.Parallel()
+	const program = `resources:
+  team: {type: "nomad:Namespace", properties: {name: %s, meta: {user: {fn::secret: shop}, pin: %s}}}`
+	c, name := server(t), harness.Name("shop")
+	proxy := c.Proxy(t)
+	s := c.Stack(t, program, name, "pin-1")
+	s.Setenv("NOMAD_ADDR", proxy.Address)
+	s.Up()
+	s.Program(program, name, "{fn::secret: pin-1}")
+	s.Up()
+	assert.NotContains(t, s.StateText(), "pin-1")
+
+	proxy.Inject("^PUT", 1, harness.Reply(http.StatusInternalServerError, "shop may not set Meta[pin-2] in "+name))
+	s.Program(program, name, "{fn::secret: pin-2}")
+	assert.Contains(t, s.Fail("up").Output, "[secret] may not set Meta[[secret]] in "+name)
+}
