@@ -136,7 +136,7 @@ func (d *declaration) dependOn(targets []*object) {
 }
 
 func (d *declaration) secret(what string) codegen.Secret {
-	key := codegen.Identifier(d.Resource.Name) + what
+	key := codegen.Identifier(d.Name) + what
 	d.secrets = append(d.secrets, secret{key, d.object})
 	return codegen.Secret(key)
 }

@@ -36,9 +36,7 @@ func yamlProgram(u *unit) (string, error) {
 	}
 	// One resource is encoded at a time, since the encoder holds on to all that it has written.
 	resources := mapped(u.Resources, func(r Resource) string {
-		text := strings.TrimPrefix(encode("resources", w.resource(u, r)), "resources:\n") + "\n"
-		// A block that ends with an empty line would take in one more.
-		return text + when(!strings.HasSuffix(text, "\n\n") && r.Name != u.Resources[len(u.Resources)-1].Name, "\n")
+		return strings.TrimPrefix(encode("resources", w.resource(u, r)), "resources:\n")
 	})
 	config := mapping()
 	for _, secret := range u.secrets {
@@ -50,8 +48,8 @@ func yamlProgram(u *unit) (string, error) {
 		strings.TrimSpace(projectHead(u.Name, " yaml")),
 		when(len(u.secrets) > 0, encode("config", config)),
 		when(w.needsEmpty, "variables:\n  # Breaks up the texts and keys that Pulumi would not load as they are.\n  "+emptyVariable+`: ""`),
-		"resources:\n"+strings.Join(resources, ""),
-	), errors.Join(failures...)
+		"resources:\n"+paragraphs(resources...),
+	) + "\n", errors.Join(failures...)
 }
 
 func emptyOf(n node) *yaml.Node {
@@ -161,7 +159,8 @@ func yamlText(text string) *yaml.Node { return yamlScalar(escapeDollars(text)) }
 func yamlScalar(text string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	switch {
-	case suitsRawString(text):
+	// A block that ends with an empty line would take in any other that comes to follow it.
+	case suitsRawString(text) && !strings.HasSuffix(text, "\n\n"):
 		n.Style = yaml.LiteralStyle
 	case text == "<<" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
 		n.Style = yaml.DoubleQuotedStyle

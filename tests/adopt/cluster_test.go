@@ -154,7 +154,10 @@ func addJobs(t testing.TB, c *harness.Cluster) {
 		runWithCLI(t, c, "default", harness.JobFile{Text: small(id, top)})
 	}
 	runWithoutSource(t, c, small("stale", "priority = 70"), func(*api.Job) {})
-	runWithoutSource(t, c, small("odd", ""), func(job *api.Job) { job.ID = new(oddID) })
+	runWithoutSource(t, c, small("odd", ""), func(job *api.Job) {
+		// The text is the last thing in its resource, where YAML would add the empty line that follows.
+		job.ID, job.TaskGroups[0].Tasks[0].Templates = new(oddID), []*api.Template{{DestPath: new("a"), EmbeddedTmpl: new("a\nb\n\n")}}
+	})
 	_, _, err := c.API.Jobs().PeriodicForce("report", nil)
 	require.NoError(t, err)
 	_, _, err = c.API.Jobs().Deregister("old", false, nil)
@@ -199,7 +202,10 @@ func indexes(t testing.TB, c *harness.Cluster) map[string][]any {
 	return all
 }
 
-var pluginState = regexp.MustCompile(`^(Controller|Nodes|Provider|Schedulable)`)
+var (
+	pluginState = regexp.MustCompile(`^(Controller|Nodes|Provider|Schedulable)`)
+	uuid        = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
 
 // contents returns the objects without what two equal ones differ in.
 func contents(t testing.TB, c *harness.Cluster) map[string]string {
@@ -221,7 +227,8 @@ func contents(t testing.TB, c *harness.Cluster) map[string]string {
 		}
 		text, err := json.MarshalIndent(essence(live), "", " ")
 		require.NoError(t, err)
-		all[name] = string(text)
+		// A source that calls uuidv4 gives another value each time.
+		all[name] = uuid.ReplaceAllString(string(text), "UUID")
 	}
 	return all
 }
@@ -240,7 +247,7 @@ func essence(value any) any {
 			delete(policy, "ID")
 			delete(value, "Count")
 		}
-		if value["Target"] != nil && value["Policy"] != nil {
+		if value["Target"] != nil && value["Max"] != nil {
 			delete(value, "ID")
 		}
 		for _, key := range []string{
