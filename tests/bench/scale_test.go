@@ -37,12 +37,12 @@ func BenchmarkScale(b *testing.B) {
 	for _, jobs := range sizes(b, "BENCH_JOBS", "100,1000") {
 		b.Run(fmt.Sprint(jobs), func(b *testing.B) {
 			c := newComparison(b, jobs)
-			for _, command := range commands {
-				b.Run(command, func(b *testing.B) { c.measure(b, command) })
-			}
-			for _, command := range []string{"up", "destroy"} {
-				b.Run("skipping-checkpoints-"+command, func(b *testing.B) { c.measure(b, command, skipCheckpoints) })
-			}
+			b.Run("no-checkpoints-up", func(b *testing.B) { c.measure(b, "up", skipCheckpoints) })
+			b.Run("preview", func(b *testing.B) { c.measure(b, "preview") })
+			b.Run("refresh", func(b *testing.B) { c.measure(b, "refresh") })
+			b.Run("no-checkpoints-destroy", func(b *testing.B) { c.measure(b, "destroy", skipCheckpoints) })
+			b.Run("up", func(b *testing.B) { c.measure(b, "up") })
+			b.Run("destroy", func(b *testing.B) { c.measure(b, "destroy") })
 		})
 	}
 }
