@@ -73,7 +73,7 @@ func (s *ownership) serve(ctx context.Context, c call, next handler) (result, er
 	h := host.From(ctx)
 	h.Claims = holder
 	r, err := next(host.With(ctx, h), c)
-	holder.attempt.end(r, err)
+	holder.end(r, err)
 	return r, cmp.Or(err, s.after(ctx, holder, r, err))
 }
 
@@ -95,9 +95,10 @@ func (s *ownership) before(h *holder) error {
 		s.past.Store(c.urn, pastResource{object: objectOf(c.id, c.state)})
 	case create, update, remove:
 		h.stays, h.attempt = c.method != remove && !c.preview, findAttempt(c, s.cluster)
-		if c.method == create {
-			c.private.mark = cmp.Or(h.attempt.earlierMark(), rand.Text()[:markLength])
-		} else if c.method == remove {
+		switch c.method {
+		case create:
+			c.private.mark = cmp.Or(h.earlierMark(), rand.Text()[:markLength])
+		case remove:
 			// A replacement that deletes first may have had no diff.
 			s.past.LoadOrStore(c.urn, pastResource{object: objectOf(c.id, c.state)})
 		}

@@ -69,7 +69,8 @@ func (p *program) hear(c call) (host.Identity, error) {
 	switch {
 	case c.method == check:
 	// A refresh diffs resources that are on their way out too, but does not check them first.
-	case c.method == diff && p.declared[seen]:
+	// A resource whose dependency has failed is not checked either, and gets only the preview of an update.
+	case c.method == diff && p.declared[seen], c.method == update:
 		seen = declaration{id: c.id}
 	case c.method == remove && p.successors[declaration{id: c.id}] == self:
 		return self, fmt.Errorf("the replacement of %q has run nothing: it was taken for a rename, as the resource had "+

@@ -168,9 +168,10 @@ func TestConfiguringDialsNothing(t *testing.T) {
 	t.Parallel()
 	proxy := server(t).Proxy(t)
 	s := harness.NewStack(t)
-	s.Program(viaProviders(t, map[string]settings{"team": {
-		"address": proxy.Address, "authJwt": settings{"authMethod": "ci", "loginToken": "a.b.c"},
-	}}))
+	// A token has no name that a preview would look up.
+	s.Program(`resources:
+  via: {type: "pulumi:providers:nomad", properties: {address: %q, authJwt: {authMethod: ci, loginToken: a.b.c}}}
+  team: {type: "nomad:AclToken", properties: {type: management}, options: {provider: "${via}"}}`, proxy.Address)
 	assert.Equal(t, []string{"create"}, s.Preview().Steps["team"])
 	assert.Empty(t, proxy.Requests(""))
 }

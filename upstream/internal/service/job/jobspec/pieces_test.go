@@ -25,8 +25,8 @@ func randomBody(random *rand.Rand, depth int) string {
 	var body strings.Builder
 	for i := range random.IntN(6 - depth) {
 		item := strings.Replace(itemsOfABody[random.IntN(len(itemsOfABody))], "N ", fmt.Sprintf("a%d ", i), 1)
-		if strings.Contains(item, "BODY") {
-			item = strings.Replace(item, "BODY", randomBody(random, depth+1), 1)
+		if head, tail, nests := strings.Cut(item, "BODY"); nests {
+			item = head + randomBody(random, depth+1) + tail
 		}
 		body.WriteString(item)
 	}

@@ -177,6 +177,9 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 	}
 	// A run that was killed may have registered the job already, and must not be repeated.
 	run, next := cmp.Or(prior.Run, live.Job.Meta[RunKey]), nextRun(want, prior)
+	if ofReplacement := strconv.FormatUint(prior.Index, 10); !triggered && live.Job.Meta[RunKey] == ofReplacement {
+		next = ofReplacement
+	}
 	started := live.Job.Meta[RunKey] == next && prior.Run != next && !*live.Job.Stop
 	if started {
 		run = next

@@ -121,6 +121,11 @@ func TestDecisions(t *testing.T) {
 		"purged":                             {steps: steps{gone}, action: Register},
 		"triggered":                          {steps: steps{triggered}, action: RunAgain, reason: "triggers changed"},
 		"triggered by a run that was killed": {steps: steps{triggered, killedAfterRegister}, action: Store},
+		"run by a --replace that was killed": {steps: steps{triggered, func(s *scene) {
+			s.live.Job = storedAs(withRun(s.want.Job, "5"), 10)
+			s.remember("5")
+			s.live.Job = storedAs(withRun(s.want.Job, "10"), 11)
+		}}, action: Store},
 		"triggered anew after such a run": {steps: steps{triggered, killedAfterRegister, func(s *scene) {
 			s.want.Triggers = map[string]string{"v": "3"}
 		}}, action: RunAgain},
