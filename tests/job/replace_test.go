@@ -126,8 +126,8 @@ func TestCreateNeverOverwritesADifferentJob(t *testing.T) {
 	for _, id := range []string{"equal", "theirs", "subtle", "stopped", "unanswered"} {
 		p.job(id, ours(id))
 	}
-	preview := p.Preview()
-	requireAll(t, preview.Output, `it will fail: another job "theirs"`)
+	preview := p.Fail("preview", "--target", "**::theirs")
+	requireAll(t, preview.Output, `another job "theirs" of that name already exists`)
 	requireNone(t, preview.Output, "their-value")
 
 	proxy.Inject("PUT /v1/jobs$", 5, harness.LoseReply)

@@ -53,6 +53,7 @@ func TestTheCLIStopsAndStartsEveryJob(t *testing.T) {
 	p.WriteFile("values.hcl", "a = \"a\"\nzones = [\"z\"]\nn = 3\n")
 	p.job("varFile", withVars("varFile"), object{"hcl2": object{"varFiles": []string{"values.hcl"}}})
 	reading := scaling("files")
+	reading.top = "/* A remark. */"
 	reading.task = `env { A = file("values.hcl") }`
 	p.job("files", reading, object{"hcl2": object{"allowFs": true}})
 	p.job("json", "\ufeff"+jsonJob("json", "true", "1"))

@@ -143,7 +143,7 @@ func TestTheCommandExplainsItsFailures(t *testing.T) {
 		`line 1, column 1: Unset variable "replicas"; Give it a value in -var`: {idle(t).Env(), []string{"-language=go", file}},
 		`NOMAD_SKIP_VERIFY is "perhaps": set it to true or false`: {
 			append(idle(t).Env(), "NOMAD_SKIP_VERIFY=perhaps"), []string{"-language=go", "-var=replicas=1", file}},
-		"the token is missing, wrong, expired or lacks a capability": {
+		"the token needs the capability parse-job or submit-job": {
 			[]string{"NOMAD_ADDR=" + idle(t).Address}, []string{"-language=go", "-var=replicas=1", file}},
 		"the cluster at NOMAD_ADDR did not parse the job": {
 			[]string{"NOMAD_ADDR=unix://" + filepath.Join(t.TempDir(), "none")}, []string{"-language=go", "-var=replicas=1", file}},

@@ -58,6 +58,9 @@ func fillLikeTheServer(job *api.Job) {
 	}
 	job.NodePool = new(cmp.Or(*job.NodePool, api.NodePoolDefault))
 	job.Priority = new(cmp.Or(*job.Priority, api.JobDefaultPriority))
+	if job.ParameterizedJob != nil {
+		job.ParameterizedJob.Payload = cmp.Or(job.ParameterizedJob.Payload, "optional")
+	}
 	// The groups have inherited these.
 	update := job.Update
 	if job.Update, job.Reschedule, job.Migrate = nil, nil, nil; update != nil && *update.MaxParallel > 0 {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"log"
 	"maps"
 	"os"
 	"reflect"
@@ -26,7 +28,11 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// With no host, Nomad's warnings about each of the many jobs go to the log.
+	log.SetOutput(io.Discard)
+	harness.Main(m)
+}
 
 // server starts a Nomad with no client, so that no job runs.
 func server(t *testing.T, program string) *client.Client {

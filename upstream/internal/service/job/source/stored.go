@@ -20,7 +20,9 @@ import (
 
 const (
 	placeholderHead = "# Pulumi manages this job. What follows stands in for its source, and cannot be run.\n"
-	quoteMark       = "\n# "
+	// A quoted source stands in one comment, which its own "*/" must not end.
+	quoteStart, quoteEnd = "\n/*\n", "\n*/\n"
+	commentEnd, defused  = "*/", `*\/`
 )
 
 // maxStored is Nomad's default job_max_source_size.
@@ -47,14 +49,12 @@ func Text(stored api.JobSubmission) string {
 	if !isPlaceholder {
 		return stored.Source
 	}
-	if _, quoted, ok := strings.Cut(rest, quoteMark); ok {
-		return strings.ReplaceAll(quoted, quoteMark, "\n")
-	}
-	return ""
+	_, quoted, _ := strings.Cut(rest, quoteStart)
+	return strings.ReplaceAll(strings.TrimSuffix(quoted, quoteEnd), defused, commentEnd)
 }
 
 // startable returns a submission that parses by itself. A variable with no default gets its value as
-// one. A source that needs a secret or a file is quoted in comments below a placeholder.
+// one. A source that needs a secret or a file is quoted in a comment below a placeholder.
 func startable(submission api.JobSubmission, job document.Object, readsFiles bool) api.JobSubmission {
 	placeholder := Placeholder(job)
 	text := strings.TrimPrefix(submission.Source, "\uFEFF")
@@ -66,7 +66,7 @@ func startable(submission api.JobSubmission, job document.Object, readsFiles boo
 		return submission
 	}
 	if complete, ok := withDefaults(text, submission); !ok || readsFiles {
-		submission.Source = placeholder.Source + quoteMark + strings.ReplaceAll(text, "\n", quoteMark)
+		submission.Source = placeholder.Source + quoteStart + strings.ReplaceAll(text, commentEnd, defused) + quoteEnd
 	} else if complete != text {
 		submission.Source = complete
 	}
