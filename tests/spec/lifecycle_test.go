@@ -215,7 +215,7 @@ func TestMistakesFailInPreview(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			s := idle(t).Stack(t, "")
-			declare(t, s, map[string]object{"j": jobResource(properties)})
+			declare(t, s, object{}, map[string]object{"j": jobResource(properties)})
 			require.Contains(t, s.Fail("preview").Output, want)
 		})
 	}

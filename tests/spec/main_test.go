@@ -76,11 +76,13 @@ func convert(t *testing.T, dir string, env []string, args ...string) (code, mess
 	return string(stdout), stderr.String(), err
 }
 
-func declare(t *testing.T, s *harness.Stack, resources map[string]object) {
+func declare(t *testing.T, s *harness.Stack, variables object, resources map[string]object) {
 	t.Helper()
-	text, err := json.Marshal(resources)
+	variablesText, err := json.Marshal(variables)
 	require.NoError(t, err)
-	s.Program("resources: " + string(text))
+	resourcesText, err := json.Marshal(resources)
+	require.NoError(t, err)
+	s.Program("variables: %s\nresources: %s", variablesText, resourcesText)
 }
 
 func jobResource(properties object) object {

@@ -84,12 +84,15 @@ func (j *publicJob) convert(t *testing.T, language string) string {
 	return code
 }
 
-func (j *publicJob) asSpec(t *testing.T) object {
+// asSpec adds the variables that the resource refers to.
+func (j *publicJob) asSpec(t *testing.T, variables object) object {
 	var converted struct {
+		Variables object
 		Resources map[string]struct{ Properties object }
 	}
 	require.NoError(t, yaml.Unmarshal([]byte(j.convert(t, "yaml")), &converted))
 	require.Len(t, converted.Resources, 1)
+	maps.Copy(variables, converted.Variables)
 	properties := slices.Collect(maps.Values(converted.Resources))[0].Properties
 	properties["namespace"], properties["purgeOnDestroy"] = j.namespace, true
 	return jobResource(properties)
@@ -110,15 +113,16 @@ func TestPublicJobsRegisterAsWithTheCLI(t *testing.T) {
 	t.Parallel()
 	cluster, jobs := idle(t), publicJobs(t, true)
 	want, jobspecs, specs := map[string]string{}, map[string]object{}, map[string]object{}
+	variables := object{}
 	for name, job := range jobs {
 		stderr, err := job.runWithCLI(t)
 		require.NoError(t, err, stderr)
 		want[name] = job.comparable(takeJob(t, cluster, job.namespace))
-		jobspecs[name], specs[name] = job.asJobspec(), job.asSpec(t)
+		jobspecs[name], specs[name] = job.asJobspec(), job.asSpec(t, variables)
 	}
 	s := cluster.Stack(t, "")
 	registersTheSame := func(form string, resources map[string]object) {
-		declare(t, s, resources)
+		declare(t, s, variables, resources)
 		s.Up()
 		for name := range resources {
 			job := jobs[name]
@@ -146,7 +150,7 @@ func TestPublicJobsAreRefusedAsByTheCLI(t *testing.T) {
 			stderr, err := job.runWithCLI(t)
 			require.Error(t, err)
 			s := idle(t).Stack(t, "")
-			declare(t, s, map[string]object{name: job.asJobspec()})
+			declare(t, s, object{}, map[string]object{name: job.asJobspec()})
 			output := s.Fail("up").Output
 			if m := position.FindStringSubmatch(stderr); m != nil {
 				require.Contains(t, output, "line "+m[1]+", column "+m[2]+": "+m[3])
