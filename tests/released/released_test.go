@@ -70,3 +70,32 @@ func TestAStackOfFormat1ShowsNoDiffRollsNoJobAndDestroys(t *testing.T) {
 		require.False(t, c.Has(t, path), path)
 	}
 }
+
+func TestObjectsMoveOutOfAStackOfFormat1(t *testing.T) {
+	const program = `resources:
+  variable: {type: "nomad:Variable", properties: {namespace: %[1]s, path: moving, items: {key: value}}}
+  policy: {type: "nomad:AclPolicy", properties: {name: %[1]s, rulesHcl: 'node { policy = "read" }'}}
+  job:
+    type: nomad:Job
+    properties:
+      namespace: %[1]s
+      spec: {id: moving, datacenters: [none], groups: [{name: app, tasks: [{name: main, driver: raw_exec}]}]}`
+	c := harness.Nomad(t)
+	name := c.Namespace(t)
+	first, second := c.Stack(t, program, name), c.Stack(t, program, name)
+	requireLive := func(want bool) {
+		t.Helper()
+		require.Equal(t, want, c.Has(t, "/v1/var/moving?namespace="+name))
+		require.Equal(t, want, c.Has(t, "/v1/acl/policy/"+name))
+		require.Equal(t, !want, c.Get(t, "/v1/job/moving?namespace="+name)["Stop"])
+	}
+	first.UsePlugin("plugin-format-1")
+	first.Up()
+	second.Up()
+
+	first.UsePlugin(harness.CurrentPlugin)
+	first.Destroy()
+	requireLive(true)
+	second.Destroy()
+	requireLive(false)
+}
