@@ -9,16 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"time"
 )
 
-const (
-	// maxChildren caps the memory that all the calls of one task can hold together.
-	maxChildren = 4
-	// patience is how many times its processor time a call may last, on a busy machine or a stuck disk.
-	patience = 15 * slowdown
-)
+// patience is how many times its processor time a call may last, on a busy machine or a stuck disk.
+const patience = 15 * slowdown
 
 // Limits caps one call.
 type Limits struct {
@@ -45,24 +40,16 @@ var ErrCrashed = errors.New("the evaluation ended unexpectedly")
 // It sees the caller's working directory and environment, and must not write to standard output.
 type Func[In, Out any] func(in In, mark func(string)) (Out, error)
 
-// Task is a function with its limits. It is safe for concurrent use.
+// Task is a function with its limits.
 type Task[In, Out any] struct {
 	name   string
 	limits Limits
 	work   Func[In, Out]
-
-	// Starting a child costs far more than a usual call, so children are kept until this process ends.
-	turns chan struct{}
-	idle  chan *child
 }
 
 // New returns a task, whose name is unique in the program. Its package must call Serve in an init function.
 func New[In, Out any](name string, limits Limits, work Func[In, Out]) *Task[In, Out] {
-	children := min(runtime.GOMAXPROCS(0), maxChildren)
-	return &Task[In, Out]{
-		name: name, limits: limits, work: work,
-		turns: make(chan struct{}, children), idle: make(chan *child, children),
-	}
+	return &Task[In, Out]{name, limits, work}
 }
 
 type request[In any] struct {
@@ -79,16 +66,17 @@ type reply[Out any] struct {
 	Error string
 }
 
-// Run calls the function in a child process. An error of the function arrives as its text.
-func (t *Task[In, Out]) Run(ctx context.Context, in In) (Out, error) {
+// Run calls the function in a child process of the pool. An error of the function arrives as its text.
+func (t *Task[In, Out]) Run(ctx context.Context, pool *Pool, in In) (Out, error) {
 	var none Out
+	children := pool.of(t.argument())
 	select {
-	case t.turns <- struct{}{}:
-		defer func() { <-t.turns }()
+	case children.turns <- struct{}{}:
+		defer func() { <-children.turns }()
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
-	c, err := t.idleOrNewChild()
+	c, err := children.idleOrNew()
 	if err != nil {
 		return none, fmt.Errorf("cannot start a process for the evaluation: %w", err)
 	}
@@ -97,7 +85,7 @@ func (t *Task[In, Out]) Run(ctx context.Context, in In) (Out, error) {
 	spare := context.AfterFunc(limited, c.kill)
 	last, err := t.exchange(c, in)
 	if spare() && err == nil {
-		t.idle <- c
+		children.idle <- c
 	} else {
 		c.end()
 	}
@@ -116,20 +104,6 @@ func (t *Task[In, Out]) Run(ctx context.Context, in In) (Out, error) {
 		return none, &Exceeded{t.limits.CPU.String() + " of processor time", last.Mark}
 	}
 	return none, ErrCrashed
-}
-
-func (t *Task[In, Out]) idleOrNewChild() (*child, error) {
-	for {
-		select {
-		case c := <-t.idle:
-			if c.running() {
-				return c, nil
-			}
-			c.end()
-		default:
-			return startChild(t.argument())
-		}
-	}
 }
 
 // exchange returns the last reply that arrived.

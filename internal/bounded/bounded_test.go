@@ -69,21 +69,23 @@ func act(what string, mark func(string)) (string, error) {
 }
 
 func TestResultsArriveByteForByteFromManyCallers(t *testing.T) {
+	pool := new(Pool)
 	var callers sync.WaitGroup
 	for i := range 50 {
 		callers.Go(func() {
 			want := fmt.Sprint("\xff\x00e\u0301", i)
-			got, err := sample.Run(t.Context(), want)
+			got, err := sample.Run(t.Context(), pool, want)
 			assert.NoError(t, err)
 			assert.Equal(t, want, got)
 		})
 	}
 	callers.Wait()
-	_, err := sample.Run(t.Context(), "fail")
+	_, err := sample.Run(t.Context(), pool, "fail")
 	require.EqualError(t, err, "it failed")
 }
 
 func TestARunawayIsStoppedAndTheNextCallWorks(t *testing.T) {
+	pool := new(Pool)
 	for _, c := range []struct {
 		task        *Task[string, string]
 		what, limit string
@@ -96,9 +98,9 @@ func TestARunawayIsStoppedAndTheNextCallWorks(t *testing.T) {
 	} {
 		t.Run(c.what, func(t *testing.T) {
 			t.Parallel()
-			_, err := c.task.Run(t.Context(), c.what)
+			_, err := c.task.Run(t.Context(), pool, c.what)
 			require.Equal(t, &Exceeded{Limit: c.limit, Mark: "at " + c.what}, err)
-			got, err := sample.Run(t.Context(), "next")
+			got, err := sample.Run(t.Context(), pool, "next")
 			require.NoError(t, err)
 			require.Equal(t, "next", got)
 		})
@@ -106,51 +108,54 @@ func TestARunawayIsStoppedAndTheNextCallWorks(t *testing.T) {
 }
 
 func TestGarbageDoesNotCount(t *testing.T) {
-	got, err := sample.Run(t.Context(), "litter")
+	pool := new(Pool)
+	got, err := sample.Run(t.Context(), pool, "litter")
 	require.NoError(t, err)
 	require.Equal(t, "400", got)
 }
 
 func TestAPanicIsNotQuoted(t *testing.T) {
-	_, err := sample.Run(t.Context(), "panic")
+	pool := new(Pool)
+	_, err := sample.Run(t.Context(), pool, "panic")
 	require.Same(t, ErrCrashed, err)
 }
 
 func TestACallEndsWithItsContext(t *testing.T) {
+	pool := new(Pool)
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	_, err := sample.Run(ctx, "sleep")
+	_, err := sample.Run(ctx, pool, "sleep")
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 }
 
 func TestAChildIsReusedAndReplacedOnceKilled(t *testing.T) {
-	task := New(sample.name, sample.limits, act)
+	pool := new(Pool)
 	pid := func() string {
-		got, err := task.Run(t.Context(), "pid")
+		got, err := sample.Run(t.Context(), pool, "pid")
 		require.NoError(t, err)
 		return got
 	}
 	first := pid()
 	require.Equal(t, first, pid())
-	idle := <-task.idle
+	idle := <-pool.of(sample.argument()).idle
 	idle.kill()
 	<-idle.exited
-	task.idle <- idle
+	pool.of(sample.argument()).idle <- idle
 	require.NotEqual(t, first, pid())
 }
 
 func TestTheCallersSurroundingsArriveThroughThePipe(t *testing.T) {
-	task := New(sample.name, sample.limits, act)
+	pool := new(Pool)
 	for _, secret := range []string{"hunter2", "hunter3"} {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "file"), []byte(dir), 0o600))
 		t.Chdir(dir)
 		t.Setenv("BOUNDED_SECRET", secret)
-		got, err := task.Run(t.Context(), "surroundings")
+		got, err := sample.Run(t.Context(), pool, "surroundings")
 		require.NoError(t, err)
 		require.Equal(t, dir+secret, got)
 	}
-	got, err := task.Run(t.Context(), "started with")
+	got, err := sample.Run(t.Context(), pool, "started with")
 	require.NoError(t, err)
 	require.NotContains(t, got, "hunter")
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
 
 // construct registers a Pack and its children, and returns once the engine has dealt with them all.
-func construct(ctx context.Context, req *rpc.ConstructRequest, provider string) (*rpc.ConstructResponse, error) {
+func construct(ctx context.Context, pool *bounded.Pool, req *rpc.ConstructRequest, provider string) (*rpc.ConstructResponse, error) {
 	given, err := fromWire(req.GetInputs())
 	if err != nil {
 		return nil, err
@@ -24,7 +25,7 @@ func construct(ctx context.Context, req *rpc.ConstructRequest, provider string) 
 	if in.packUnknown {
 		host.From(ctx).Warn(fmt.Sprintf("It is not known yet which pack %q is, so this preview lacks its jobs, "+
 			"and shows those that it has as deleted. The update deletes only those that are no longer rendered.", req.GetName()))
-	} else if pack, err = evaluate(ctx, in, true); err != nil {
+	} else if pack, err = evaluate(ctx, pool, in, true); err != nil {
 		return nil, err
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/gitsource"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/render"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/worker"
@@ -22,7 +23,7 @@ type rendered struct {
 }
 
 // evaluate fetches a pack if need be, renders it, and shows the warnings.
-func evaluate(ctx context.Context, in *inputs, toDeploy bool) (*rendered, error) {
+func evaluate(ctx context.Context, pool *bounded.Pool, in *inputs, toDeploy bool) (*rendered, error) {
 	request, pack := in.request, &rendered{secret: in.secret}
 	deployment := render.Deployment{Name: in.deploymentName}
 	request.Dir = in.path
@@ -42,7 +43,7 @@ func evaluate(ctx context.Context, in *inputs, toDeploy bool) (*rendered, error)
 		request.Deployment = &deployment
 	}
 	var err error
-	if pack.Result, err = worker.Render(ctx, request); err != nil {
+	if pack.Result, err = worker.Render(ctx, pool, request); err != nil {
 		return nil, err
 	}
 	for _, warning := range pack.Warnings {
@@ -90,12 +91,12 @@ func (r *rendered) outputs() resource.PropertyMap {
 
 func unknown() resource.PropertyValue { return resource.MakeComputed(resource.NewProperty("")) }
 
-func getPack(ctx context.Context, arguments resource.PropertyMap) (resource.PropertyMap, error) {
+func getPack(ctx context.Context, pool *bounded.Pool, arguments resource.PropertyMap) (resource.PropertyMap, error) {
 	in, err := readInputs(arguments)
 	if err != nil {
 		return nil, err
 	}
-	pack, err := evaluate(ctx, in, false)
+	pack, err := evaluate(ctx, pool, in, false)
 	if err != nil {
 		return nil, err
 	}

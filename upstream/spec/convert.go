@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
@@ -35,16 +36,17 @@ type Conversion struct {
 
 // Convert returns the spec that registers the same job as a file, and checks that it does.
 func Convert(ctx context.Context, file File, parse Parser) (*Conversion, error) {
+	pool := new(bounded.Pool)
 	source := jobspec.Source{Text: file.Text, Vars: map[string]string{}, AllowFS: true, BaseDir: file.Dir}
 	for _, text := range file.VarFiles {
-		vars, err := jobspec.VarsFromFile(file.Text, text)
+		vars, err := jobspec.VarsFromFile(pool, file.Text, text)
 		if err != nil {
 			return nil, err
 		}
 		maps.Copy(source.Vars, vars)
 	}
 	maps.Copy(source.Vars, file.Vars)
-	original, err := jobspec.Prepare(source)
+	original, err := jobspec.Prepare(pool, source)
 	if err != nil {
 		return nil, err
 	}
@@ -59,15 +61,15 @@ func Convert(ctx context.Context, file File, parse Parser) (*Conversion, error) 
 	if original.Volatile() {
 		c.Warnings = append(c.Warnings, "the job calls uuidv4 or bcrypt; the spec holds the result of one call")
 	}
-	return c, c.compare(ctx, want, parse)
+	return c, c.compare(ctx, pool, want, parse)
 }
 
-func (c *Conversion) compare(ctx context.Context, want json.RawMessage, parse Parser) error {
+func (c *Conversion) compare(ctx context.Context, pool *bounded.Pool, want json.RawMessage, parse Parser) error {
 	text, err := json.Marshal(c.Spec)
 	if err != nil {
 		return err
 	}
-	converted, err := Prepare(string(text), func(...string) bool { return false })
+	converted, err := Prepare(pool, string(text), func(...string) bool { return false })
 	if err != nil {
 		return fmt.Errorf("the job cannot be written as a spec: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 )
 
@@ -28,7 +29,7 @@ type Prepared struct {
 }
 
 // Prepare checks a spec that is given as JSON. It makes no request.
-func Prepare(text string, secret Secrecy) (*Prepared, error) {
+func Prepare(pool *bounded.Pool, text string, secret Secrecy) (*Prepared, error) {
 	var value any
 	if json.Unmarshal([]byte(text), &value) != nil {
 		return nil, errors.New("spec is not JSON")
@@ -43,7 +44,7 @@ func Prepare(text string, secret Secrecy) (*Prepared, error) {
 	source := jobspec.Source{Text: w.job(p.value), SecretText: secret()}
 	p.paths = w.paths
 	var err error
-	if p.Prepared, err = jobspec.Prepare(source); err != nil {
+	if p.Prepared, err = jobspec.Prepare(pool, source); err != nil {
 		return nil, p.explain(err)
 	}
 	return p, nil

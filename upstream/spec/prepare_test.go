@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
@@ -18,6 +19,8 @@ import (
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
+
+var pool = new(bounded.Pool)
 
 var noSecrets = secrets()
 
@@ -55,7 +58,7 @@ func marshal(t testing.TB, value any) string {
 }
 
 func jobOf(t testing.TB, text string) *api.Job {
-	prepared, err := Prepare(text, noSecrets)
+	prepared, err := Prepare(pool, text, noSecrets)
 	require.NoError(t, err)
 	job, err := prepared.Job(t.Context(), cluster(t))
 	require.NoError(t, err, prepared.Submission().Source)
@@ -217,7 +220,7 @@ func TestEveryFieldGoesThereAndBack(t *testing.T) {
 	skip := map[string]bool{"Job.name": true, "Vault.env": true, "Scaling.type": true}
 	for {
 		want := example(Type{Kind: Object, Block: Types().Job}, skip)
-		prepared, err := Prepare(marshal(t, want), noSecrets)
+		prepared, err := Prepare(pool, marshal(t, want), noSecrets)
 		require.NoError(t, err)
 		text, err := prepared.Job(t.Context(), cluster(t))
 		if err == nil {
@@ -241,7 +244,7 @@ func TestEveryFieldGoesThereAndBack(t *testing.T) {
 
 func TestAFieldThatTheClusterLacksIsAnError(t *testing.T) {
 	t.Parallel()
-	prepared, err := Prepare(inTask(`"templates": [{"data": "a\nb\nc"}], "secrets": [{"name": "s"}]`), noSecrets)
+	prepared, err := Prepare(pool, inTask(`"templates": [{"data": "a\nb\nc"}], "secrets": [{"name": "s"}]`), noSecrets)
 	require.NoError(t, err)
 	_, err = prepared.Job(t.Context(), parserOf(t, harness.OldNomad(t)))
 	require.EqualError(t, err, "spec.groups[0].tasks[0].secrets[0]: the cluster's version of Nomad does not take this field here")
@@ -252,7 +255,7 @@ func TestTheSourceIsReadableAndHoldsNoSecret(t *testing.T) {
 		"config": {"args": ["-key", "hunter2"], "logging": {"type": "json"}}, "templates": [{"data": "a\n${b}\n"}]`)
 	const task = "groups.0.tasks.0."
 	source := func(marked ...string) string {
-		prepared, err := Prepare(text, secrets(marked...))
+		prepared, err := Prepare(pool, text, secrets(marked...))
 		require.NoError(t, err)
 		return prepared.Submission().Source
 	}

@@ -29,10 +29,10 @@ func TestMistakesHaveTheirPath(t *testing.T) {
 		inGroup(`"volumes": [{"name": "a"}, {"name": "a"}]`): "spec.groups[0].volumes[1].name: is also the name of spec.groups[0].volumes[0]",
 		"{": "spec is not JSON",
 	} {
-		_, err := Prepare(text, noSecrets)
+		_, err := Prepare(pool, text, noSecrets)
 		require.EqualError(t, err, want)
 	}
-	_, err := Prepare(inTask(`"config": `+strings.Repeat(`{"a": `, 200)+"1"+strings.Repeat("}", 200)), noSecrets)
+	_, err := Prepare(pool, inTask(`"config": `+strings.Repeat(`{"a": `, 200)+"1"+strings.Repeat("}", 200)), noSecrets)
 	require.ErrorContains(t, err, "is nested more than 50 levels deep")
 }
 
@@ -45,6 +45,6 @@ func TestUnknownsAreValidButDoNotHideMistakes(t *testing.T) {
 }
 
 func TestMistakesQuoteNoKeyOfASecret(t *testing.T) {
-	_, err := Prepare(`{"id": "j", "meta": {"hunter2": []}}`, secrets("meta"))
+	_, err := Prepare(pool, `{"id": "j", "meta": {"hunter2": []}}`, secrets("meta"))
 	require.EqualError(t, err, "spec.meta, within its secret value: must be a string")
 }

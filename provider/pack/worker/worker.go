@@ -17,8 +17,8 @@ var task = bounded.New("pack", bounded.Limits{Memory: 512 << 20, CPU: 5 * time.S
 func init() { task.Serve() }
 
 // Render is render.Render, with an error for a pack that passes a cap.
-func Render(ctx context.Context, request render.Request) (*render.Result, error) {
-	result, err := task.Run(ctx, request)
+func Render(ctx context.Context, pool *bounded.Pool, request render.Request) (*render.Result, error) {
+	result, err := task.Run(ctx, pool, request)
 	exceeded, ok := errors.AsType[*bounded.Exceeded](err)
 	switch {
 	case errors.Is(err, context.Canceled):

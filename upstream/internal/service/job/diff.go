@@ -90,7 +90,7 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 		return d.preview(ctx, s)
 	}
 	edited := len(d.GetChangedKeysPrefix("")) > 0
-	if worth, err := d.worthALook(ctx); err != nil || !worth && !edited {
+	if worth, err := d.worthALook(ctx, c); err != nil || !worth && !edited {
 		return err
 	}
 	s, err := d.jobs.situate(ctx, c, d.inputs, &d.stored, edited)
@@ -124,7 +124,7 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 
 // worthALook tells whether a job with unchanged inputs may still need work. Diffs run one after another,
 // so any other makes no request.
-func (d differ) worthALook(ctx context.Context) (bool, error) {
+func (d differ) worthALook(ctx context.Context, c *client.Client) (bool, error) {
 	was := d.stored.record
 	if d.stored.Drift != "" || d.inputs.RerunIfDead && d.stored.isDead() ||
 		was.NamespaceGiven && d.inputs.Namespace == "" || was.RegionGiven && d.inputs.Region == "" {
@@ -133,7 +133,7 @@ func (d differ) worthALook(ctx context.Context) (bool, error) {
 	if !d.inputs.readsFiles() {
 		return false, nil
 	}
-	prepared, err := d.inputs.source(ctx)
+	prepared, err := d.inputs.source(ctx, c)
 	return err == nil && prepared.FilesDigest() != was.Files, err
 }
 

@@ -96,7 +96,7 @@ func asJobspec(job document.Object) (string, error) {
 
 // trySource returns nil unless the submission produces live.
 func trySource(ctx context.Context, in inputs, submission api.JobSubmission, c *client.Client, live *document.Stored) (*want, error) {
-	file, err := jobspec.FromSubmission(submission)
+	file, err := jobspec.FromSubmission(jobspec.PoolOf(c), submission)
 	if err != nil {
 		return nil, err
 	}

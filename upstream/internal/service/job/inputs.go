@@ -12,6 +12,7 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
@@ -192,10 +193,10 @@ func (in inputs) check(config cty.Value) error {
 }
 
 // source prepares the job that the inputs describe.
-func (in inputs) source(ctx context.Context) (source.Source, error) {
-	h := host.From(ctx)
+func (in inputs) source(ctx context.Context, c *client.Client) (source.Source, error) {
+	h, pool := host.From(ctx), jobspec.PoolOf(c)
 	if in.Spec != "" {
-		return source.Typed(in.Spec, func(path ...string) bool { return h.Secret(append([]string{"spec"}, path...)...) })
+		return source.Typed(pool, in.Spec, func(path ...string) bool { return h.Secret(append([]string{"spec"}, path...)...) })
 	}
 	options := value(in.HCL2)
 	file := jobspec.Source{
@@ -207,7 +208,7 @@ func (in inputs) source(ctx context.Context) (source.Source, error) {
 			file.SecretVars[name] = true
 		}
 	}
-	return source.File(file)
+	return source.File(pool, file)
 }
 
 // readsFiles tells whether the job can change while its inputs stay the same.

@@ -33,7 +33,7 @@ type want struct {
 func render(ctx context.Context, c *client.Client, in inputs, prior *state) (*want, error) {
 	w := &want{inputs: in}
 	var err error
-	if w.source, err = in.source(ctx); err != nil {
+	if w.source, err = in.source(ctx, c); err != nil {
 		return nil, err
 	}
 	if w.Parsed, err = source.Parse(ctx, c, w.source, in.Namespace+" "+in.Region); err != nil {

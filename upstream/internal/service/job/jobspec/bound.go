@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/internal/bounded"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
 // A short expression can need terabytes or days, in more ways than a list could name. So whatever
@@ -28,6 +29,12 @@ var (
 func init() {
 	boundedLoad.Serve()
 	boundedStoredVars.Serve()
+}
+
+// PoolOf returns the child processes of the provider that c belongs to.
+func PoolOf(c *client.Client) *bounded.Pool {
+	pool, _ := client.Remember(c, "child processes", func() (*bounded.Pool, error) { return new(bounded.Pool), nil })
+	return pool
 }
 
 // mayEvaluate is false only for a job that cannot have a variable or call a filesystem function.
@@ -86,8 +93,8 @@ func loadInChild(source Source, mark func(string)) (loadReply, error) {
 	return reply, nil
 }
 
-func (p *Prepared) loadBounded(text *document) error {
-	reply, err := boundedLoad.Run(context.Background(), p.source)
+func (p *Prepared) loadBounded(pool *bounded.Pool, text *document) error {
+	reply, err := boundedLoad.Run(context.Background(), pool, p.source)
 	if exceeded, ok := errors.AsType[*bounded.Exceeded](err); ok {
 		return p.source.reject(runaway(exceeded, text))
 	}

@@ -65,7 +65,7 @@ func TestErrorsPointIntoTheUsersText(t *testing.T) {
 }
 
 func TestHCLWithTheJSONFlag(t *testing.T) {
-	_, err := Prepare(Source{Text: inEnv("1"), JSON: true})
+	_, err := Prepare(pool, Source{Text: inEnv("1"), JSON: true})
 	require.ErrorContains(t, err, "Leave `json` unset")
 }
 

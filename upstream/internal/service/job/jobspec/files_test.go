@@ -13,7 +13,7 @@ import (
 func TestFilesDigest(t *testing.T) {
 	text := inEnv(`jsonencode([file(abspath("a")), fileexists("b"), fileset("conf", "*"), try(file("c"), "")])`)
 	digest := func(files map[string]string) string {
-		prepared, err := Prepare(Source{Text: text, AllowFS: true, BaseDir: folderWith(t, files)})
+		prepared, err := Prepare(pool, Source{Text: text, AllowFS: true, BaseDir: folderWith(t, files)})
 		require.NoError(t, err)
 		return prepared.FilesDigest()
 	}
@@ -24,7 +24,7 @@ func TestFilesDigest(t *testing.T) {
 		require.NotEqual(t, first, digest(changed), changed)
 	}
 
-	prepared, err := Prepare(Source{Text: inEnv(`abspath("a")`), AllowFS: true})
+	prepared, err := Prepare(pool, Source{Text: inEnv(`abspath("a")`), AllowFS: true})
 	require.NoError(t, err)
 	require.Empty(t, prepared.FilesDigest())
 }
@@ -43,12 +43,12 @@ func TestPathsStartAtTheWorkingDirectory(t *testing.T) {
 func TestNoFileIsReadWithoutAllowFS(t *testing.T) {
 	dir := folderWith(t, sampleFiles)
 	for _, call := range []string{`file("a.txt")`, `try(file("a.txt"), "x")`, `can(fileexists("a.txt"))`, `fileset(".", "*")`} {
-		_, err := Prepare(Source{Text: inEnv(call), BaseDir: dir})
+		_, err := Prepare(pool, Source{Text: inEnv(call), BaseDir: dir})
 		require.ErrorContains(t, err, "Filesystem functions are off; Set `hcl2.allowFs`")
 	}
 
 	source := Source{Text: inEnv(`false ? file("a.txt") : "inline"`), BaseDir: dir}
-	prepared, err := Prepare(source)
+	prepared, err := Prepare(pool, source)
 	require.NoError(t, err)
 	require.Empty(t, prepared.FilesDigest())
 	job, err := prepared.Job(t.Context(), current(t))
@@ -61,6 +61,6 @@ func TestLinksInACircleEndTheSearch(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Symlink(".", filepath.Join(dir, "a")))
 	require.NoError(t, os.Symlink(".", filepath.Join(dir, "b")))
-	_, err := Prepare(Source{Text: inEnv(`fileset(".", "**/x")`), AllowFS: true, BaseDir: dir})
+	_, err := Prepare(pool, Source{Text: inEnv(`fileset(".", "**/x")`), AllowFS: true, BaseDir: dir})
 	require.ErrorContains(t, err, "fileset searched more than 20000 folders")
 }

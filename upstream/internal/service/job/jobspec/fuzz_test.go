@@ -84,7 +84,7 @@ func FuzzPrepare(f *testing.F) {
 		if variable != "" {
 			source.Vars = map[string]string{"names": variable}
 		}
-		prepared, err := Prepare(source)
+		prepared, err := Prepare(pool, source)
 		if err != nil {
 			require.NotContains(t, err.Error(), cannotEvaluate().summary)
 		}

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"maps"
 	"strings"
+
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 )
 
 // Source is a job as the user gave it.
@@ -75,20 +77,20 @@ type facts struct {
 
 // Prepare checks the source and reads the files that it names. It makes no request.
 // What is wrong with the source is returned as an *Error.
-func Prepare(source Source) (prepared *Prepared, err error) {
+func Prepare(pool *bounded.Pool, source Source) (prepared *Prepared, err error) {
 	defer func() {
 		if recover() != nil {
 			prepared, err = nil, source.reject(cannotEvaluate())
 		}
 	}()
 	p := &Prepared{source: source}
-	if err := p.load(); err != nil {
+	if err := p.load(pool); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Prepared) load() error {
+func (p *Prepared) load(pool *bounded.Pool) error {
 	text := newDocument(p.source.Text)
 	problems := checkText(p.source.Text)
 	switch isJSON := looksLikeJSON(text.text); {
@@ -100,7 +102,7 @@ func (p *Prepared) load() error {
 	case !isJSON && p.source.JSON:
 		problems = []problem{{summary: "The job is not JSON", hint: "Leave `json` unset for a job written in HCL."}}
 	case mayEvaluate(p.source, text):
-		return p.loadBounded(text)
+		return p.loadBounded(pool, text)
 	default:
 		problems = p.loadHCL(text, func(string) {})
 	}

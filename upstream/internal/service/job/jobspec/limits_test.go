@@ -49,7 +49,7 @@ func TestLimits(t *testing.T) {
 			if c.variable != "" {
 				source.Vars = map[string]string{"v": c.variable}
 			}
-			_, err := Prepare(source)
+			_, err := Prepare(pool, source)
 			require.ErrorContains(t, err, c.want)
 		})
 	}
@@ -70,7 +70,7 @@ func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 		`split("", indent(4e7, "\n"))[0]`,
 	} {
 		t.Run(expression, func(t *testing.T) {
-			_, err := Prepare(Source{Text: inEnv("basename("+expression+")") + locals, AllowFS: true})
+			_, err := Prepare(pool, Source{Text: inEnv("basename("+expression+")") + locals, AllowFS: true})
 			require.ErrorContains(t, err, "line 5, column 5: Evaluating the job "+tooLarge)
 		})
 	}
@@ -88,10 +88,10 @@ func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 		`hcl2.vars["v"]`:           {Text: declared, Vars: map[string]string{"v": growing}},
 		"hcl2.varFiles[0] (vars)":  {Text: declared, VarFiles: []string{"vars"}, BaseDir: dir},
 	} {
-		_, err := Prepare(source)
+		_, err := Prepare(pool, source)
 		require.ErrorContains(t, err, where+": Evaluating the job "+tooLarge)
 	}
-	_, err := VarsFromFile(declared, "v = "+growing)
+	_, err := VarsFromFile(pool, declared, "v = "+growing)
 	require.ErrorContains(t, err, tooLarge, "in a stored file of variables")
 }
 
@@ -115,7 +115,7 @@ func TestShortExpressionsThatTakeTooLongAreStopped(t *testing.T) {
 		`[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c if false]]][0]`,
 	} {
 		source := Source{Text: inEnv("basename(" + expression + ")"), AllowFS: true}
-		_, err := hastyLoad.Run(t.Context(), source)
+		_, err := hastyLoad.Run(t.Context(), pool, source)
 		exceeded, ok := errors.AsType[*bounded.Exceeded](err)
 		require.True(t, ok, "%s: %v", expression, err)
 		require.ErrorContains(t, source.reject(runaway(exceeded, newDocument(source.Text))), "line 5, column 5: Evaluating the job needs more than")
@@ -133,7 +133,7 @@ func TestOnlyAJobThatEvaluatesNothingStaysInThisProcess(t *testing.T) {
 }
 
 func TestFunctionsThatCanGrowPassUnknownsOn(t *testing.T) {
-	_, err := Prepare(Source{AllowFS: true, Text: inEnv(`[basename("a"), indent(parseint(uuidv4(), 16), "a"),
+	_, err := Prepare(pool, Source{AllowFS: true, Text: inEnv(`[basename("a"), indent(parseint(uuidv4(), 16), "a"),
 		format("%[1]s", uuidv4()), join(",", uuidv4()), yamldecode("${uuidv4()} "), yamldecode("a: &a [1]\nb: *a").b]`)})
 	require.NoError(t, err)
 }
@@ -143,7 +143,7 @@ func TestAFileNearTheLimitMayPassThroughManyFunctions(t *testing.T) {
 	dir := folderWith(t, map[string]string{"a": strings.Repeat("a", 15*mebibyte)})
 	text := inEnv(strings.Repeat("trimspace(", 12)+`try(format("%s!", local.a), "")`+strings.Repeat(")", 12)+
 		` == basename("a")`) + "locals { a = file(\"a\") }\n"
-	_, err := Prepare(Source{Text: text, AllowFS: true, BaseDir: dir})
+	_, err := Prepare(pool, Source{Text: text, AllowFS: true, BaseDir: dir})
 	require.NoError(t, err)
 }
 
@@ -152,7 +152,7 @@ func TestLongListsAndBodiesAreNotNesting(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&body, "a%d = -1 # note\n", i)
 	}
-	_, err := Prepare(Source{Text: inTask("config {\n" + body.String() + "b = [" + strings.Repeat("[-1], ", 2000) + "]\n}")})
+	_, err := Prepare(pool, Source{Text: inTask("config {\n" + body.String() + "b = [" + strings.Repeat("[-1], ", 2000) + "]\n}")})
 	require.NoError(t, err)
 }
 
@@ -200,7 +200,7 @@ func BenchmarkJob(b *testing.B) {
 			}
 			// Go counts allocations by process, so this step does the child's work here.
 			run("evaluate", func() error { _, err := loadInChild(source, func(string) {}); return err })
-			run("prepare", func() error { _, err := Prepare(source); return err })
+			run("prepare", func() error { _, err := Prepare(pool, source); return err })
 			run("prepare+parse", func() error { _, err := jobOf(b, source, current(b)); return err })
 		}
 	}

@@ -6,11 +6,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
+
+var pool = new(bounded.Pool)
 
 func parserOf(t testing.TB, cluster *harness.Cluster) ParseFunc {
 	c, err := client.New(client.Settings{Address: cluster.Address, Token: cluster.Token, RequestTimeout: time.Minute})

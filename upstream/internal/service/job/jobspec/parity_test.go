@@ -122,7 +122,7 @@ var sameAsCLI = map[string]Source{
 }
 
 func jobOf(t testing.TB, source Source, parse ParseFunc) ([]byte, error) {
-	prepared, err := Prepare(source)
+	prepared, err := Prepare(pool, source)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +209,7 @@ func TestVolatile(t *testing.T) {
 		inEnv(`"uuidv4()" # uuidv4()`):                   false,
 		inEnv(`uuidv5("dns", "a")`):                      false,
 	} {
-		prepared, err := Prepare(Source{Text: text})
+		prepared, err := Prepare(pool, Source{Text: text})
 		require.NoError(t, err)
 		require.Equal(t, want, prepared.Volatile(), text)
 	}

@@ -53,33 +53,33 @@ func HCLSubmission(text string) api.JobSubmission {
 }
 
 // VarsFromFile returns the Vars that give a job the values of a variables file.
-func VarsFromFile(jobText, variables string) (map[string]string, error) {
-	return varsOf(api.JobSubmission{Source: jobText, Variables: variables})
+func VarsFromFile(pool *bounded.Pool, jobText, variables string) (map[string]string, error) {
+	return varsOf(pool, api.JobSubmission{Source: jobText, Variables: variables})
 }
 
 // FromSubmission returns the Text, JSON and Vars that stand for a stored source. It fails when
 // they cannot: the source is empty, reads files, or lacks a value. Nomad does not check that a
 // stored source matches its job, so the caller should.
-func FromSubmission(submission api.JobSubmission) (Source, error) {
+func FromSubmission(pool *bounded.Pool, submission api.JobSubmission) (Source, error) {
 	source := Source{Text: submission.Source, JSON: submission.Format == formatJSON}
 	if submission.Format != formatJSON {
-		vars, err := varsOf(submission)
+		vars, err := varsOf(pool, submission)
 		if err != nil {
 			return Source{}, err
 		}
 		source.Vars = vars
 	}
-	if _, err := Prepare(source); err != nil {
+	if _, err := Prepare(pool, source); err != nil {
 		return Source{}, err
 	}
 	return source, nil
 }
 
-func varsOf(submission api.JobSubmission) (map[string]string, error) {
+func varsOf(pool *bounded.Pool, submission api.JobSubmission) (map[string]string, error) {
 	if submission.Variables == "" && len(submission.VariableFlags) == 0 {
 		return nil, nil
 	}
-	vars, err := boundedStoredVars.Run(context.Background(), submission)
+	vars, err := boundedStoredVars.Run(context.Background(), pool, submission)
 	if _, exceeded := errors.AsType[*bounded.Exceeded](err); exceeded {
 		err = fmt.Errorf("reading the job's variables %w", err)
 	}

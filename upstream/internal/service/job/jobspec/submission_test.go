@@ -25,7 +25,7 @@ func TestSubmission(t *testing.T) {
 		"JSON":        {Source{Text: `{"ID": "j"}`}, api.JobSubmission{Source: `{"ID": "j"}`, Format: "json"}},
 	} {
 		c.source.AllowFS = true
-		prepared, err := Prepare(c.source)
+		prepared, err := Prepare(pool, c.source)
 		require.NoError(t, err)
 		require.Equal(t, c.want, prepared.Submission(), name)
 	}
@@ -40,7 +40,7 @@ func TestFromSubmissionGivesTheSameJob(t *testing.T) {
 	} {
 		want, err := current(t)(t.Context(), text, variables)
 		require.NoError(t, err)
-		source, err := FromSubmission(api.JobSubmission{Source: text, Format: "hcl2", Variables: variables})
+		source, err := FromSubmission(pool, api.JobSubmission{Source: text, Format: "hcl2", Variables: variables})
 		require.NoError(t, err)
 		got, err := jobOf(t, source, current(t))
 		require.NoError(t, err)
@@ -51,11 +51,11 @@ func TestFromSubmissionGivesTheSameJob(t *testing.T) {
 func TestFromSubmission(t *testing.T) {
 	text := "variable \"v\" {}\n" + inEnv("var.v")
 	flags := map[string]string{"v": "a%0Ab"}
-	source, err := FromSubmission(api.JobSubmission{Source: text, Format: "hcl2", Variables: `v = "file"`, VariableFlags: flags})
+	source, err := FromSubmission(pool, api.JobSubmission{Source: text, Format: "hcl2", Variables: `v = "file"`, VariableFlags: flags})
 	require.NoError(t, err)
 	require.Equal(t, Source{Text: text, Vars: flags}, source, "a flag wins over a file")
 
-	source, err = FromSubmission(api.JobSubmission{Source: `{"ID": "j"}`, Format: "json"})
+	source, err = FromSubmission(pool, api.JobSubmission{Source: `{"ID": "j"}`, Format: "json"})
 	require.NoError(t, err)
 	require.Equal(t, Source{Text: `{"ID": "j"}`, JSON: true}, source)
 
@@ -66,7 +66,7 @@ func TestFromSubmission(t *testing.T) {
 		"cannot be given as text":      {Source: text, Variables: "v = [1]"},
 		"Missing expression":           {Source: text, Variables: "v = "},
 	} {
-		_, err := FromSubmission(submission)
+		_, err := FromSubmission(pool, submission)
 		require.ErrorContains(t, err, want)
 	}
 }

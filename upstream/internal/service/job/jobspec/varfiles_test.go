@@ -43,25 +43,25 @@ func TestTheStoredSourceHoldsTheValuesOfVarFiles(t *testing.T) {
 	t.Parallel()
 	source := Source{Text: everyVariable + inEnv("jsonencode(var)"), BaseDir: folderWith(t, sampleVarFiles),
 		VarFiles: []string{"first.hcl", "conf/second.hcl"}, Vars: map[string]string{"untyped": "flag"}}
-	prepared, err := Prepare(source)
+	prepared, err := Prepare(pool, source)
 	require.NoError(t, err)
 	want, err := prepared.Job(t.Context(), current(t))
 	require.NoError(t, err)
-	imported, err := FromSubmission(prepared.Submission())
+	imported, err := FromSubmission(pool, prepared.Submission())
 	require.NoError(t, err)
 	got, err := jobOf(t, imported, current(t))
 	require.NoError(t, err)
 	require.Equal(t, harness.DecodeJob(t, want), harness.DecodeJob(t, got))
 
 	source.SecretVarFiles = true
-	prepared, err = Prepare(source)
+	prepared, err = Prepare(pool, source)
 	require.NoError(t, err)
 	require.Empty(t, prepared.Submission().Variables)
 }
 
 func TestAnEditedValueInAVarFileChangesTheDigest(t *testing.T) {
 	digest := func(content string) string {
-		prepared, err := Prepare(Source{Text: "variable \"v\" {}\n" + inEnv("var.v"), VarFiles: []string{"v"},
+		prepared, err := Prepare(pool, Source{Text: "variable \"v\" {}\n" + inEnv("var.v"), VarFiles: []string{"v"},
 			BaseDir: folderWith(t, map[string]string{"v": content})})
 		require.NoError(t, err)
 		return prepared.FilesDigest()
@@ -99,9 +99,9 @@ func TestMistakesInVarFiles(t *testing.T) {
 		require.NotRegexp(t, "unter2|second", err.Error())
 	}
 	for path, want := range map[string]string{"absent": "no file exists at", ".": "is a folder", "": "is empty", "v = 1\n": "not its content"} {
-		_, err := Prepare(Source{Text: text, VarFiles: []string{path}, BaseDir: t.TempDir()})
+		_, err := Prepare(pool, Source{Text: text, VarFiles: []string{path}, BaseDir: t.TempDir()})
 		require.ErrorContains(t, err, want)
 	}
-	_, err := Prepare(Source{Text: `{"ID": "j"}`, VarFiles: []string{"v"}})
+	_, err := Prepare(pool, Source{Text: `{"ID": "j"}`, VarFiles: []string{"v"}})
 	require.ErrorContains(t, err, "Remove `hcl2.varFiles`")
 }

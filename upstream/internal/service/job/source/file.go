@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
 	"github.com/puluminomad/pulumi-nomad/upstream/redact"
@@ -21,8 +22,8 @@ type file struct {
 }
 
 // File checks a job file, and reads the files that it names. It makes no request.
-func File(given jobspec.Source) (Source, error) {
-	prepared, err := jobspec.Prepare(given)
+func File(pool *bounded.Pool, given jobspec.Source) (Source, error) {
+	prepared, err := jobspec.Prepare(pool, given)
 	return file{prepared, given}, err
 }
 

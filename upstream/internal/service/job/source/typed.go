@@ -3,6 +3,7 @@ package source
 import (
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
@@ -11,8 +12,8 @@ import (
 type typed struct{ *spec.Prepared }
 
 // Typed checks a typed job that is given as JSON. It makes no request.
-func Typed(text string, secret spec.Secrecy) (Source, error) {
-	prepared, err := spec.Prepare(text, secret)
+func Typed(pool *bounded.Pool, text string, secret spec.Secrecy) (Source, error) {
+	prepared, err := spec.Prepare(pool, text, secret)
 	return typed{prepared}, err
 }
 
