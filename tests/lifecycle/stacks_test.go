@@ -69,6 +69,7 @@ func TestRecordsCostOneRequestADelete(t *testing.T) {
 	s.Up()
 	s.Steady("--refresh")
 	assert.Empty(t, proxy.Requests("^\\w+ /v1/vars?/?(pulumi-nomad|$)"))
+	e.cluster.Put(t, "/v1/var/pulumi-nomad/holders/metadata-key/of-another-key", "{Items: {holders: '{}'}}")
 	proxy.Reset()
 	s.Destroy()
 	assert.Len(t, proxy.Requests("^\\w+ /v1/vars?/?(pulumi-nomad|$)"), len(kinds))

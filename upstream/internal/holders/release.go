@@ -60,17 +60,19 @@ func (o Object) Release(ctx context.Context, c *client.Client, remove func() err
 }
 
 // ReleaseAll is Release for objects of one kind and namespace, which one write removes together. While
-// none of that kind has a record, they cost one request in all.
+// none of them has a record, they cost one request in all.
 func ReleaseAll(ctx context.Context, c *client.Client, objects []Object, remove func(Object)) error {
-	h, anyRecord := host.From(ctx), false
+	h, listed, recorded := host.From(ctx), true, map[string]bool{}
 	if len(objects) > 0 && h.Holder() != (host.Holder{}) {
-		var records []struct{}
-		err := c.Get(ctx, "/v1/vars", &records, objects[0].scope(client.Param("prefix", objects[0].folder()))...)
-		anyRecord = err != nil || len(records) > 0
+		var records []struct{ Path string }
+		listed = c.Get(ctx, "/v1/vars", &records, objects[0].scope(client.Param("prefix", objects[0].folder()))...) == nil
+		for _, record := range records {
+			recorded[record.Path] = true
+		}
 	}
 	for _, o := range objects {
 		held, err := h.HeldByAnother(o.Object)
-		if anyRecord && err == nil {
+		if (!listed || recorded[o.recordPath()]) && err == nil {
 			err = o.Release(ctx, c, func() error { remove(o); return nil })
 		} else if !held && err == nil {
 			remove(o)
