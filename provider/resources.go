@@ -26,6 +26,7 @@ func Terraform() *schema.Provider { return withLegacyNames(upstream.Provider()) 
 
 // Serve runs the plugin until the engine ends it.
 func Serve(version string, pulumiSchema []byte) {
+	tune()
 	terraform, traits := upstream.ProviderWithTraits()
 	traits[legacyQuota] = host.Traits{Federated: traits[quota].Federated, SameObjectAs: quota}
 	mapping := info(withLegacyNames(terraform), version)

@@ -45,7 +45,7 @@ func BenchmarkLongLists(b *testing.B) {
 					text += fmt.Sprintf("  list%d: {fn::invoke: {function: 'nomad:%s', arguments: {}}}\n", i, list.function)
 				}
 				s := cluster.Stack(b, text)
-				s.Env = append(s.Env, "NOMAD_ADDR="+proxy.Address, "GOGC=100")
+				s.Env = append(s.Env, "NOMAD_ADDR="+proxy.Address, "GOGC=")
 				peak := watchPlugins(b)
 				s.Preview()
 				return peak().cpu.Seconds()

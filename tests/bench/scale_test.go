@@ -75,7 +75,7 @@ func newComparison(b *testing.B, jobs int) *comparison {
 func (c *comparison) run(b *testing.B, s *harness.Stack, command string, env ...string) cost {
 	usual := s.Env
 	defer func() { s.Env = usual }()
-	s.Env = slices.Concat(usual, []string{"GOGC=100"}, env)
+	s.Env = slices.Concat(usual, []string{"GOGC="}, env)
 	var result harness.Result
 	spent := costOf(func() { result = s.Try(command) })
 	require.NoError(b, result.Err, result.Output)
@@ -96,12 +96,15 @@ func (c *comparison) measure(b *testing.B, command string, env ...string) {
 	}
 	peak := watchPlugins(b)
 	ours, idle, nomad := c.runAll(b, command, env...)
+	plugin := peak()
 	figures := map[string]float64{
 		"s": ours.wall.Seconds(), "idle-s": idle.wall.Seconds(), "nomad-s": nomad.wall.Seconds(),
 		"times-limit":     ours.wall.Seconds() / (idle.wall + nomad.wall).Seconds(),
 		"cpu-s":           ours.cpu.Seconds(),
 		"cpu-times-limit": ours.cpu.Seconds() / (idle.cpu + nomad.cpu).Seconds(),
-		"plugin-MB":       peak().megabytes,
+		"plugin-MB":       plugin.megabytes,
+		"plugin-cpu-s":    plugin.cpu.Seconds(), "agent-cpu-s": ours.agents.Seconds(),
+		"idle-cpu-s": idle.cpu.Seconds(), "nomad-cpu-s": nomad.cpu.Seconds(),
 	}
 	if command == "up" {
 		size := float64(len(c.ours.StateText()))

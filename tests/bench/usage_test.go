@@ -20,21 +20,23 @@ type usage struct {
 	cpu     time.Duration
 }
 
-// cost is what some work took, of the clock and of the processors.
-type cost struct{ wall, cpu time.Duration }
+// cost is what some work took, of the clock and of the processors. agents is Nomad's part of cpu.
+type cost struct{ wall, cpu, agents time.Duration }
 
 // costOf counts the processor time of the Pulumi commands that end during work, with their plugins, and of the agents.
 func costOf(work func()) cost {
-	spent := func() time.Duration {
-		_, total := processorTime("self")
+	spent := func() (commands, agents time.Duration) {
+		_, commands = processorTime("self")
 		for _, agent := range children("self", "nomad") {
 			own, _ := processorTime(agent)
-			total += own
+			agents += own
 		}
-		return total
+		return commands, agents
 	}
-	before := spent()
-	return cost{timed(work), spent() - before}
+	commandsBefore, agentsBefore := spent()
+	wall := timed(work)
+	commands, agents := spent()
+	return cost{wall, commands - commandsBefore + agents - agentsBefore, agents - agentsBefore}
 }
 
 // processorTime returns that of a process, and that of its children that have ended.

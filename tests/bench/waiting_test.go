@@ -83,7 +83,7 @@ func waitAtOnce(b *testing.B, jobs, providers int) {
 		text += fmt.Sprintf("    provider%d: {type: 'pulumi:providers:nomad'}\n", i)
 	}
 	s := cluster.Stack(b, text)
-	s.Setenv("GOGC", "100")
+	s.Setenv("GOGC", "")
 
 	setEligible(false)
 	peak := watchPlugins(b)
