@@ -167,7 +167,7 @@ func TestAHeredocAtTheLimitArrivesWhole(t *testing.T) {
 
 // BenchmarkJob shows that time and memory grow with the size of the job and no faster.
 func BenchmarkJob(b *testing.B) {
-	dir := folderWith(b, sampleFiles)
+	dir, parse := folderWith(b, sampleFiles), current(b)
 	groups := func(env string) func(int) string {
 		return func(size int) string {
 			var text strings.Builder
@@ -201,7 +201,7 @@ func BenchmarkJob(b *testing.B) {
 			// Go counts allocations by process, so this step does the child's work here.
 			run("evaluate", func() error { _, err := loadInChild(source, func(string) {}); return err })
 			run("prepare", func() error { _, err := Prepare(pool, source); return err })
-			run("prepare+parse", func() error { _, err := jobOf(b, source, current(b)); return err })
+			run("prepare+parse", func() error { _, err := jobOf(b, source, parse); return err })
 		}
 	}
 }
