@@ -1,6 +1,9 @@
 # Tests start programs that Go's cache of results knows nothing of, hence -count=1.
 GO_TEST := go test -count=1 -timeout 60m
 
+# Tests spend part of their time waiting for Nomad, so one more package runs than there are cores.
+PACKAGES_AT_ONCE = $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
+
 .PHONY: test test_race test_release compat bench lint demo demo_tools test_demo_tools
 
 demo: demo_tools provider bin/demo ## Deploy a job to a private Nomad, change it, and destroy it
@@ -20,7 +23,7 @@ bin/demo: FORCE
 	@$(GO_BUILD) ./scripts/demo
 
 test: check_generated test_tools provider ## Run the tests (TESTFLAGS: flags for go test)
-	$(GO_TEST) $(TESTFLAGS) ./...
+	$(GO_TEST) -p $(PACKAGES_AT_ONCE) $(TESTFLAGS) ./...
 	cd tools/fetch && $(GO_TEST) $(TESTFLAGS) ./...
 
 # The detector needs cgo, and so a C compiler. The packages under tests/ mostly wait for other programs.
