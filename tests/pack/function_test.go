@@ -1,6 +1,8 @@
 package pack_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -43,13 +45,20 @@ func TestARefusalReachesTheUser(t *testing.T) {
 	t.Parallel()
 	s := harness.NewStack(t)
 	s.Program("resources: {shop: {type: nomad:Pack, properties: {path: shop, vars: {password: {fn::secret: marker-of-a-secret}}}}}")
-	for template, want := range map[string]string{
-		`[[ repeat 4000000000 "x" ]]`:          web + " needs more than 512 MiB of memory",
-		"\n" + `[[ fail (var "password" .) ]]`: web + ":2",
+	const password = `variable "password" {}`
+	writePack(s, "shop", password, nil)
+	require.NoError(t, os.Symlink(s.WriteFile("outside.txt", "private"), filepath.Join(s.Dir, "shop", "link")))
+	for _, c := range []struct{ variables, template, want string }{
+		{password, `[[ repeat 4000000000 "x" ]]`, web + " needs more than 512 MiB of memory"},
+		{password, "\n" + `[[ fail (var "password" .) ]]`, web + ":2"},
+		{password, `[[ fileRelative "link" . ]]`, "leads outside the pack. Set `allowFs`"},
+		{password, `[[ .my.password ]]`, "Set `syntax` to \"v1\""},
+		{`variable "passwords" { default = "" }`, "job", `The nearest name is "passwords"`},
+		{password + "\n" + `variable "replicas" { description = "How many to run." }`, "job", "How many to run."},
 	} {
-		writePack(s, "shop", `variable "password" {}`, map[string]string{"web": template})
+		writePack(s, "shop", c.variables, map[string]string{"web": c.template})
 		output := s.Fail("preview").Output
-		require.Contains(t, output, want)
+		require.Contains(t, output, c.want)
 		require.NotContains(t, output, "marker-of-a-secret")
 	}
 }
