@@ -1,0 +1,107 @@
+package drivers
+
+func docker() Driver {
+	return Driver{
+		Name:        "docker",
+		Description: "Runs the task as a Docker container.",
+		Keys: []Key{
+			{Name: "image", Type: String, Required: true, Description: "The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start."},
+			{Name: "advertise_ipv6_address", Type: Bool, Description: "Registers services with the container's IPv6 address."},
+			{Name: "args", Type: StringList, Description: "The arguments of `command`, or of the image's entrypoint."},
+			{Name: "auth", Type: Block, Description: "The login for a private registry.", Keys: []Key{
+				{Name: "username", Type: String, Description: "The account's name."},
+				{Name: "password", Type: String, Description: "The account's password or token."},
+				{Name: "email", Type: String, Description: "The account's email address."},
+				{Name: "server_address", Type: String, Description: "The registry's host, with no scheme. Docker Hub is the default."},
+			}},
+			{Name: "auth_soft_fail", Type: Bool, Description: "Pulls without a login when the node's credential helper fails."},
+			{Name: "cap_add", Type: StringList, Description: "Linux capabilities to add. The node's `allow_caps` must have them."},
+			{Name: "cap_drop", Type: StringList, Description: "Linux capabilities to take away."},
+			{Name: "cgroupns", Type: String, Since: "1.10", Description: "The cgroup namespace: `host` or `private`."},
+			{Name: "command", Type: String, Description: "The command to run, in place of the image's own."},
+			{Name: "container_exists_attempts", Type: Number, Description: "How often to try again when a container of the same name is in the way."},
+			{Name: "cpu_cfs_period", Type: Number, Description: "The period over which `cpu_hard_limit` is measured, in microseconds."},
+			{Name: "cpu_hard_limit", Type: Bool, Description: "Holds the container to its reserved CPU, even when the node has more to spare."},
+			{Name: "cpuset_cpus", Type: String, Description: "The cores that the container may use, such as `0-3`."},
+			{Name: "devices", Type: BlockList, Description: "Devices of the host to show in the container.", Keys: []Key{
+				{Name: "host_path", Type: String, Description: "The device's path on the host."},
+				{Name: "container_path", Type: String, Description: "Its path in the container. The default is the host's path."},
+				{Name: "cgroup_permissions", Type: String, Description: "Any of the letters `r`, `w` and `m`. The default is all three."},
+			}},
+			{Name: "dns_options", Type: StringList, Description: "Options for the container's resolver."},
+			{Name: "dns_search_domains", Type: StringList, Description: "Search domains for the container's resolver."},
+			{Name: "dns_servers", Type: StringList, Description: "The container's name servers."},
+			{Name: "entrypoint", Type: StringList, Description: "The entrypoint, in place of the image's own."},
+			{Name: "extra_hosts", Type: StringList, Description: "Lines for `/etc/hosts`, each as `name:address`."},
+			{Name: "force_pull", Type: Bool, Description: "Pulls the image at every start, even if the node has it."},
+			{Name: "group_add", Type: StringList, Description: "More groups for the container's user."},
+			{Name: "healthchecks", Type: Block, Description: "Settings for the image's own `HEALTHCHECK`.", Keys: []Key{
+				{Name: "disable", Type: Bool, Description: "Turns that check off."},
+			}},
+			{Name: "hostname", Type: String, Description: "The container's host name."},
+			{Name: "image_pull_timeout", Type: String, Description: "How long a pull may take, such as `10m`."},
+			{Name: "init", Type: Bool, Description: "Runs an init process, which forwards signals and reaps children."},
+			{Name: "interactive", Type: Bool, Description: "Keeps the standard input open."},
+			{Name: "ipc_mode", Type: String, Description: "The IPC namespace, such as `host`."},
+			{Name: "ipv4_address", Type: String, Description: "A fixed IPv4 address in a Docker network that you defined."},
+			{Name: "ipv6_address", Type: String, Description: "A fixed IPv6 address in a Docker network that you defined."},
+			{Name: "isolation", Type: String, Description: "On Windows, the isolation: `hyperv` or `process`."},
+			{Name: "labels", Type: StringMaps, Description: "The container's labels."},
+			{Name: "load", Type: String, Description: "An image archive to load in place of a pull, as a path in the task's `local` folder."},
+			{Name: "logging", Type: Block, Description: "Where Docker sends the container's output.", Keys: []Key{
+				{Name: "type", Type: String, Description: "The logging driver, such as `journald`."},
+				{Name: "driver", Type: String, ReplacedBy: "type", Description: "Another name for `type`."},
+				{Name: "config", Type: StringMaps, Description: "The logging driver's options."},
+			}},
+			{Name: "mac_address", Type: String, Description: "The container's MAC address."},
+			{Name: "memory_hard_limit", Type: Number, Description: "The most memory that the container may use, in MB. The task's `memory` is then a soft limit."},
+			{Name: "mount", Type: BlockList, Description: "Volumes, host paths and temporary file systems to mount.", Keys: dockerMount()},
+			{Name: "mounts", Type: BlockList, ReplacedBy: "mount", Description: "The older spelling of `mount`.", Keys: dockerMount()},
+			{Name: "network_aliases", Type: StringList, Description: "More names for the container in a Docker network that you defined."},
+			{Name: "network_mode", Type: String, Description: "The container's network, such as `host`, `bridge` or the name of a Docker network."},
+			{Name: "oom_score_adj", Type: Number, Description: "How readily the kernel kills the container when memory runs out. Higher is sooner."},
+			{Name: "pid_mode", Type: String, Description: "The process namespace: `host`, or empty for a private one."},
+			{Name: "pids_limit", Type: Number, Description: "The most processes that the container may have."},
+			{Name: "port_map", Type: NumberMaps, ReplacedBy: "ports", Description: "The container's port for each port label of a task's own network."},
+			{Name: "ports", Type: StringList, Description: "The labels of the group's ports that the container publishes."},
+			{Name: "privileged", Type: Bool, Description: "Gives the container the host's devices and all capabilities. The node must allow it."},
+			{Name: "readonly_rootfs", Type: Bool, Description: "Mounts the root file system read-only."},
+			{Name: "runtime", Type: String, Description: "The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it."},
+			{Name: "security_opt", Type: StringList, Description: "Docker's security options, such as `no-new-privileges`."},
+			{Name: "shm_size", Type: Number, Description: "The size of `/dev/shm`, in bytes."},
+			{Name: "storage_opt", Type: StringBlock, Description: "Options for the storage driver, such as `size`."},
+			{Name: "sysctl", Type: StringMaps, Description: "Kernel parameters to set in the container."},
+			{Name: "tty", Type: Bool, Description: "Gives the container a terminal."},
+			{Name: "ulimit", Type: StringMaps, Description: "Resource limits by name, each as `limit` or `soft:hard`."},
+			{Name: "userns_mode", Type: String, Description: "The user namespace: `host`, or empty for the daemon's setting."},
+			{Name: "uts_mode", Type: String, Description: "The host name namespace: `host`, or empty for a private one."},
+			{Name: "volume_driver", Type: String, Description: "The volume plugin that provides the named volumes in `volumes`."},
+			{Name: "volumes", Type: StringList, Description: "Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder."},
+			{Name: "work_dir", Type: String, Description: "The working directory in the container."},
+		},
+	}
+}
+
+func dockerMount() []Key {
+	return []Key{
+		{Name: "type", Type: String, Description: "The kind of mount: `volume`, which is the default, `bind` or `tmpfs`."},
+		{Name: "target", Type: String, Description: "The path in the container."},
+		{Name: "source", Type: String, Description: "The volume's name, or the host's path. A relative path starts at the task's folder."},
+		{Name: "readonly", Type: Bool, Description: "Mounts it read-only."},
+		{Name: "bind_options", Type: Block, Description: "Settings of a `bind` mount.", Keys: []Key{
+			{Name: "propagation", Type: String, Description: "How mounts below it spread, such as `rshared`."},
+		}},
+		{Name: "tmpfs_options", Type: Block, Description: "Settings of a `tmpfs` mount.", Keys: []Key{
+			{Name: "size", Type: Number, Description: "Its size, in bytes."},
+			{Name: "mode", Type: Number, Description: "Its permission bits, as a decimal number."},
+		}},
+		{Name: "volume_options", Type: Block, Description: "Settings of a `volume` mount.", Keys: []Key{
+			{Name: "no_copy", Type: Bool, Description: "Leaves a new volume empty, in place of filling it from the image."},
+			{Name: "labels", Type: StringMaps, Description: "The volume's labels."},
+			{Name: "driver_config", Type: Block, Description: "The plugin that provides the volume.", Keys: []Key{
+				{Name: "name", Type: String, Description: "The plugin's name."},
+				{Name: "options", Type: StringMaps, Description: "The plugin's options."},
+			}},
+		}},
+	}
+}
