@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/require"
 
+	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
@@ -25,20 +26,41 @@ func jobIndexes(t *testing.T, c *harness.Cluster) map[string]uint64 {
 	return indexes
 }
 
-func TestAStackOfFormat1ShowsNoDiffRollsNoJobAndDestroys(t *testing.T) {
-	template, err := os.ReadFile("testdata/format-1.yaml")
+// format is a released format of the state.
+type format struct {
+	plugin string
+	// ownOutput is an output by which a test can tell that the plugin stored a job.
+	ownOutput string
+}
+
+func forEachFormat(t *testing.T, test func(*testing.T, format)) {
+	for _, f := range []format{{"plugin-format-1", "__settled"}, {"plugin-format-2", "__private"}} {
+		t.Run(f.plugin, func(t *testing.T) {
+			t.Parallel()
+			test(t, f)
+		})
+	}
+}
+
+func TestAReleasedStackShowsNoDiffRollsNoJobAndDestroys(t *testing.T) {
+	t.Parallel()
+	forEachFormat(t, opensWhole)
+}
+
+func opensWhole(t *testing.T, f format) {
+	template, err := os.ReadFile("testdata/estate.yaml")
 	require.NoError(t, err)
 	program := func(release, note string) string {
 		return strings.NewReplacer("RELEASE", release, "NOTE", note).Replace(string(template))
 	}
-	c := harness.Nomad(t)
+	c := harness.Start(t, sandbox.AgentConfig{})
 	s := c.Stack(t, program("1", "first"))
 	s.WriteFile("note.txt", "hello")
-	s.UsePlugin("plugin-format-1")
+	s.UsePlugin(f.plugin)
 	s.Up()
 	s.Program(program("2", "first"))
 	s.Up()
-	require.Contains(t, s.Resource("web").Outputs, "__settled", "the old plugin stored this")
+	require.Contains(t, s.Resource("web").Outputs, f.ownOutput, "the old plugin stored this")
 
 	_, _, err = c.API.Jobs().Scale("scaled", "app", new(3), "", false, nil, nil)
 	require.NoError(t, err)
@@ -71,7 +93,12 @@ func TestAStackOfFormat1ShowsNoDiffRollsNoJobAndDestroys(t *testing.T) {
 	}
 }
 
-func TestObjectsMoveOutOfAStackOfFormat1(t *testing.T) {
+func TestObjectsMoveOutOfAReleasedStack(t *testing.T) {
+	t.Parallel()
+	forEachFormat(t, letsObjectsMove)
+}
+
+func letsObjectsMove(t *testing.T, f format) {
 	const program = `resources:
   variable: {type: "nomad:Variable", properties: {namespace: %[1]s, path: moving, items: {key: value}}}
   policy: {type: "nomad:AclPolicy", properties: {name: %[1]s, rulesHcl: 'node { policy = "read" }'}}
@@ -89,7 +116,7 @@ func TestObjectsMoveOutOfAStackOfFormat1(t *testing.T) {
 		require.Equal(t, want, c.Has(t, "/v1/acl/policy/"+name))
 		require.Equal(t, !want, c.Get(t, "/v1/job/moving?namespace="+name)["Stop"])
 	}
-	first.UsePlugin("plugin-format-1")
+	first.UsePlugin(f.plugin)
 	first.Up()
 	second.Up()
 

@@ -1,4 +1,4 @@
-# What a stack of format 1 can hold. NOTE stands for a text that changes no job.
+# What a stack of every released format can hold. NOTE stands for a text that changes no job.
 variables:
   task: |
     task "main" {

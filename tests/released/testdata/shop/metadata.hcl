@@ -1,0 +1,8 @@
+app {
+  url = ""
+}
+
+pack {
+  name    = "shop"
+  version = "1.0.0"
+}
