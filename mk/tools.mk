@@ -1,4 +1,4 @@
-ENGINE_TOOLS := bin/nomad bin/pulumi bin/pulumi-language-yaml
+ENGINE_TOOLS := bin/nomad bin/pulumi bin/pulumi-engine bin/pulumi-language-yaml
 TEST_TOOLS := bin/nomad-old bin/tofu bin/pulumi-language-python bin/venv bin/node_modules
 LINT_TOOLS := bin/golangci-lint bin/actionlint bin/shellcheck
 

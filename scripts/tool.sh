@@ -126,6 +126,11 @@ pulumi)
   provide "$name-$version" "$name" go_build tools/pulumi github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
     github.com/pulumi/pulumi/sdk/v3/go/common/version.Version "${version#v}"
   ;;
+pulumi-engine)
+  version=$(required_version tools/pulumi/go.mod github.com/pulumi/pulumi/pkg/v3)
+  provide "$name-$version-$(digest tools/pulumi/engine/*.go)" "$name" go_build tools/pulumi ./engine \
+    github.com/pulumi/pulumi/sdk/v3/go/common/version.Version "${version#v}"
+  ;;
 pulumi-language-yaml)
   version=$(required_version go.mod github.com/pulumi/pulumi-yaml)
   takes="a minute or two, to compile it"

@@ -1,4 +1,4 @@
-// Package harness drives the real Pulumi CLI, with the plugin from bin/, against real Nomad agents.
+// Package harness drives the real Pulumi engine and CLI, with the plugin from bin/, against real Nomad agents.
 package harness
 
 import (

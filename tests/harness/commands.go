@@ -39,25 +39,35 @@ type Process struct {
 
 const withPreview = "--skip-preview=false"
 
-// Start runs the CLI in the background. To up, refresh, destroy and import it adds the flags that
-// skip the preview and the question.
-func (s *Stack) Start(args ...string) *Process {
-	s.t.Helper()
-	p := &Process{stack: s}
+// command is what to run, with the file in which the engine will log its events.
+type command struct {
+	args, env []string
+	events    string
+}
+
+// command adds to up, refresh, destroy and import the flags that skip the preview and the question.
+func (s *Stack) command(args []string) command {
+	c := command{args: slices.Clone(args), env: slices.Clone(s.Env)}
 	changes := slices.Contains([]string{"up", "refresh", "destroy", "import"}, args[0])
 	if changes {
-		args = append(slices.Clone(args), "--yes")
+		c.args = append(c.args, "--yes")
 	}
 	if changes && !slices.Contains(args, withPreview) {
-		args = append(args, "--skip-preview")
+		c.args = append(c.args, "--skip-preview")
 	}
-	env := s.Env
 	if changes || args[0] == "preview" {
-		p.events = filepath.Join(s.t.TempDir(), "events")
-		args = append(slices.Clone(args), "--event-log", p.events)
-		env = append(slices.Clone(env), "PULUMI_DEBUG_COMMANDS=true")
+		c.events = filepath.Join(s.t.TempDir(), "events")
+		c.args = append(c.args, "--event-log", c.events)
+		c.env = append(c.env, "PULUMI_DEBUG_COMMANDS=true")
 	}
-	p.cmd = pulumi(s.Dir, env, args...)
+	return c
+}
+
+// Start runs the CLI in the background.
+func (s *Stack) Start(args ...string) *Process {
+	s.t.Helper()
+	c := s.command(args)
+	p := &Process{stack: s, events: c.events, cmd: pulumi(s.Dir, c.env, c.args...)}
 	p.cmd.Stdout, p.cmd.Stderr = p, p
 	require.NoError(s.t, p.cmd.Start())
 	s.t.Cleanup(func() { _ = p.cmd.Process.Kill() })
@@ -95,9 +105,13 @@ func (p *Process) Interrupt() { require.NoError(p.stack.t, p.cmd.Process.Signal(
 
 // Wait waits for the command to end.
 func (p *Process) Wait() Result {
-	result := Result{Err: p.cmd.Wait(), Steps: map[string][]string{}, Outputs: map[string]map[string]any{}}
-	result.Output = p.Output()
-	events, _ := os.ReadFile(p.events)
+	err := p.cmd.Wait()
+	return p.stack.result(p.Output(), err, p.events)
+}
+
+func (s *Stack) result(output string, err error, eventLog string) Result {
+	result := Result{Output: output, Err: err, Steps: map[string][]string{}, Outputs: map[string]map[string]any{}}
+	events, _ := os.ReadFile(eventLog)
 	for line := range bytes.Lines(events) {
 		var event struct {
 			ResourcePreEvent struct {
@@ -111,7 +125,7 @@ func (p *Process) Wait() Result {
 			}
 			DiagnosticEvent struct{ Message, Severity string }
 		}
-		require.NoError(p.stack.t, json.Unmarshal(line, &event))
+		require.NoError(s.t, json.Unmarshal(line, &event))
 		step := event.ResourcePreEvent.Metadata
 		if strings.HasPrefix(step.Type, "nomad:") && step.Op != "same" && step.Op != "refresh" {
 			result.Steps[nameOf(step.URN)] = append(result.Steps[nameOf(step.URN)], step.Op)
@@ -128,13 +142,18 @@ func (p *Process) Wait() Result {
 
 func nameOf(urn string) string { return urn[strings.LastIndex(urn, "::")+2:] }
 
-// Try runs the CLI, whatever comes of it.
+// Try runs a command, whatever comes of it. It starts the CLI only for one that cannot run in process.
 func (s *Stack) Try(args ...string) Result {
 	s.t.Helper()
-	return s.Start(args...).Wait()
+	if s.needsCLI(args) {
+		return s.Start(args...).Wait()
+	}
+	c := s.command(args)
+	output, err := runInProcess(s.Dir, c.env, c.args)
+	return s.result(output, err, c.events)
 }
 
-// Run runs the CLI, which must succeed.
+// Run runs a command, which must succeed.
 func (s *Stack) Run(args ...string) Result {
 	s.t.Helper()
 	result := s.Try(args...)
@@ -142,7 +161,7 @@ func (s *Stack) Run(args ...string) Result {
 	return result
 }
 
-// Fail runs the CLI, which must fail without showing Go's internals.
+// Fail runs a command, which must fail without showing Go's internals.
 func (s *Stack) Fail(args ...string) Result {
 	s.t.Helper()
 	result := s.Try(args...)

@@ -22,6 +22,9 @@ const (
 
 const projectHeader = "name: " + ProjectName + "\nruntime: yaml\n"
 
+// The programs are short-lived, so collecting their garbage often only costs time.
+const lessGarbageCollection = "GOGC=400"
+
 // Stack is a Pulumi YAML project with one stack.
 type Stack struct {
 	// Dir is the project's folder.
@@ -29,8 +32,9 @@ type Stack struct {
 	// Env is the environment of its commands. Of two entries for a name, the later counts.
 	Env []string
 
-	t    testing.TB
-	root string
+	t         testing.TB
+	root      string
+	alwaysCLI bool
 }
 
 // emptyStack is copied for each test, which saves a run of the CLI.
@@ -81,8 +85,7 @@ func NewStack(t testing.TB) *Stack {
 	}
 	env, err := sandbox.PulumiEnv(root)
 	require.NoError(t, err)
-	// The programs are short-lived, so collecting their garbage often only costs time.
-	env = append(env, "PULUMI_STACK="+StackName, "GOGC=400", "NOMAD_ADDR=unix://"+filepath.Join(root, "none"))
+	env = append(env, "PULUMI_STACK="+StackName, lessGarbageCollection, "NOMAD_ADDR=unix://"+filepath.Join(root, "none"))
 	return &Stack{Dir: projectDir(root), Env: env, t: t, root: root}
 }
 
