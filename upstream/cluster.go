@@ -45,22 +45,15 @@ func (c Cluster) Fingerprint(ctx context.Context, region string, federated bool)
 	defer cancel()
 	regions := []string{cmp.Or(region, nomad.Settings().Region)}
 	if federated {
-		regions = remember(nomad, "regions", func() (all []string) {
-			_ = nomad.Get(ctx, "/v1/regions", &all, client.Token(""))
-			return all
-		})
+		regions, _ = nomad.Regions(ctx)
 	}
 	var keys []string
 	for _, name := range regions {
-		keys = append(keys, remember(nomad, "keys of "+name, func() []string { return signingKeys(ctx, nomad, name) })...)
+		// An empty answer is kept too, so that a silent region is waited for once.
+		ids, _ := nomad.Memory().SigningKeys.At(name).Get(func() ([]string, error) { return signingKeys(ctx, nomad, name), nil })
+		keys = append(keys, ids...)
 	}
 	return keys
-}
-
-// remember keeps an empty answer too, so that a silent region is waited for once.
-func remember(nomad *client.Client, name string, find func() []string) []string {
-	value, _ := client.Remember(nomad, name, func() ([]string, error) { return find(), nil })
-	return value
 }
 
 func signingKeys(ctx context.Context, nomad *client.Client, region string) []string {

@@ -62,7 +62,7 @@ type Client struct {
 	session  session
 	grants   grants
 	outages  outages
-	facts    facts
+	memory   Memory
 	// clockAhead is how far the cluster's clock is ahead of ours, in nanoseconds.
 	clockAhead atomic.Int64
 }

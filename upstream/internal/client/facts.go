@@ -5,39 +5,22 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/nomad/api"
 )
 
-// facts remembers what does not change about a cluster during a run.
-type facts struct{ byName sync.Map }
-
-type fact struct {
-	mu    sync.Mutex
-	value any
-}
-
-// Remember returns the first value that find gave for name without an error.
-func Remember[T any](c *Client, name string, find func() (T, error)) (T, error) {
-	entry, _ := c.facts.byName.LoadOrStore(name, &fact{})
-	known := entry.(*fact)
-	known.mu.Lock()
-	defer known.mu.Unlock()
-	if value, ok := known.value.(T); ok {
-		return value, nil
-	}
-	value, err := find()
-	if err == nil {
-		known.value = value
-	}
-	return value, err
+// Regions returns the names of the cluster's regions, which needs no token.
+func (c *Client) Regions(ctx context.Context) ([]string, error) {
+	return c.memory.regions.Get(func() (all []string, err error) {
+		err = c.Get(ctx, "/v1/regions", &all, Token(""))
+		return all, err
+	})
 }
 
 // Version returns the agent's version, or nil when the token lacks agent:read to see it.
 func (c *Client) Version(ctx context.Context) (*version.Version, error) {
-	return Remember(c, "version", func() (*version.Version, error) {
+	return c.memory.version.Get(func() (*version.Version, error) {
 		var self struct {
 			Config struct{ Version struct{ Version string } }
 			Member api.AgentMember

@@ -88,6 +88,5 @@ func (o Object) policyToAdd() string {
 // denied is set once the token has been refused a record, which saves each further delete the request
 // and the user the warning.
 func (o Object) denied(c *client.Client) *atomic.Bool {
-	flag, _ := client.Remember(c, "denied "+o.folder()+"@"+o.home(), func() (*atomic.Bool, error) { return new(atomic.Bool), nil })
-	return flag
+	return c.Memory().DeniedFolders.At(client.VariableFolder{Namespace: o.home(), Prefix: o.folder()})
 }

@@ -118,10 +118,7 @@ func ifStill(index uint64) client.Option { return client.Param("cas", strconv.Fo
 
 // regions returns those of a cluster that has several.
 func regions(ctx context.Context, c *client.Client) ([]string, error) {
-	all, err := client.Remember(c, "regions", func() (all []string, err error) {
-		err = c.Get(ctx, "/v1/regions", &all, client.Token(""))
-		return all, err
-	})
+	all, err := c.Regions(ctx)
 	if len(all) < 2 {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 // ReachesGlobal tells whether a job that is sent to the region "global" arrives there. In a register,
 // and only there, Nomad reads that name as the region of the agent that is called.
 func ReachesGlobal(ctx context.Context, c *client.Client) (bool, error) {
-	return client.Remember(c, "the agent is in global", func() (bool, error) {
+	return c.Memory().AgentInGlobal.Get(func() (bool, error) {
 		var regions []string
 		if err := c.Get(ctx, "/v1/regions", &regions); err != nil || !slices.Contains(regions, api.GlobalRegion) {
 			return false, err

@@ -116,7 +116,7 @@ func (j Job) send(ctx context.Context, path string, request Request, reply any, 
 }
 
 func (j Job) takesToken(ctx context.Context, field, input string) (bool, error) {
-	return client.Remember(j.Client, "takes "+input, func() (bool, error) {
+	return j.Client.Memory().JobHasField.At(field).Get(func() (bool, error) {
 		// A parsed job lists every field that the server has, and needs no right beyond a job's own.
 		var fields map[string]any
 		err := j.Client.Put(ctx, "/v1/jobs/parse", api.JobsParseRequest{JobHCL: `job "empty" {}`}, &fields, client.Namespace("*"))

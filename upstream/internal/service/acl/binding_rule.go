@@ -49,6 +49,10 @@ func (r bindingRule) toAPI(description string) api.ACLBindingRule {
 	}
 }
 
+func bindingRuleFromAPI(live api.ACLBindingRule) bindingRule {
+	return bindingRule{live.AuthMethod, live.Description, live.Selector, live.BindType, live.BindName}
+}
+
 func unnamedBindingRule() unnamed {
 	return unnamed{
 		kind: bindingRuleKind, endpoint: bindingRuleEndpoint, listEndpoint: "/v1/acl/binding-rules", idField: "ID", labelField: "Description",
@@ -58,7 +62,7 @@ func unnamedBindingRule() unnamed {
 func readBindingRule(ctx context.Context, c *client.Client, id string) (bindingRule, error) {
 	var live api.ACLBindingRule
 	err := unnamedBindingRule().read(ctx, c, id, &live)
-	return bindingRule{live.AuthMethod, live.Description, live.Selector, live.BindType, live.BindName}, err
+	return bindingRuleFromAPI(live), err
 }
 
 func bindingRuleResource() crud.Definition {
@@ -81,8 +85,11 @@ func bindingRuleResource() crud.Definition {
 				}
 				// The list has nothing more of a rule. Many may have no description, so each is read only once.
 				id := listed.text("ID")
-				live, err := client.Remember(c, "binding rule "+id, func() (bindingRule, error) { return readBindingRule(ctx, c, id) })
-				return err == nil && live == want
+				live, err := c.Memory().EarlierBindingRules.At(id).Get(func() (live api.ACLBindingRule, err error) {
+					err = kind.read(ctx, c, id, &live)
+					return live, err
+				})
+				return err == nil && bindingRuleFromAPI(live) == want
 			}
 			return kind.create(ctx, c, want.Description, func(description string) any { return want.toAPI(description) })
 		},

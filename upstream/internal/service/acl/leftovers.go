@@ -2,6 +2,7 @@ package acl
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -27,8 +28,8 @@ func markSuffix(ctx context.Context) string {
 // resource's mark is deleted, as nobody has learned of it. Any other may be in use, and is only named.
 func (u unnamed) clearLeftovers(ctx context.Context, c *client.Client, label string) error {
 	// One list serves the whole update, and so has nothing that the update makes.
-	listed, err := client.Remember(c, "earlier "+u.kind, func() ([]jsonObject, error) {
-		return client.List[jsonObject](ctx, c, u.listEndpoint)
+	listed, err := c.Memory().EarlierACLObjects.At(u.listEndpoint).Get(func() ([]map[string]json.RawMessage, error) {
+		return client.List[map[string]json.RawMessage](ctx, c, u.listEndpoint)
 	})
 	if err != nil {
 		return err
@@ -36,7 +37,8 @@ func (u unnamed) clearLeftovers(ctx context.Context, c *client.Client, label str
 	h, own := host.From(ctx), markSuffix(ctx)
 	replaced, _ := h.Replacing()
 	var unfinished, alike []string
-	for _, object := range listed {
+	for _, fields := range listed {
+		object := jsonObject(fields)
 		switch id, has := object.text(u.idField), object.text(u.labelField); {
 		case id == replaced.ID:
 		case isMark(has) && own != "" && strings.HasSuffix(has, own):

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/nomad/api"
@@ -181,7 +180,7 @@ func createMeta(ctx context.Context, c *client.Client, want metaModel) (string, 
 // writeMeta sets the keys of after, and gives up those that only before has.
 func writeMeta(ctx context.Context, c *client.Client, id string, before, after map[string]string) error {
 	// Without turns, a key that moves between resources could be removed just after it was set.
-	turn, _ := client.Remember(c, "metadata of "+id, func() (*sync.Mutex, error) { return new(sync.Mutex), nil })
+	turn := c.Memory().NodeMetaWrites.At(id)
 	turn.Lock()
 	defer turn.Unlock()
 	if err := hold(ctx, id, slices.Collect(maps.Keys(after))); err != nil {

@@ -15,25 +15,20 @@ import (
 // reportDelay covers the time that a node takes to tell the servers of a new or deleted volume.
 const reportDelay = 20 * time.Second
 
-// namesakes are the host volumes of one name, at most one a node. A program may declare several and
-// leave the nodes to Nomad, so their creates take turns, and note which volumes they took.
-type namesakes struct {
-	turn  chan struct{}
-	taken []string
-}
-
-func inTurn(ctx context.Context, c *client.Client, name string, run func(*namesakes) (string, error)) (string, error) {
-	group, _ := client.Remember(c, "host volumes named "+name, func() (*namesakes, error) {
-		return &namesakes{turn: make(chan struct{}, 1)}, nil
+// inTurn lets the creates of one name take turns, and notes which volumes they took. A program may
+// declare several volumes of a name, and leave the nodes to Nomad.
+func inTurn(ctx context.Context, c *client.Client, name string, run func(*client.Namesakes) (string, error)) (string, error) {
+	group, _ := c.Memory().HostVolumeCreates.At(name).Get(func() (*client.Namesakes, error) {
+		return &client.Namesakes{Turn: make(chan struct{}, 1)}, nil
 	})
 	select {
-	case group.turn <- struct{}{}:
-		defer func() { <-group.turn }()
+	case group.Turn <- struct{}{}:
+		defer func() { <-group.Turn }()
 	case <-ctx.Done():
 		return "", client.Sleep(ctx, time.Hour)
 	}
 	id, err := run(group)
-	group.taken = append(group.taken, id)
+	group.Taken = append(group.Taken, id)
 	return id, err
 }
 
@@ -51,7 +46,7 @@ func matching(ctx context.Context, c *client.Client, want hostModel) ([]string, 
 
 // existingHost finds the volume that a renamed or replaced resource had, so that its data lives on.
 func existingHost(ctx context.Context, c *client.Client, want hostModel) (string, error) {
-	return inTurn(ctx, c, want.Name, func(group *namesakes) (string, error) {
+	return inTurn(ctx, c, want.Name, func(group *client.Namesakes) (string, error) {
 		ids, err := matching(ctx, c, want)
 		if err != nil || len(ids) == 0 {
 			return "", err
@@ -62,19 +57,19 @@ func existingHost(ctx context.Context, c *client.Client, want hostModel) (string
 		if held, replacing := host.From(ctx).Replacing(); replacing && slices.Contains(ids, held.ID) {
 			return held.ID, nil
 		}
-		return group.onlyFree(ctx, ids, want.Namespace)
+		return onlyFree(ctx, ids, group.Taken, want.Namespace)
 	})
 }
 
 // onlyFree returns the one volume that no other resource has, or "" for none.
-func (n *namesakes) onlyFree(ctx context.Context, ids []string, namespace string) (string, error) {
+func onlyFree(ctx context.Context, ids, taken []string, namespace string) (string, error) {
 	var free string
 	for _, id := range ids {
 		held, err := host.From(ctx).HeldByAnother(host.Object{ID: id, Namespace: namespace})
 		switch {
 		case err != nil:
 			return "", err
-		case held || slices.Contains(n.taken, id):
+		case held || slices.Contains(taken, id):
 		case free != "":
 			return "", fmt.Errorf("several nodes have a volume of that name, such as %s and %s, and this resource "+
 				"may stand for any of them: set nodeId to say which node is meant", free, id)
@@ -88,7 +83,7 @@ func (n *namesakes) onlyFree(ctx context.Context, ids []string, namespace string
 var nameTaken = regexp.MustCompile(`[1-9]\d* nodes had existing volume|volume name already exists on this node`)
 
 func (k hostKind) create(ctx context.Context, c *client.Client, want hostModel) (string, error) {
-	return inTurn(ctx, c, want.Name, func(*namesakes) (id string, err error) {
+	return inTurn(ctx, c, want.Name, func(*client.Namesakes) (id string, err error) {
 		start := time.Now()
 		err = crud.Await(ctx, func() (string, error) {
 			id, err = k.createOnce(ctx, c, want)

@@ -32,10 +32,7 @@ func init() {
 }
 
 // PoolOf returns the child processes of the provider that c belongs to.
-func PoolOf(c *client.Client) *bounded.Pool {
-	pool, _ := client.Remember(c, "child processes", func() (*bounded.Pool, error) { return new(bounded.Pool), nil })
-	return pool
-}
+func PoolOf(c *client.Client) *bounded.Pool { return &c.Memory().Evaluators }
 
 // mayEvaluate is false only for a job that cannot have a variable or call a filesystem function.
 func mayEvaluate(source Source, text *document) bool {

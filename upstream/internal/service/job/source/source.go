@@ -45,7 +45,7 @@ type Parsed struct {
 // values of their own, so scope tells them apart.
 func Parse(ctx context.Context, c *client.Client, s Source, scope string) (Parsed, error) {
 	parseOnce := func(ctx context.Context, hcl, variables string) (json.RawMessage, error) {
-		return client.Remember(c, "job "+document.Digest([]string{scope, hcl, variables}), func() (json.RawMessage, error) {
+		return c.Memory().ParsedJobs.At(document.Digest([]string{scope, hcl, variables})).Get(func() (json.RawMessage, error) {
 			return jobspec.ParseOn(c)(ctx, hcl, variables)
 		})
 	}
