@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [java, release, shared]
+  build-tags: [java, release, services, shared]
 linters:
   default: none
   enable: [errcheck, govet, ineffassign, staticcheck, unused]

@@ -4,7 +4,7 @@ GO_TEST := go test -count=1 -timeout 60m
 # Tests spend part of their time waiting for Nomad, so one more package runs than there are cores.
 PACKAGES_AT_ONCE = $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 
-.PHONY: test test_race test_release compat bench lint demo demo_tools test_demo_tools
+.PHONY: test test_race test_services test_release compat bench lint demo demo_tools test_demo_tools
 
 demo: demo_tools provider bin/demo ## Deploy a job to a private Nomad, change it, and destroy it
 	@bin/demo
@@ -30,6 +30,9 @@ test: check_generated test_tools provider ## Run the tests (TESTFLAGS: flags for
 test_race: test_tools provider bin/race/pulumi-resource-nomad ## Run the unit tests and a parallel update under the race detector
 	CGO_ENABLED=1 $(GO_TEST) -race $(TESTFLAGS) ./internal/... ./upstream/... $$(go list ./provider/... | grep -Ev '/(gen|pulumi-tfgen-nomad)$$')
 	PLUGIN_UNDER_TEST=race/pulumi-resource-nomad $(GO_TEST) $(TESTFLAGS) ./tests/scale -run '^TestAParallelUpdate$$'
+
+test_services: test_tools service_tools provider ## Run the tests that need Docker, Consul and Vault, as root
+	scripts/test-tagged.sh services $(GO_TEST) $(TESTFLAGS)
 
 test_release: tools provider bin/venv bin/node_modules ## Publish to local registries, then install and deploy with no checkout
 	$(GO_TEST) -tags release $(TESTFLAGS) ./tests/release

@@ -83,6 +83,22 @@ download_python_host() {
     fail "Could not get Pulumi's Python host. Install micromamba or conda."
 }
 
+needs_conda() { fail "Could not get $name. Install micromamba or conda."; }
+
+# Unpacks the distribution's packages with lists of its own, so that nothing is installed on the machine.
+unpack_docker() {
+  command -v apt-get >/dev/null || fail "Docker for the tests comes from Debian's or Ubuntu's packages, and there is no apt-get."
+  local apt=(apt-get -qq -o "Dir::State::Lists=$dir/apt/lists" -o "Dir::Cache=$dir/apt" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$dir/apt/lists/partial" "$dir/bin"
+  "${apt[@]}" update
+  (cd "$dir/apt" && "${apt[@]}" download docker.io containerd runc tini busybox-static)
+  for package in "$dir"/apt/*.deb; do
+    dpkg --extract "$package" "$dir/root"
+  done
+  rm -r "$dir/apt"
+  find "$dir/root" -regex '.*/s?bin/[^/]*' -exec ln -sf --target-directory "$dir/bin" {} +
+}
+
 go_install() { GOBIN=$dir/bin go install "$1"; }
 
 copy_installed() {
@@ -110,6 +126,9 @@ case $name in
 nomad) provide_nomad "$NOMAD_VERSION" NOMAD_BIN ;;
 nomad-old) provide_nomad "$OLD_NOMAD_VERSION" OLD_NOMAD_BIN ;;
 tofu) provide "tofu-$TOFU_VERSION" bin/tofu conda_or opentofu "$TOFU_VERSION" download_tofu ;;
+consul) provide "$name-$CONSUL_VERSION" "bin/$name" conda_or "$name" "$CONSUL_VERSION" needs_conda ;;
+vault) provide "$name-$VAULT_VERSION" "bin/$name" conda_or "$name" "$VAULT_VERSION" needs_conda ;;
+docker-engine) provide "$name-$(digest /etc/os-release)" bin unpack_docker ;;
 golangci-lint)
   provide "$name-$GOLANGCI_LINT_VERSION" "bin/$name" conda_or "$name" "$GOLANGCI_LINT_VERSION" \
     go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT_VERSION"

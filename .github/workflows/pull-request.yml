@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, lint, test_race, test_java, test_release]
+        target: [test, lint, test_race, test_services, test_java, test_release]
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup

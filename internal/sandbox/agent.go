@@ -3,27 +3,17 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 )
 
-const (
-	startTimeout = 3 * time.Minute
-	stopTimeout  = 30 * time.Second
-	// Another program can take a port between its choice and its use.
-	startAttempts = 3
-)
-
-// ErrAgentExited stands for an agent that ended by itself. The error holds the end of its log.
-var ErrAgentExited = errors.New("the Nomad agent exited")
+// Another program can take a port between its choice and its use.
+const startAttempts = 3
 
 // Agent is a running Nomad agent.
 type Agent struct {
@@ -36,10 +26,9 @@ type Agent struct {
 	// Dir holds the agent's configuration, log and data, and goes when the agent stops.
 	Dir string
 
-	config  AgentConfig
-	ports   ports
-	process *os.Process
-	exited  chan struct{}
+	config AgentConfig
+	ports  ports
+	*process
 }
 
 // StartAgent starts an agent and waits until it is usable.
@@ -116,22 +105,8 @@ func (a *Agent) launch() error {
 		}
 		args = append(args, "-config", path)
 	}
-	log, err := os.Create(a.LogPath())
-	if err != nil {
-		return err
-	}
-	defer func() { _ = log.Close() }()
-	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = Environ(), log, log, detached()
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	a.process, a.exited = cmd.Process, make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(a.exited)
-	}()
-	return nil
+	a.process, err = startProcess(a.LogPath(), nil, program, args...)
+	return err
 }
 
 // Ready waits for a leader, bootstraps the ACL system if that is still due, and waits for the
@@ -159,13 +134,22 @@ func (a *Agent) Ready(ctx context.Context) error {
 	if a.config.Role == Server {
 		return nil
 	}
+	if services := a.config.Services; services != nil {
+		if err := services.Vault.trust(ctx, a.Address); err != nil {
+			return err
+		}
+	}
 	return a.await(ctx, func() bool {
 		nodes, _, _ := a.API.Nodes().List(nil)
-		return slices.ContainsFunc(nodes, func(node *api.NodeListStub) bool {
-			driver := node.Drivers["raw_exec"]
-			return node.Name == a.Name && node.Status == api.NodeStatusReady && driver != nil && driver.Healthy
-		})
+		return slices.ContainsFunc(nodes, a.runsTasks)
 	})
+}
+
+// runsTasks tells whether a node is the agent's own, and ready with all its drivers.
+func (a *Agent) runsTasks(node *api.NodeListStub) bool {
+	healthy := func(driver string) bool { return node.Drivers[driver] != nil && node.Drivers[driver].Healthy }
+	return node.Name == a.Name && node.Status == api.NodeStatusReady && healthy("raw_exec") &&
+		(a.config.Services == nil || healthy("docker"))
 }
 
 func (a *Agent) useToken(token string) {
@@ -173,46 +157,15 @@ func (a *Agent) useToken(token string) {
 	a.API.SetSecretID(token)
 }
 
-func (a *Agent) await(ctx context.Context, done func() bool) error {
-	for !done() {
-		select {
-		case <-a.exited:
-			return fmt.Errorf("%w:\n%s", ErrAgentExited, a.logTail())
-		case <-ctx.Done():
-			return fmt.Errorf("the Nomad agent did not become ready (%w):\n%s", ctx.Err(), a.logTail())
-		case <-time.After(150 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
 // LogPath is the file that the agent logs to.
 func (a *Agent) LogPath() string { return filepath.Join(a.Dir, "agent.log") }
-
-func (a *Agent) logTail() string {
-	log, _ := os.ReadFile(a.LogPath())
-	return string(log[max(0, len(log)-2000):])
-}
 
 // Env returns the variables that point Nomad's clients at the agent.
 func (a *Agent) Env() []string { return []string{"NOMAD_ADDR=" + a.Address, "NOMAD_TOKEN=" + a.Token} }
 
-// Kill ends the agent at once, as a crash would.
-func (a *Agent) Kill() {
-	_ = a.process.Kill()
-	<-a.exited
-}
-
 // Stop ends the agent and its tasks, and removes its files. It may be called again.
 func (a *Agent) Stop() {
-	if a.process != nil {
-		_ = a.process.Signal(os.Interrupt)
-		select {
-		case <-a.exited:
-		case <-time.After(stopTimeout):
-			a.Kill()
-		}
-	}
+	a.stop()
 	unmountUnder(a.Dir)
 	_ = os.RemoveAll(a.Dir)
 }

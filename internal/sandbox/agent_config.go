@@ -9,7 +9,10 @@ import (
 	"runtime"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback          = "127.0.0.1"
+	cloudFingerprints = "env_aws,env_gce,env_azure,env_digitalocean"
+)
 
 // Role is what an agent does.
 type Role int
@@ -42,6 +45,8 @@ type AgentConfig struct {
 	WithoutACLs bool
 	// TLS makes the HTTP API demand a client certificate.
 	TLS *TLSFiles
+	// Services are a Docker, a Consul and a Vault for this agent alone.
+	Services *Services
 	// ExtraHCL is more agent configuration.
 	ExtraHCL string
 }
@@ -98,6 +103,9 @@ func (c AgentConfig) render(dir string, listen ports) ([]byte, error) {
 			"ca_file": c.TLS.CA, "cert_file": c.TLS.ServerCert, "key_file": c.TLS.ServerKey,
 		}
 	}
+	if c.Services != nil {
+		c.Services.addTo(settings)
+	}
 	return json.MarshalIndent(settings, "", "  ")
 }
 
@@ -111,7 +119,7 @@ func (c AgentConfig) client() block {
 		"network_interface": device,
 		"cpu_total_compute": 100000,
 		"options": block{
-			"fingerprint.denylist": "env_aws,env_gce,env_azure,env_digitalocean,consul,vault",
+			"fingerprint.denylist": cloudFingerprints + ",consul,vault",
 			"driver.allowlist":     "raw_exec",
 		},
 	}

@@ -1,5 +1,5 @@
-// Package sandbox runs private Nomad agents and Pulumi commands for the demo and the tests. Nothing
-// it starts leaves loopback, or sees the user's own cluster, credentials or state.
+// Package sandbox runs private Nomad agents, their services and Pulumi commands for the demo and the
+// tests. Nothing it starts leaves loopback, or sees the user's own cluster, credentials or state.
 package sandbox
 
 import (
@@ -28,7 +28,7 @@ func Bin(name string) (string, error) {
 // Environ returns the caller's environment without what would point a tool at their own systems.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"NOMAD_", "PULUMI_", "CONSUL_", "VAULT_", "TF_"}, func(prefix string) bool {
+		return slices.ContainsFunc([]string{"NOMAD_", "PULUMI_", "CONSUL_", "VAULT_", "DOCKER_", "TF_"}, func(prefix string) bool {
 			return strings.HasPrefix(entry, prefix)
 		})
 	})
