@@ -35,7 +35,7 @@ func Serve(version string, pulumiSchema []byte) {
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
-		Extensions: []server.Extension{withTokenImports, withYAMLImports, listing(mapping, terraform), pack.Layer},
+		Extensions: []server.Extension{withTokenImports, withYAMLImports, withUnsetDetach, listing(mapping, terraform), pack.Layer},
 	})
 }
 
@@ -55,6 +55,7 @@ func info(terraform *schema.Provider, version string) tfbridge.ProviderInfo {
 	}
 	// The bridge would make a plural of a list's name.
 	mapping.Resources["nomad_job"] = &tfbridge.ResourceInfo{Fields: map[string]*tfbridge.SchemaInfo{"fail_preview_on": {Name: "failPreviewOn"}}}
+	mapping.Config = map[string]*tfbridge.SchemaInfo{"fail_preview_on": {Name: "failPreviewOn"}}
 	mapping.MustComputeTokens(tokens.SingleModule("nomad_", module, tokens.MakeStandard(packageName)))
 	mapping.SetAutonaming(255, "-")
 	keepVolumeNames(mapping, upstream.Cluster{Provider: terraform})

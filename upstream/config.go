@@ -16,6 +16,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
 )
 
 const (
@@ -67,8 +68,12 @@ func settingsSchema() attr.Schema {
 			"which is otherwise an error."),
 		"hide_task_output": attr.Bool("Leaves the logs of failed tasks and the output of failing health checks out of all " +
 			"messages, and does not read the logs."),
-		"consul_token": legacyToken("Consul"),
-		"vault_token":  legacyToken("Vault"),
+		"detach": attr.Bool("The `detach` of every job that does not set it: true when unset. False makes updates wait until " +
+			"their jobs work."),
+		"fail_fast":       attr.Bool("The `failFast` of every job that does not set it."),
+		"fail_preview_on": attr.StringList("The `failPreviewOn` of every job that does not set it."),
+		"consul_token":    legacyToken("Consul"),
+		"vault_token":     legacyToken("Vault"),
 	}
 }
 
@@ -111,12 +116,19 @@ type config struct {
 	RequestTimeout string          `tf:"request_timeout"`
 	AdoptExisting  bool            `tf:"adopt_existing"`
 	HideTaskOutput bool            `tf:"hide_task_output"`
+	Detach         *bool           `tf:"detach"`
+	FailFast       bool            `tf:"fail_fast"`
+	FailPreviewOn  []string        `tf:"fail_preview_on"`
 	ConsulToken    string          `tf:"consul_token"`
 	VaultToken     string          `tf:"vault_token"`
 }
 
 func configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
-	c, err := client.New(codec.Decode[config](d).settings())
+	given := codec.Decode[config](d)
+	if err := job.CheckFailPreviewOn(given.FailPreviewOn); err != nil {
+		return nil, diag.Errorf("the provider's %s", err)
+	}
+	c, err := client.New(given.settings())
 	return c, diag.FromErr(err)
 }
 
@@ -147,6 +159,7 @@ func (c config) settings() client.Settings {
 		RequestTimeout: cmp.Or(attr.ParseDuration(c.RequestTimeout), defaultRequestTimeout),
 		AdoptExisting:  c.AdoptExisting,
 		HideTaskOutput: c.HideTaskOutput,
+		JobDefaults:    client.JobDefaults{Wait: c.Detach != nil && !*c.Detach, FailFast: c.FailFast, FailPreviewOn: c.FailPreviewOn},
 		ConsulToken:    c.ConsulToken,
 		VaultToken:     c.VaultToken,
 	}

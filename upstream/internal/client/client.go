@@ -49,6 +49,7 @@ type Settings struct {
 	AdoptExisting bool
 	// HideTaskOutput keeps what tasks and their checks have printed out of all messages.
 	HideTaskOutput bool
+	JobDefaults    JobDefaults
 	ConsulToken    string
 	VaultToken     string
 }

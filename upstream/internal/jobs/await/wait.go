@@ -29,6 +29,10 @@ type Wait struct {
 	Goal    Goal
 	// Promote promotes canaries once they are healthy.
 	Promote bool
+	// FailFast gives up on the version once one of its allocations has failed for good.
+	FailFast bool
+	// ShowOutput shows what tasks have printed even if it may hold a secret that cannot be hidden.
+	ShowOutput bool
 }
 
 // Outcome is the last that a wait saw, however it ended.
@@ -80,6 +84,8 @@ func (w Wait) follow(ctx context.Context, o *observer, reporter *reporter) (v Ve
 			checked = time.Now()
 		}
 		switch v = Judge(o.Snapshot, w.Goal); {
+		case v.State == Waiting && w.FailFast && o.failedForGood() != nil:
+			v, err = w.failFast(ctx, o, o.failedForGood())
 		case v.State == Promotable && w.Promote:
 			v.State, err = Waiting, w.promote(ctx, o)
 		case v.State == Waiting && v.Stalled != 0 && v.Stalled != evaluatedAt:

@@ -33,7 +33,7 @@ const (
 )
 
 func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
-	s, err := j.situate(ctx, c, loadInputs(d), nil, true)
+	s, err := j.situate(ctx, c, effectiveInputs(d, c), nil, true)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceD
 func (j *jobs) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	// Until Nomad has taken the job, the old state holds.
 	d.Partial(true)
-	s, err := j.situate(ctx, c, loadInputs(d), new(loadState(crud.ID(d), d)), true)
+	s, err := j.situate(ctx, c, effectiveInputs(d, c), new(loadState(crud.ID(d), d)), true)
 	if err == nil {
 		err = s.look(ctx)
 	}
@@ -179,8 +179,8 @@ func (s *situation) follow(ctx context.Context, now *state, index uint64) error 
 	if err := s.tag(ctx, version); err != nil {
 		return err
 	}
-	if !s.Detach && !*version.Stop {
-		outcome, err := await.Wait{Job: s.target, Version: version, Goal: s.goal(), Promote: s.promotes()}.Run(ctx)
+	if s.waits() && !*version.Stop {
+		outcome, err := s.waitOn(version).Run(ctx)
 		if *outcome.Latest.ModifyIndex >= *latest.ModifyIndex {
 			latest = outcome.Latest
 		}

@@ -36,7 +36,7 @@ type differ struct {
 }
 
 func (j *jobs) diff(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
-	d, h := differ{diff, j, loadInputs(diff), loadState(crud.ID(diff), diff)}, host.From(ctx)
+	d, h := differ{diff, j, effectiveInputs(diff, client.From(meta)), loadState(crud.ID(diff), diff)}, host.From(ctx)
 	if err := cmp.Or(d.inputs.check(d.GetRawConfig()), d.keepOutputs()); err != nil {
 		return err
 	}

@@ -55,7 +55,11 @@ func inputAttributes() attr.Schema {
 			"redeployed, even if it is otherwise the same."),
 
 		"detach": attr.Bool("Whether to return as soon as the job is registered. When false, the update waits until "+
-			"the job works, and fails if it does not.", attr.Default(true)),
+			"the job works, and fails if it does not. Defaults to the provider's setting, or else true.", attr.Default(true)),
+		"fail_fast": attr.Bool("Whether a wait ends as soon as one allocation of the new version has failed for good, and " +
+			"fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false."),
+		"show_task_output": attr.Bool("Whether a wait shows what a task or its checks have printed even if that may hold a " +
+			"secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins."),
 		"canaries": attr.String("What a wait does once canaries are healthy: `wait` for somebody to promote them "+
 			"(the default), `promote` them, or `return`.", attr.OneOf(canariesWait, canariesPromote, canariesReturn)),
 		"wait_for": attr.String("What a wait for a batch or sysbatch job ends at: its successful `completion` "+
@@ -64,7 +68,7 @@ func inputAttributes() attr.Schema {
 			"Otherwise a refresh finds it missing, and it runs again."),
 		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", offByDefault),
 		"fail_preview_on": attr.StringList("What makes a preview fail: a `destructive` update, which replaces running " +
-			"allocations, or a group that is `unplaceable`."),
+			"allocations, or a group that is `unplaceable`. Defaults to the provider's setting; an empty list turns that off."),
 
 		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.",
 			attr.Schema{
@@ -121,6 +125,11 @@ type inputs struct {
 	RerunIfDead   bool     `tf:"rerun_if_dead"`
 	FailPreviewOn []string `tf:"fail_preview_on"`
 
+	FailFast       bool `tf:"fail_fast"`
+	ShowTaskOutput bool `tf:"show_task_output"`
+	// detachUnset says that Detach is the provider's setting.
+	detachUnset bool
+
 	VersionTag        *versionTag `tf:"version_tag"`
 	EvalPriority      int         `tf:"eval_priority"`
 	PreserveCounts    bool        `tf:"preserve_counts"`
@@ -171,7 +180,6 @@ func loadInputs(d codec.Source) inputs {
 func (in inputs) check(config cty.Value) error {
 	given := func(name string) bool { return !config.GetAttr(name).IsNull() }
 	options := config.GetAttr("hcl2")
-	isCondition := func(name string) bool { return name == onDestructive || name == onUnplaceable || name == "" }
 	switch {
 	case !given("jobspec") && !given("spec"):
 		return errors.New("the job is missing; set either spec or jobspec")
@@ -181,13 +189,20 @@ func (in inputs) check(config cty.Value) error {
 		return errors.New("json and hcl2 apply to jobspec only; remove them from a job that has a spec")
 	case in.RunOnce && in.RerunIfDead:
 		return errors.New("runOnce and rerunIfDead contradict each other; turn one of them off")
-	case slices.ContainsFunc(in.FailPreviewOn, func(name string) bool { return !isCondition(name) }):
-		return fmt.Errorf("failPreviewOn takes only %q and %q", onDestructive, onUnplaceable)
 	case in.EvalPriority < 0 || in.EvalPriority > 100:
 		return errors.New("evalPriority must be between 1 and 100")
 	case in.VersionTag != nil && in.VersionTag.Name == "" && config.GetAttr("version_tag").IsWhollyKnown(),
 		strings.Contains(value(in.VersionTag).Name, "/"), strings.Trim(value(in.VersionTag).Name, ".") == "" && value(in.VersionTag).Name != "":
 		return errors.New("the name of versionTag becomes part of a URL, so it needs more than dots, and no slash")
+	}
+	return CheckFailPreviewOn(in.FailPreviewOn)
+}
+
+// CheckFailPreviewOn serves the job's input and the provider's setting. An unknown value is empty.
+func CheckFailPreviewOn(conditions []string) error {
+	isCondition := func(name string) bool { return name == onDestructive || name == onUnplaceable || name == "" }
+	if slices.ContainsFunc(conditions, func(name string) bool { return !isCondition(name) }) {
+		return fmt.Errorf("failPreviewOn takes only %q and %q", onDestructive, onUnplaceable)
 	}
 	return nil
 }
