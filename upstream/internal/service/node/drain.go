@@ -31,6 +31,8 @@ type drainModel struct {
 	selector
 	Deadline         string `tf:"deadline"`
 	IgnoreSystemJobs bool   `tf:"ignore_system_jobs"`
+	MoveTimeout      string `tf:"move_timeout"`
+	FailIfStranded   bool   `tf:"fail_if_stranded"`
 	Datacenter       string `tf:"datacenter"`
 	NodePool         string `tf:"node_pool"`
 }
@@ -46,8 +48,12 @@ func drainResource() crud.Definition {
 			"deadline": attr.Duration("How long allocations have to move before the rest are stopped, such as `10m`. " +
 				"One hour when unset or zero."),
 			"ignore_system_jobs": attr.Bool("Leave the allocations of system jobs running."),
-			"datacenter":         attr.String("The node's datacenter.", attr.Computed),
-			"node_pool":          attr.String("The node's pool.", attr.Computed),
+			"move_timeout": attr.Duration("How long the delete waits, once the node is empty, for the services that were " +
+				"moved to be healthy on other nodes. One minute when unset or zero."),
+			"fail_if_stranded": attr.Bool("Whether the delete fails, so that the machine stays, if a service that was moved does " +
+				"not run again within `moveTimeout`. Otherwise that is a warning."),
+			"datacenter": attr.String("The node's datacenter.", attr.Computed),
+			"node_pool":  attr.String("The node's pool.", attr.Computed),
 		}),
 		Timeout:    joinTimeout,
 		ImportForm: "the node's ID or name",
@@ -93,21 +99,32 @@ func drain(ctx context.Context, c *client.Client, id string, known drainModel) e
 			return err
 		}
 	}
-	return crud.Await(ctx, func() (string, error) {
+	var allocations []placed
+	err = crud.Await(ctx, func() (string, error) {
 		node, err := get(ctx, c, id)
 		if err != nil {
 			return "", err
 		}
-		var allocations []placed
+		allocations = nil
 		if err := c.Get(ctx, client.Path("/v1/node", id, "allocations"), &allocations); err != nil {
 			return "", err
 		}
 		return drainProgress(node, allocations)
 	})
+	if err != nil {
+		return err
+	}
+	return known.awaitMoved(ctx, movedServices(c, allocations), id)
 }
 
 // placed is an allocation on a node.
-type placed struct{ JobID, DesiredStatus, ClientStatus string }
+type placed struct {
+	Name, Namespace, JobID, TaskGroup string
+	DesiredStatus, ClientStatus       string
+	// A drain sets Migrate on the allocations that it moves.
+	DesiredTransition api.DesiredTransition
+	Job               struct{ Type string }
+}
 
 // drainProgress names what a drain still waits for. Nomad calls it complete once it has told the
 // allocations to stop, but the machine may go only when their tasks have ended.
@@ -130,7 +147,8 @@ func drainProgress(node api.Node, allocations []placed) (string, error) {
 		return "", nil
 	}
 	progress := fmt.Sprintf("the node %q to drain, allocations left: %d", node.Name, len(jobs))
-	if slices.Sort(jobs); len(jobs) > 0 {
+	slices.Sort(jobs)
+	if len(jobs) > 0 {
 		progress += " (" + strings.Join(slices.Compact(jobs), ", ") + ")"
 	}
 	return progress, nil
