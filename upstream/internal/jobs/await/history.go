@@ -27,6 +27,8 @@ type Canaries struct {
 	Waiting, Rejected bool
 	// Unknown says that the version has no deployment, as after Nomad has collected it.
 	Unknown bool
+	// Deployment is theirs, unless the version has none or they were promoted.
+	Deployment *api.Deployment
 }
 
 // FindCanaries looks at the deployment of the version with a JobModifyIndex, or at that of an ID,
@@ -42,7 +44,7 @@ func FindCanaries(ctx context.Context, job nomadjob.Job, index uint64, id string
 	d := deployments[i]
 	for _, group := range d.TaskGroups {
 		if hasCanaries(group) {
-			return Canaries{Waiting: deploying(d), Rejected: failedByOperator(d, group)}, nil
+			return Canaries{Waiting: deploying(d), Rejected: failedByOperator(d, group), Deployment: d}, nil
 		}
 	}
 	return Canaries{}, nil

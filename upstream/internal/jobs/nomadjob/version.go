@@ -17,26 +17,32 @@ func (j Job) Submission(ctx context.Context, version *document.Stored) (submissi
 	return submission, err
 }
 
-// Tag gives a version a tag. Only one version can have it, so it is taken from any other.
-func (j Job) Tag(ctx context.Context, version *document.Stored, name, description string) error {
-	if tag := version.VersionTag; tag != nil && tag.Name == name && tag.Description == description {
-		return nil
+// Tags returns the tagged versions by the name of their tag, newest first. Several can share a name, since
+// a revert, a stop and a scaling copy the tag to the version that they make.
+func (j Job) Tags(ctx context.Context) (map[string][]*document.Stored, error) {
+	versions, err := j.Versions(ctx)
+	tags := map[string][]*document.Stored{}
+	for _, version := range versions {
+		if tag := version.VersionTag; tag != nil {
+			tags[tag.Name] = append(tags[tag.Name], version)
+		}
 	}
-	if err := j.Untag(ctx, name); err != nil {
-		return err
-	}
-	request := api.TagVersionRequest{Version: *version.Version, Description: description}
-	if err := j.Put(ctx, j.Path("versions", name, "tag"), request, nil); err != nil {
-		return fmt.Errorf("the job is registered, but cannot be tagged: %w", err)
-	}
-	return nil
+	return tags, err
 }
 
-// Untag removes a tag from the version that has it, if any does.
-func (j Job) Untag(ctx context.Context, name string) error {
-	err := j.Client.Delete(ctx, j.Path("versions", name, "tag"), nil, j.Scope()...)
-	if err != nil && !client.Says(err, "not found") {
-		return fmt.Errorf("the job is registered, but the tag %q cannot be taken from its version: %w", name, err)
+// Tag gives a version a tag, which no version may have yet.
+func (j Job) Tag(ctx context.Context, version *document.Stored, name, description string) error {
+	request := api.TagVersionRequest{Version: *version.Version, Description: description}
+	return j.Put(ctx, j.Path("versions", name, "tag"), request, nil)
+}
+
+// Untag takes a tag from the given number of versions. Each request takes it from one, which Nomad chooses.
+func (j Job) Untag(ctx context.Context, name string, versions int) error {
+	for range versions {
+		err := j.Client.Delete(ctx, j.Path("versions", name, "tag"), nil, j.Scope()...)
+		if err != nil && !client.Says(err, "not found") {
+			return fmt.Errorf("the tag %q cannot be taken from a version: %w", name, err)
+		}
 	}
 	return nil
 }

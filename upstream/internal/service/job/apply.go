@@ -4,24 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/source"
 )
 
 const (
@@ -33,7 +27,7 @@ const (
 )
 
 func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
-	s, err := j.situate(ctx, c, effectiveInputs(d, c), nil, true)
+	s, err := j.newSituation(ctx, c, effectiveInputs(d, c), nil, true)
 	if err != nil {
 		return err
 	}
@@ -53,9 +47,9 @@ func (j *jobs) create(ctx context.Context, c *client.Client, d *schema.ResourceD
 func (j *jobs) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	// Until Nomad has taken the job, the old state holds.
 	d.Partial(true)
-	s, err := j.situate(ctx, c, effectiveInputs(d, c), new(loadState(crud.ID(d), d)), true)
+	s, err := j.newSituation(ctx, c, effectiveInputs(d, c), new(loadState(crud.ID(d), d)), true)
 	if err == nil {
-		err = s.look(ctx)
+		err = j.lookForUpdate(ctx, s)
 	}
 	if err != nil {
 		return err
@@ -84,7 +78,13 @@ func (s *situation) apply(ctx context.Context, d *schema.ResourceData) error {
 	if s.inheritsRun() {
 		err = s.inheritRun(ctx, &now)
 	}
-	if now.record.Unconfirmed = unconfirmed; !unconfirmed && (s.decision.Registers() || s.live.Job != nil) {
+	now.record.Unconfirmed = unconfirmed
+	switch {
+	case unconfirmed:
+	case s.decision.Action == plan.GiveUp:
+		err = s.followGivingUp(ctx, &now)
+	case s.decision.Registers() || s.live.Job != nil:
+		s.tellOfNoCanaries(ctx)
 		err = s.follow(ctx, &now, index)
 	}
 	now.record.Pending = err != nil
@@ -103,12 +103,13 @@ func (s *situation) write(ctx context.Context) (uint64, error) {
 			"nothing was changed, so run the update again")
 	case plan.Evaluate:
 		return 0, s.target.Put(ctx, s.target.Path("evaluate"), api.JobEvaluateRequest{JobID: s.target.ID}, nil)
+	case plan.GiveUp:
+		return 0, s.failCanaries(ctx)
 	case plan.Nothing, plan.Store:
 		return 0, nil
 	}
 	if s.decision.Fixed != "" {
-		// The plan shows that the new job is valid.
-		if err := s.askForPlan(ctx); err != nil {
+		if err := s.checkBeforeStop(ctx); err != nil {
 			return 0, err
 		}
 		if err := stop(ctx, s.target, stopping{purge: true}); err != nil {
@@ -141,94 +142,14 @@ func (s *situation) nextState(index uint64) state {
 	was := now.record
 	now.id, now.inputs, now.Namespace, now.Region = s.target.ID, s.inputs, s.target.Namespace, s.target.Region
 	now.Drift, now.record = "", s.record()
-	if now.record.Run = s.decision.Run; s.decision.Registers() {
-		now.Type, now.ModifyIndex, now.DeploymentID, now.DeploymentStatus = s.jobType(), strconv.FormatUint(index, 10), "", ""
+	now.record.Run, now.record.Tags = s.decision.Run, was.Tags
+	if s.decision.Registers() {
+		now.Type, now.ModifyIndex = s.jobType(), strconv.FormatUint(index, 10)
+		now.DeploymentID, now.DeploymentStatus = "", ""
 		now.record.Index, now.record.Unproven = index, await.IsBatch(now.Type)
 	} else {
-		now.record.Index, now.record.Stored, now.record.Succeeded, now.record.Unproven = was.Index, was.Stored, was.Succeeded, was.Unproven
+		now.record.Index, now.record.Stored = was.Index, was.Stored
+		now.record.Succeeded, now.record.Unproven = was.Succeeded, was.Unproven
 	}
 	return now
-}
-
-// follow finds the version that the write stands for, and waits for it. It is never the latest by
-// default: Nomad may have reverted it since, or somebody else may have registered another.
-func (s *situation) follow(ctx context.Context, now *state, index uint64) error {
-	version, latest := s.live.Job, s.live.Job
-	if s.decision.Registers() {
-		readCtx, cancel := crud.Aftermath(ctx)
-		defer cancel()
-		var err error
-		if latest, err = s.target.Fetch(readCtx); err == nil {
-			now.observe(latest)
-			version, err = s.target.Version(readCtx, index, s.live.Job, latest)
-		}
-		if err != nil {
-			return fmt.Errorf("the job is registered, but cannot be read back: %w", err)
-		}
-		if version == nil {
-			return overtaken(latest)
-		}
-	} else if s.prior == nil || !s.prior.Holds(version) {
-		now.record.Succeeded, now.record.Unproven = false, await.IsBatch(*version.Type)
-	}
-	now.accept(version)
-	now.observe(latest)
-	if s.live.Job != nil && *version.JobModifyIndex == *s.live.Job.JobModifyIndex {
-		s.warnOfStoredSource(ctx)
-	}
-	if err := s.tag(ctx, version); err != nil {
-		return err
-	}
-	if s.waits() && !*version.Stop {
-		outcome, err := s.waitOn(version).Run(ctx)
-		if *outcome.Latest.ModifyIndex >= *latest.ModifyIndex {
-			latest = outcome.Latest
-		}
-		if now.observe(latest); outcome.Deployment != nil {
-			now.DeploymentID, now.DeploymentStatus = outcome.Deployment.ID, outcome.Deployment.Status
-		}
-		if err != nil {
-			return err
-		}
-		if await.IsBatch(now.Type) && !s.goal().StopAtStart {
-			now.record.Succeeded, now.record.Unproven = true, false
-		}
-	}
-	if !now.prior().Holds(latest) {
-		return overtaken(latest)
-	}
-	return cmp.Or(now.readOutcome(ctx, s.target, latest), now.readAllocationIDs(ctx, s.target))
-}
-
-func overtaken(latest *document.Stored) error {
-	return fmt.Errorf("the update was overtaken: the job is now version %d, which somebody else registered or Nomad reverted to; "+
-		"run the update again to register it anew", *latest.Version)
-}
-
-func (s *situation) tag(ctx context.Context, version *document.Stored) error {
-	if s.VersionTag != nil {
-		return s.target.Tag(ctx, version, s.VersionTag.Name, s.VersionTag.Description)
-	}
-	if old := value(s.stored).VersionTag; old != nil && value(version.VersionTag).Name == old.Name {
-		return s.target.Untag(ctx, old.Name)
-	}
-	return nil
-}
-
-// warnOfStoredSource covers a source that has become private while the job stayed the same: Nomad
-// takes a new source only with a new version.
-func (s *situation) warnOfStoredSource(ctx context.Context) {
-	h, now := host.From(ctx), s.submission()
-	if source.Text(now) != "" && !h.Secret("spec") && !h.Secret("hcl2") {
-		return
-	}
-	stored, err := s.target.Submission(ctx, s.live.Job)
-	holdsSecretVar := slices.ContainsFunc(slices.Collect(maps.Keys(stored.VariableFlags)), func(name string) bool {
-		return h.Secret("hcl2", "vars", name)
-	})
-	showsMore := source.Text(now) == "" || h.Secret("spec") && source.Text(stored) != source.Text(now)
-	if err == nil && (showsMore && source.Text(stored) != "" || holdsSecretVar) {
-		h.Warn("Nomad still holds the source that was stored with this version of the job. " +
-			"The next version is stored without it; changing triggers makes one.")
-	}
 }

@@ -122,7 +122,7 @@ func bySpec(ctx context.Context, job nomadjob.Job, live *document.Stored) (*Decl
 		if err != nil {
 			return nil, err
 		}
-		s, err := new(jobs).situate(ctx, job.Client, inputs{Spec: string(text), PreserveCounts: d.PreserveCounts}, nil, true)
+		s, err := new(jobs).newSituation(ctx, job.Client, inputs{Spec: string(text), PreserveCounts: d.PreserveCounts}, nil, true)
 		if err == nil {
 			err = s.decide(ctx, live)
 		}

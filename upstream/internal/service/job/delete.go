@@ -37,6 +37,9 @@ func (j *jobs) remove(ctx context.Context, c *client.Client, s state) error {
 		host.From(ctx).Info(fmt.Sprintf("job %q keeps running, as deregisterOnIdChange is off", s.id))
 		return nil
 	}
+	if err := j.checkSuccessor(ctx, s.job(c)); err != nil {
+		return err
+	}
 	// pulumi-nomad did not store whether a job is parameterized.
 	launches := s.record.Template || s.record.Source == "" && await.IsBatch(s.Type)
 	err := stop(ctx, s.job(c), stopping{
@@ -44,12 +47,15 @@ func (j *jobs) remove(ctx context.Context, c *client.Client, s state) error {
 		everyRegion: s.record.Multiregion, noShutdownDelay: s.NoShutdownDelay, evalPriority: s.EvalPriority,
 	})
 	j.deletedFirst.CompareAndSwap(nameOf(s.job(c)), false, err == nil)
+	if err == nil && !s.PurgeOnDestroy {
+		s.removeTags(ctx, s.job(c))
+	}
 	return err
 }
 
 // registered tells whether a create that got no answer has made the job that Nomad has.
 func (j *jobs) registered(ctx context.Context, c *client.Client, stored state) (bool, error) {
-	s, err := j.situate(ctx, c, stored.inputs, &stored, false)
+	s, err := j.newSituation(ctx, c, stored.inputs, &stored, false)
 	if err == nil {
 		err = s.look(ctx)
 	}

@@ -23,8 +23,11 @@ const patience = 3 * time.Second
 // versionOutputs change with a new version of a job, to values that only Nomad knows.
 var versionOutputs = []string{
 	"version", "modify_index", "submit_time", "stable", "status", "status_description", "task_groups", "constraints",
-	"periodic_config", "update_strategy", "deployment_id", "deployment_status",
+	"periodic_config", "update_strategy", "deployment_id", "deployment_status", "outage",
 }
+
+// definitionOutputs change only if the job's definition does, to values that a parsed job tells.
+var definitionOutputs = []string{"name", "priority", "datacenters", "all_at_once"}
 
 // differ turns a decision into the planned outputs of one job.
 type differ struct {
@@ -77,7 +80,7 @@ func (d differ) keepOutputs() error {
 
 func (d differ) plan(ctx context.Context, c *client.Client) error {
 	if d.Id() == "" {
-		s, err := d.jobs.situate(ctx, c, d.inputs, nil, true)
+		s, err := d.jobs.newSituation(ctx, c, d.inputs, nil, true)
 		if err == nil {
 			err = d.expectVersion(s.want)
 		}
@@ -90,15 +93,15 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 		return d.preview(ctx, s)
 	}
 	edited := len(d.GetChangedKeysPrefix("")) > 0
-	if worth, err := d.worthALook(ctx, c); err != nil || !worth && !edited {
+	if needed, err := d.mayNeedWork(ctx, c); err != nil || !needed && !edited {
 		return err
 	}
-	s, err := d.jobs.situate(ctx, c, d.inputs, &d.stored, edited)
+	s, err := d.jobs.newSituation(ctx, c, d.inputs, &d.stored, edited)
 	if err != nil {
 		return err
 	}
 	s.wanted.TriggersUnknown = !d.known("triggers")
-	if err := s.look(ctx); err != nil {
+	if err := d.jobs.lookForDiff(ctx, s); err != nil {
 		return err
 	}
 	if s.wanted.Address == s.prior.Address {
@@ -122,9 +125,9 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 	return d.preview(ctx, s)
 }
 
-// worthALook tells whether a job with unchanged inputs may still need work. Diffs run one after another,
+// mayNeedWork tells whether a job with unchanged inputs may still need work. Diffs run one after another,
 // so any other makes no request.
-func (d differ) worthALook(ctx context.Context, c *client.Client) (bool, error) {
+func (d differ) mayNeedWork(ctx context.Context, c *client.Client) (bool, error) {
 	was := d.stored.record
 	if d.stored.Drift != "" || d.inputs.RerunIfDead && d.stored.isDead() ||
 		was.NamespaceGiven && d.inputs.Namespace == "" || was.RegionGiven && d.inputs.Region == "" {
@@ -144,6 +147,7 @@ func (d differ) replace(ctx context.Context, s *situation) error {
 			return err
 		}
 		d.jobs.deletedFirst.Store(nameOf(s.target), false)
+		d.jobs.expectSuccessor(ctx, s)
 	} else if s.target.ID != d.stored.id && s.target.Namespace == d.stored.Namespace {
 		d.leaveRunningIfAsked()
 	}
@@ -170,10 +174,13 @@ func (d differ) expect(s *situation) error {
 	switch {
 	case s.decision.Registers() && s.live.Job == nil:
 		return errors.Join(d.expectVersion(s.want), d.unknown("create_index"))
+	case s.decision.Action == plan.GiveUp:
+		// Nomad may revert the job to any earlier form.
+		return errors.Join(d.expectUpdate(), d.unknown(versionOutputs...), d.unknown(definitionOutputs...))
 	case s.decision.Registers(), s.live.Job != nil && *s.live.Job.JobModifyIndex != d.stored.record.Index:
 		return d.expectVersion(s.want)
 	case !s.Detach && (d.stored.Detach || !d.stored.Stable):
-		return errors.Join(d.expectUpdate(), d.unknown("stable", "status", "deployment_id", "deployment_status"))
+		return errors.Join(d.expectUpdate(), d.unknown("stable", "status", "outage", "deployment_id", "deployment_status"))
 	}
 	return d.expectUpdate()
 }
@@ -190,8 +197,9 @@ func (d differ) expectVersion(w *want) error {
 		"datacenters": datacenters, "all_at_once": value(job.AllAtOnce), "stop": value(job.Stop),
 	}
 	failures := []error{d.expectUpdate(), d.unknown(versionOutputs...)}
-	if known["region"] = w.target.Region; w.target.Region == "" {
-		delete(known, "region")
+	if w.target.Region != "" {
+		known["region"] = w.target.Region
+	} else {
 		failures = append(failures, d.unknown("region"))
 	}
 	// A server may have a default priority of its own.
@@ -223,7 +231,7 @@ func (d differ) expectAnything() error {
 	if d.Id() == "" {
 		return nil
 	}
-	names := slices.Concat(versionOutputs, []string{"name", "type", "priority", "datacenters", "all_at_once", "stop"})
+	names := slices.Concat(versionOutputs, definitionOutputs, []string{"type", "stop"})
 	failures := []error{d.expectUpdate(), d.unknown(names...)}
 	for name, given := range map[string]string{"namespace": d.inputs.Namespace, "region": d.inputs.Region} {
 		if given != "" && d.known(name) && d.HasChange(name) {

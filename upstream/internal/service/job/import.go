@@ -103,7 +103,7 @@ func trySource(ctx context.Context, in inputs, submission api.JobSubmission, c *
 	if in.Jobspec, in.JSON = file.Text, file.JSON; len(file.Vars) > 0 {
 		in.HCL2 = &hcl2{Vars: file.Vars}
 	}
-	s, err := new(jobs).situate(ctx, c, in, nil, true)
+	s, err := new(jobs).newSituation(ctx, c, in, nil, true)
 	if err != nil || s.target.ID != *live.ID {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ const (
 	canariesWait    = "wait"
 	canariesPromote = "promote"
 	canariesReturn  = "return"
+	canariesFail    = "fail"
 
 	onDestructive = "destructive"
 	onUnplaceable = "unplaceable"
@@ -61,7 +62,9 @@ func inputAttributes() attr.Schema {
 		"show_task_output": attr.Bool("Whether a wait shows what a task or its checks have printed even if that may hold a " +
 			"secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins."),
 		"canaries": attr.String("What a wait does once canaries are healthy: `wait` for somebody to promote them "+
-			"(the default), `promote` them, or `return`.", attr.OneOf(canariesWait, canariesPromote, canariesReturn)),
+			"(the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as "+
+			"`nomad deployment fail` does, and refuses to start others.",
+			attr.OneOf(canariesWait, canariesPromote, canariesReturn, canariesFail)),
 		"wait_for": attr.String("What a wait for a batch or sysbatch job ends at: its successful `completion` "+
 			"(the default), or its `start`.", attr.OneOf(await.Completion, await.Start)),
 		"run_once": attr.Bool("Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. " +
@@ -70,9 +73,11 @@ func inputAttributes() attr.Schema {
 		"fail_preview_on": attr.StringList("What makes a preview fail: a `destructive` update, which replaces running " +
 			"allocations, or a group that is `unplaceable`. Defaults to the provider's setting; an empty list turns that off."),
 
-		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.",
+		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. "+
+			"With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags "+
+			"that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.",
 			attr.Schema{
-				"name":        attr.String("The tag's name. An earlier version that has it loses it.", attr.Required),
+				"name":        attr.String("The tag's name. Every other version that has it loses it.", attr.Required),
 				"description": attr.String("What the tag stands for."),
 			}),
 		"eval_priority": attr.Int("The priority of the evaluations that registering and stopping the job make, from 1 to 100. " +
@@ -234,7 +239,7 @@ func (in inputs) floating(autoscaled []string) document.Floating {
 }
 
 func (in inputs) goal() await.Goal {
-	return await.Goal{StopAtCanaries: in.Canaries == canariesReturn, StopAtStart: in.WaitFor == await.Start}
+	return await.Goal{StopAtCanaries: in.Canaries == canariesReturn || in.Canaries == canariesFail, StopAtStart: in.WaitFor == await.Start}
 }
 
 func (in inputs) promotes() bool { return !in.Detach && in.Canaries == canariesPromote }

@@ -45,7 +45,7 @@ func server(t *testing.T, program string) *client.Client {
 // decided returns the decision about a job, for a new resource or one in state.
 func decided(t *testing.T, c *client.Client, in inputs, stored *state) *situation {
 	t.Helper()
-	s, err := new(jobs).situate(t.Context(), c, in, stored, true)
+	s, err := new(jobs).newSituation(t.Context(), c, in, stored, true)
 	require.NoError(t, err)
 	require.NoError(t, s.look(t.Context()))
 	return s

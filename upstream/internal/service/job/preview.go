@@ -54,7 +54,11 @@ func (d differ) preview(ctx context.Context, s *situation) error {
 	case s.inheritsRun():
 		s.tellOfInheritedRun(ctx)
 		return nil
+	case s.decision.Action == plan.GiveUp:
+		h.Info(s.headline("has canaries, which the update gives up"))
+		return nil
 	case !s.decision.Registers():
+		s.tellOfNoCanaries(ctx)
 		if s.stored == nil || d.HasChanges(sourceAttributes...) {
 			h.Info(s.headline("is unchanged, and gets no new version"))
 		}

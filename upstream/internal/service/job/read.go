@@ -47,6 +47,7 @@ func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceDat
 		return err
 	}
 	s.observe(live)
+	warnOfOutage(ctx, job, live)
 	awaited := s.awaitsOutcome()
 	if err := cmp.Or(s.readOutcome(ctx, job, live), s.readDeployment(ctx, job), s.readAllocationIDs(ctx, job)); err != nil {
 		return err
@@ -60,7 +61,8 @@ func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceDat
 // findDrift compares live with the job that was applied. The digest decides, and Nomad's short
 // history only supplies the words.
 func (s *state) findDrift(ctx context.Context, job nomadjob.Job, live *document.Stored) error {
-	if s.Drift = ""; s.prior().Holds(live) {
+	s.Drift = ""
+	if s.prior().Holds(live) {
 		s.accept(live)
 		return nil
 	}
@@ -77,7 +79,8 @@ func (s *state) findDrift(ctx context.Context, job nomadjob.Job, live *document.
 		for _, change := range document.Changes(s.essence(versions[applied]), s.essence(live)) {
 			changes = append(changes, explain.Drift(change))
 		}
-		if changes = slices.Compact(changes); len(changes) == 0 {
+		changes = slices.Compact(changes)
+		if len(changes) == 0 {
 			s.accept(live)
 			return nil
 		}
@@ -85,7 +88,8 @@ func (s *state) findDrift(ctx context.Context, job nomadjob.Job, live *document.
 	if more := len(changes) - maxDriftFields; more > 0 {
 		changes = append(changes[:maxDriftFields], fmt.Sprintf("and %d more", more))
 	}
-	if s.Drift = "changed outside the stack: " + strings.Join(changes, ", "); s.record.Pending {
+	s.Drift = "changed outside the stack: " + strings.Join(changes, ", ")
+	if s.record.Pending {
 		s.Drift = unfinished + ", and the job has " + s.Drift
 	}
 	return nil
@@ -102,7 +106,8 @@ func (s *state) readDeployment(ctx context.Context, job nomadjob.Job) error {
 	}
 	var deployment api.Deployment
 	err := job.Get(ctx, client.Path("/v1/deployment", s.DeploymentID), &deployment)
-	if s.DeploymentStatus = deployment.Status; client.IsNotFound(err) {
+	s.DeploymentStatus = deployment.Status
+	if client.IsNotFound(err) {
 		// Nomad has collected it, so it has ended. Only a success would have made the version stable.
 		if s.Drift == "" && !s.Stable {
 			s.DeploymentStatus = api.DeploymentStatusFailed

@@ -29,6 +29,10 @@ type jobs struct {
 	// deletedFirst holds the jobs that a diff has to replace under the same name, each with whether
 	// its delete has stopped it since.
 	deletedFirst sync.Map
+	// successorChecks holds a successorCheck for each of those jobs.
+	successorChecks sync.Map
+	// diffed holds a reading from the diff of a job until its update.
+	diffed sync.Map
 	// justRead holds a job from the look at its revision until the read that follows.
 	justRead sync.Map
 }

@@ -26,6 +26,8 @@ func (j *jobs) revision(ctx context.Context, meta any, object host.Object, store
 	}
 	if revision != stored {
 		j.justRead.Store(job, live)
+	} else {
+		warnOfOutage(ctx, job, live)
 	}
 	return revision, nil
 }
@@ -49,5 +51,10 @@ func (s state) revision() string {
 // digestOfObserved is stored in the clear, so it takes nothing from the job's definition, which may
 // hold secrets. The index and the time stand for that.
 func (s state) digestOfObserved() string {
-	return document.Digest([]any{s.ModifyIndex, s.SubmitTime, s.Version, s.Status, s.StatusDescription, s.Stable, s.Stop})
+	observed := []any{s.ModifyIndex, s.SubmitTime, s.Version, s.Status, s.StatusDescription, s.Stable, s.Stop}
+	// A state from before this output has to gain it, while that of a job that runs keeps its revision.
+	if s.Outage != "" {
+		observed = append(observed, s.Outage)
+	}
+	return document.Digest(observed)
 }

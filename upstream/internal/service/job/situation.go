@@ -28,6 +28,10 @@ type situation struct {
 	live   plan.Live
 	// nomadsPlan is that for the decision's job, once it has been asked for.
 	nomadsPlan *api.JobPlanResponse
+	// canaryDeployment is that of the version in state, if it has canaries that were not promoted.
+	canaryDeployment *api.Deployment
+	// oldSourceParsed says that prior.Repeatable has been looked for.
+	oldSourceParsed bool
 	// canariesWaiting says that the version in state has canaries for the update to promote.
 	canariesWaiting bool
 	// earlierRun is what the journal says of live.EarlierRun.
@@ -40,8 +44,8 @@ func addressOf(job nomadjob.Job) plan.Address {
 	return plan.Address{ID: job.ID, Namespace: job.Namespace, Region: job.Region}
 }
 
-// situate parses the program's job. edited says that an input is not as it was stored.
-func (j *jobs) situate(ctx context.Context, c *client.Client, in inputs, stored *state, edited bool) (*situation, error) {
+// newSituation parses the program's job. edited says that an input is not as it was stored.
+func (j *jobs) newSituation(ctx context.Context, c *client.Client, in inputs, stored *state, edited bool) (*situation, error) {
 	w, err := render(ctx, c, in, stored)
 	if err != nil {
 		return nil, err
@@ -51,7 +55,7 @@ func (j *jobs) situate(ctx context.Context, c *client.Client, in inputs, stored 
 		Address: addressOf(w.target), Job: w.Job, Repeatable: w.Repeatable, Altered: w.source.Altered(w.Job), Edited: edited,
 		Floating: in.floating(document.Autoscaled(w.Job)), Triggers: in.Triggers, SecretTriggers: h.Secret("triggers"),
 		RunOnce: in.RunOnce, RerunIfDead: in.RerunIfDead, MayOverwrite: c.Settings().AdoptExisting,
-		Promotes: in.promotes() || await.PromotesItself(w.typed),
+		Canaries: w.canaryPolicy(), Tagged: in.VersionTag != nil,
 	}}
 	s.wanted.Floating.Paths = w.source.JobPaths(h.IgnoredChanges())
 	if stopped, due := j.deletedFirst.Load(nameOf(w.target)); due {
@@ -61,7 +65,6 @@ func (j *jobs) situate(ctx context.Context, c *client.Client, in inputs, stored 
 	}
 	if stored != nil {
 		s.prior = new(stored.prior())
-		s.prior.Repeatable = s.parseStored(ctx)
 		s.wanted.Edited = edited || stored.record.Source != "" && stored.record.Files != w.source.FilesDigest()
 	}
 	return s, nil
@@ -96,15 +99,21 @@ func (s *situation) look(ctx context.Context) error {
 }
 
 // decide asks Nomad for what else the decision takes, given the live job or nil.
-func (s *situation) decide(ctx context.Context, live *document.Stored) (err error) {
-	s.live.Job, s.live.Plan, s.nomadsPlan = live, nil, nil
+func (s *situation) decide(ctx context.Context, live *document.Stored) error {
+	return s.decideOn(ctx, reading{job: live})
+}
+
+func (s *situation) decideOn(ctx context.Context, seen reading) (err error) {
+	live := seen.job
+	s.live.Job, s.live.Plan, s.nomadsPlan = live, seen.planned, nil
 	s.live.Own = live != nil && (s.prior == nil || s.prior.Unconfirmed) && s.findOwn(ctx)
 	if s.prior == nil {
 		err = cmp.Or(s.findPredecessor(ctx), s.findEarlierRun(ctx))
 	} else if live != nil {
 		err = s.findRollout(ctx)
 	}
-	if s.decision = plan.Decide(s.wanted, s.prior, s.live); err != nil || !s.decision.Unsure || s.decision.Fixed != "" {
+	s.decideOnFacts(ctx)
+	if err != nil || !s.decision.Unsure || s.decision.Fixed != "" {
 		return err
 	}
 	// Without a plan, the decision stands as it is. Whoever registers the job will hear what is wrong with it.
@@ -112,9 +121,23 @@ func (s *situation) decide(ctx context.Context, live *document.Stored) (err erro
 		return err
 	} else if err == nil {
 		s.live.Plan = cmp.Or(s.nomadsPlan.Diff, &api.JobDiff{})
-		s.decision = plan.Decide(s.wanted, s.prior, s.live)
+		s.decideOnFacts(ctx)
 	}
 	return nil
+}
+
+// decideOnFacts decides on what has been gathered. It parses the source in state only if that matters.
+func (s *situation) decideOnFacts(ctx context.Context) {
+	s.decision = plan.Decide(s.wanted, s.prior, s.live)
+	if s.prior == nil || s.oldSourceParsed {
+		return
+	}
+	// Random values make every parse look like an edit.
+	if s.source.Volatile() || s.decision.DependsOnOldSource(s.wanted, s.live) {
+		s.oldSourceParsed = true
+		s.prior.Repeatable = s.parseStored(ctx)
+		s.decision = plan.Decide(s.wanted, s.prior, s.live)
+	}
 }
 
 func (s *situation) askForPlan(ctx context.Context) (err error) {
@@ -140,24 +163,20 @@ func (s *situation) findPredecessor(ctx context.Context) (err error) {
 
 // findRollout learns what has become of the rollout of the version in state.
 func (s *situation) findRollout(ctx context.Context) error {
-	s.live.Failed, s.live.Idle = false, false
+	s.live.Rollout = plan.RolloutUnderway
 	if s.prior.Pending && !s.prior.Unconfirmed && s.prior.Holds(s.live.Job) {
 		prospect, err := await.Assess(ctx, s.target, s.live.Job, s.goal())
 		if err != nil {
 			return err
 		}
-		s.live.Failed, s.live.Idle = prospect == await.Stuck, prospect == await.Idle
+		switch prospect {
+		case await.Stuck:
+			s.live.Rollout = plan.RolloutFailed
+		case await.Idle:
+			s.live.Rollout = plan.RolloutIdle
+		}
 	}
-	if !s.wanted.Promotes {
-		return nil
-	}
-	canaries, err := await.FindCanaries(ctx, s.target, s.prior.Index, s.stored.DeploymentID)
-	// Nomad collects a finished deployment after an hour. Canaries that an update left healthy, and whose
-	// version has not become stable, were failed since.
-	leftOpen := !s.prior.Pending && s.stored.DeploymentID != "" && s.stored.DeploymentStatus != api.DeploymentStatusSuccessful
-	lost := canaries.Unknown && leftOpen && await.UsesCanaries(s.typed) && (!s.prior.Holds(s.live.Job) || !*s.live.Job.Stable)
-	s.live.Rejected, s.canariesWaiting = canaries.Rejected || lost, canaries.Waiting && s.promotes()
-	return err
+	return s.findCanaries(ctx)
 }
 
 // nameOf leaves out the region, which a new resource may not know before it is registered.

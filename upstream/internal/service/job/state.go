@@ -30,6 +30,9 @@ func progressAttributes() attr.Schema {
 			attr.Computed, attr.Deprecated(useGetAllocations)),
 		"drift": attr.String("Why the next update has work to do although the program is unchanged: what a refresh "+
 			"found changed, or that the last rollout did not finish. It is empty otherwise.", attr.Computed),
+		"outage": attr.String("Why a service job that should run had no allocation at all when it was last read, which a "+
+			"refresh also warns of. It is empty otherwise, and makes no diff. With `detach` on, a new job has one until it "+
+			"is refreshed, as it is not placed yet when the update ends.", attr.Computed),
 		"applied": attr.String("A value that changes when an update has applied something new. Its form may change.", attr.Computed),
 	})
 }
@@ -43,6 +46,7 @@ type state struct {
 	DeploymentStatus string   `tf:"deployment_status"`
 	AllocationIDs    []string `tf:"allocation_ids"`
 	Drift            string   `tf:"drift"`
+	Outage           string   `tf:"outage"`
 	Applied          string   `tf:"applied"`
 
 	id     string
@@ -71,7 +75,7 @@ func (s state) save(ctx context.Context, d *schema.ResourceData) error {
 	if s.Drift == "" && s.record.Pending {
 		s.Drift = unfinished
 	}
-	// With any of these, worthALook can find work in unchanged inputs.
+	// With any of these, mayNeedWork can find work in unchanged inputs.
 	if s.Drift == "" && !s.RerunIfDead && !s.readsFiles() {
 		host.From(ctx).UpToDate(s.revision())
 	}
@@ -88,6 +92,7 @@ func (s state) job(c *client.Client) nomadjob.Job {
 // observe takes over the outputs of a stored job.
 func (s *state) observe(live *document.Stored) {
 	s.summary = summarize(live.Job)
+	s.Outage = outageOf(live.Job)
 	s.Namespace, s.Region = value(live.Namespace), value(live.Region)
 	s.ModifyIndex = strconv.FormatUint(*live.JobModifyIndex, 10)
 }
@@ -134,7 +139,8 @@ func (s summary) isDead() bool {
 }
 
 func (s *state) readAllocationIDs(ctx context.Context, job nomadjob.Job) error {
-	if s.AllocationIDs = nil; !s.ReadAllocationIDs {
+	s.AllocationIDs = nil
+	if !s.ReadAllocationIDs {
 		return nil
 	}
 	var allocations []api.AllocationListStub

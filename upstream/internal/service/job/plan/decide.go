@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -32,6 +33,8 @@ const (
 	Register
 	// RunAgain registers the job with a new value of RunKey.
 	RunAgain
+	// GiveUp fails the deployment whose canaries are open, and registers nothing.
+	GiveUp
 	// Replace takes a new resource.
 	Replace
 	Refuse
@@ -74,11 +77,24 @@ func Decide(want Want, prior *Prior, live Live) Decision {
 	default:
 		d = decideUpdate(want, *prior, live)
 	}
-	if want.Altered && (d.Registers() || d.Action == Replace) && (prior == nil || !sameSource(want, *prior)) {
+	switch {
+	case want.Tagged && strings.Contains(want.Address.ID, "/"):
+		return d.refuse("Nomad cannot tag the versions of a job whose ID has a slash; remove versionTag, or give the job another ID")
+	case want.Canaries == FailCanaries && d.Registers() && len(d.Changes) > 0 && !*live.Job.Stop:
+		return d.refuse("canaries is \"fail\", which gives up the canaries of the last update and starts no others; " +
+			"set it to another value to deploy this job, or undo the change to give up those canaries first")
+	case want.Altered && (d.Registers() || d.Action == Replace) && (prior == nil || !sameSource(want, *prior)):
 		return d.refuse("the job file or one of its variables holds text that is not in Unicode's composed form (NFC), " +
 			"which Nomad's HCL parser would change; give the job as JSON or as a typed spec to keep the bytes, or compose the text")
 	}
 	return d
+}
+
+// DependsOnOldSource tells whether a decision that was made without Prior.Repeatable may change with it.
+// A plain edit does not: a job that differs from the live one is registered, whatever was asked for before.
+func (d Decision) DependsOnOldSource(want Want, live Live) bool {
+	plainEdit := d.Registers() && len(d.Changes) > 0 && len(want.Floating.Paths) == 0 && live.Canaries != CanariesRejected
+	return d.Action != Replace && !plainEdit
 }
 
 func (d Decision) refuse(format string, args ...any) Decision {
@@ -98,10 +114,13 @@ func decideCreate(want Want, live Live) Decision {
 	d.Fixed = fixed(want.Job, live.Job)
 	mayOverwrite := want.MayOverwrite || live.Own || want.Replaces || deployedByNomadPack(want.Job, live.Job)
 	switch {
+	case *live.Job.Stop:
+		// This also resumes a replacement whose create has failed: the engine does not repeat the delete.
+		d.Action = Register
 	case d.Fixed != "" && live.Retained:
-		return d.refuse("Nomad cannot change %s in a job, and the old job was kept, by retainOnDelete or for another stack; "+
-			"give the new job another ID, or let the old one be deleted", d.Fixed)
-	case *live.Job.Stop, d.Fixed != "" && (live.Cleared || want.MayOverwrite):
+		return d.refuse("Nomad cannot change %s in a job, and the old job was kept, by retainOnDelete or for another stack, "+
+			"or was started again; give the new job another ID, or stop the old one", d.Fixed)
+	case d.Fixed != "" && (live.Cleared || want.MayOverwrite):
 		d.Action = Register
 	case d.Fixed != "" && want.Replaces:
 		return d.refuse("Nomad cannot change %s in a job, so the old job must be deleted first; "+
@@ -125,7 +144,8 @@ func decideCreate(want Want, live Live) Decision {
 // overwrite registers the job if it differs at all. An edit may lie within a random value, which only
 // the job's own resource would know.
 func overwrite(want Want, live Live, d Decision) Decision {
-	if d.Action = Store; len(d.Changes) > 0 {
+	d.Action = Store
+	if len(d.Changes) > 0 {
 		d = compare(want, live, d.Run, false)
 		d.Action = Register
 	}
@@ -140,7 +160,9 @@ func deployedByNomadPack(job document.Object, live *document.Stored) bool {
 }
 
 func decideUpdate(want Want, prior Prior, live Live) Decision {
-	same, triggered := sameSource(want, prior), want.TriggersUnknown || !maps.Equal(want.Triggers, prior.Triggers)
+	same := sameSource(want, prior)
+	triggered := want.TriggersUnknown || !maps.Equal(want.Triggers, prior.Triggers)
+	// unwritten is the action where Nomad needs no write.
 	unwritten := Nothing
 	if want.Edited || triggered || prior.Pending {
 		unwritten = Store
@@ -192,6 +214,11 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		return d
 	}
 	switch {
+	case same && !triggered && want.Canaries == FailCanaries && live.Canaries != NoCanaries:
+		d.Action = GiveUp
+		if prior.GivenUp && unwritten == Nothing {
+			d.Action = Nothing
+		}
 	case started && len(d.Changes) == 0:
 		d.Action = Store
 	case started:
@@ -200,14 +227,16 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		return runAgain("its triggers may change")
 	case triggered:
 		return runAgain("its triggers changed")
-	case same && live.Rejected && want.Promotes:
+	case same && live.Canaries == CanariesRejected && want.Canaries == PromoteCanaries:
 		return d.refuse("an operator has failed the canaries of this job, so they are not run and promoted again; " +
 			"change the job or its triggers, or set canaries to \"return\", without auto_promote, to try them anew")
 	case want.RerunIfDead && isDead(live.Job):
 		return runAgain("it is dead and rerunIfDead is on")
-	case ours && prior.Pending && live.Failed:
+	case ours && prior.GivenUp:
+		return runAgain("its last canaries were given up")
+	case ours && prior.Pending && live.Rollout == RolloutFailed:
 		return runAgain("its last rollout failed")
-	case ours && prior.Pending && live.Idle:
+	case ours && prior.Pending && live.Rollout == RolloutIdle:
 		d.Action = Evaluate
 	case len(d.Changes) > 0:
 		d.Action = Register
@@ -215,7 +244,8 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		d.Action = unwritten
 	case prior.Imported || prior.Source == "" && prior.Repeatable == nil || scales(live.Job) && !d.Unsure:
 		// Nomad makes a new version of an equal job if it has a scaling block.
-		if d.Action = unwritten; prior.Drifted {
+		d.Action = unwritten
+		if prior.Drifted {
 			d.Action = Store
 		}
 	default:

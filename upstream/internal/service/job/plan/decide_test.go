@@ -87,6 +87,10 @@ func TestDecisions(t *testing.T) {
 	}
 	scaled := outside(func(job document.Object) { group(job).Set("Count", json.Number("4")) })
 	stopped := outside(func(job document.Object) { job.Set("Stop", true) })
+	canaries := func(policy CanaryPolicy, state Canaries) func(*scene) {
+		return func(s *scene) { s.want.Canaries, s.live.Canaries = policy, state }
+	}
+	givenUp := func(s *scene) { s.prior.GivenUp = true }
 	killedAfterRegister := func(s *scene) { s.live.Job = storedAs(s.decide().Job, 11) }
 
 	for name, c := range map[string]struct {
@@ -133,12 +137,12 @@ func TestDecisions(t *testing.T) {
 			s.want.RerunIfDead, s.live.Job.Status = true, new("dead")
 		}}, action: RunAgain, reason: "dead"},
 		"a rollout under way": {steps: steps{pending}, action: Store},
-		"an idle rollout":     {steps: steps{pending, func(s *scene) { s.live.Idle = true }}, action: Evaluate},
-		"a failed rollout":    {steps: steps{pending, func(s *scene) { s.live.Failed = true }}, action: RunAgain, reason: "failed"},
+		"an idle rollout":     {steps: steps{pending, func(s *scene) { s.live.Rollout = RolloutIdle }}, action: Evaluate},
+		"a failed rollout":    {steps: steps{pending, func(s *scene) { s.live.Rollout = RolloutFailed }}, action: RunAgain, reason: "failed"},
 		"rejected canaries": {
-			steps: steps{pending, func(s *scene) { s.live.Failed, s.live.Rejected, s.want.Promotes = true, true, true }}, action: Refuse, reason: "operator",
+			steps: steps{pending, func(s *scene) { s.live.Rollout = RolloutFailed }, canaries(PromoteCanaries, CanariesRejected)}, action: Refuse, reason: "operator",
 		},
-		"rejected canaries, then an edit": {steps: steps{edited, func(s *scene) { s.live.Rejected, s.want.Promotes = true, true }}, action: Register},
+		"rejected canaries, then an edit": {steps: steps{edited, canaries(PromoteCanaries, CanariesRejected)}, action: Register},
 		"collected after a success":       {batch: true, steps: steps{runOnce, gone}, action: Nothing},
 		"collected with no success seen":  {batch: true, steps: steps{runOnce, gone, func(s *scene) { s.prior.Unproven = true }}, action: Register},
 		"collected, then edited":          {batch: true, steps: steps{runOnce, gone, edited}, action: Register},
@@ -146,14 +150,26 @@ func TestDecisions(t *testing.T) {
 		"retyped":                         {steps: steps{retyped}, action: Replace},
 		"retyped, but not to be stopped":  {steps: steps{retyped, func(s *scene) { s.prior.MayStop = false }}, action: Refuse, reason: "deregisterOnDestroy"},
 
-		"new":                            {steps: steps{isNew, gone}, action: Register},
-		"new, over an equal job":         {steps: steps{isNew}, action: Store},
-		"new, over a different job":      {steps: steps{isNew, edited}, action: Refuse},
-		"new, over a stopped job":        {steps: steps{isNew, edited, stopped}, action: Register},
-		"new, with adoptExisting":        {steps: steps{isNew, edited, func(s *scene) { s.want.MayOverwrite = true }}, action: Register},
-		"new, after the old was deleted": {steps: steps{isNew, retyped, stopped, func(s *scene) { s.live.Cleared = true }}, action: Register},
-		"new, after the old was kept":    {steps: steps{isNew, retyped, func(s *scene) { s.live.Retained = true }}, action: Refuse, reason: "retainOnDelete"},
-		"unanswered, over another's job": {steps: steps{scaled, pending, func(s *scene) { s.prior.Unconfirmed = true }}, action: Refuse},
+		"open canaries, to be failed":     {steps: steps{canaries(FailCanaries, CanariesOpen)}, action: GiveUp},
+		"reverted canaries, to be failed": {steps: steps{pending, scaled, canaries(FailCanaries, CanariesEnded)}, action: GiveUp},
+		"no canaries to fail":             {steps: steps{canaries(FailCanaries, NoCanaries)}, action: Nothing},
+		"given up, and still reverted":    {steps: steps{givenUp, scaled, canaries(FailCanaries, CanariesRejected)}, action: Nothing},
+		"given up, then tried anew":       {steps: steps{givenUp, canaries(LeaveCanaries, CanariesRejected)}, action: RunAgain, reason: "given up"},
+		"an edit while canaries fail":     {steps: steps{edited, canaries(FailCanaries, CanariesOpen)}, action: Refuse, reason: "starts no others"},
+		"a first version has no canaries": {steps: steps{isNew, gone, canaries(FailCanaries, NoCanaries)}, action: Register},
+		"tagged, with a slash": {
+			steps: steps{isNew, gone, func(s *scene) { s.want.Tagged, s.want.Address.ID = true, "team/app" }}, action: Refuse, reason: "slash",
+		},
+
+		"new, after a create that failed": {steps: steps{isNew, retyped, stopped, func(s *scene) { s.live.Retained = true }}, action: Register},
+		"new":                             {steps: steps{isNew, gone}, action: Register},
+		"new, over an equal job":          {steps: steps{isNew}, action: Store},
+		"new, over a different job":       {steps: steps{isNew, edited}, action: Refuse},
+		"new, over a stopped job":         {steps: steps{isNew, edited, stopped}, action: Register},
+		"new, with adoptExisting":         {steps: steps{isNew, edited, func(s *scene) { s.want.MayOverwrite = true }}, action: Register},
+		"new, after the old was deleted":  {steps: steps{isNew, retyped, stopped, func(s *scene) { s.live.Cleared = true }}, action: Register},
+		"new, after the old was kept":     {steps: steps{isNew, retyped, func(s *scene) { s.live.Retained = true }}, action: Refuse, reason: "retainOnDelete"},
+		"unanswered, over another's job":  {steps: steps{scaled, pending, func(s *scene) { s.prior.Unconfirmed = true }}, action: Refuse},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(map[bool]string{false: "service", true: "batch"}[c.batch])
@@ -163,6 +179,11 @@ func TestDecisions(t *testing.T) {
 			d := s.decide()
 			require.Equal(t, c.action, d.Action)
 			require.Contains(t, d.Reason, c.reason)
+			if s.prior != nil {
+				s.prior.Repeatable = nil
+				blind := s.decide()
+				require.True(t, blind.Action == d.Action || blind.DependsOnOldSource(s.want, s.live), "the old source is parsed where it counts")
+			}
 		})
 	}
 }

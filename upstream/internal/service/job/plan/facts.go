@@ -24,14 +24,27 @@ type Want struct {
 	// TriggersUnknown is for a preview. SecretTriggers must leave no trace in the job.
 	TriggersUnknown, SecretTriggers bool
 	RunOnce, RerunIfDead            bool
-	// Promotes says that healthy canaries get promoted, by the update or through auto_promote.
-	Promotes bool
+	Canaries                        CanaryPolicy
+	// Tagged says that the version is to get a tag.
+	Tagged bool
 
 	// Replaces says that a new resource takes the place of one that holds this very job.
 	Replaces bool
 	// MayOverwrite lets a new resource take over a different job of the same name.
 	MayOverwrite bool
 }
+
+// CanaryPolicy is what an update does with a job's canaries.
+type CanaryPolicy int
+
+// The policies.
+const (
+	// LeaveCanaries is also for a job that has none.
+	LeaveCanaries CanaryPolicy = iota
+	// PromoteCanaries is done by the update or through auto_promote.
+	PromoteCanaries
+	FailCanaries
+)
 
 // Prior is what state remembers.
 type Prior struct {
@@ -55,10 +68,9 @@ type Live struct {
 	Job *document.Stored
 	// Plan is the diff of Nomad's plan for the decision's job. It settles Decision.Unsure.
 	Plan *api.JobDiff
-	// For a pending rollout: Failed needs a new version, and Idle the scheduler's attention.
-	Failed, Idle bool
-	// Rejected says that an operator has failed the canaries of the version in state.
-	Rejected bool
+	// Rollout and Canaries are those of the version in state.
+	Rollout  Rollout
+	Canaries Canaries
 	// Own says that the job is from an earlier register of the resource being created, whose outcome it never learned.
 	Own bool
 	// Predecessor is the job that a new resource replaces under another address.
@@ -69,6 +81,34 @@ type Live struct {
 	// resource first, and Retained that this delete was due and has left the job alone.
 	Cleared, Retained bool
 }
+
+// Rollout is what a version that was not seen to work still needs.
+type Rollout int
+
+// The states of a rollout.
+const (
+	// RolloutUnderway needs at most more waiting.
+	RolloutUnderway Rollout = iota
+	// RolloutIdle needs the scheduler to look at the job again.
+	RolloutIdle
+	// RolloutFailed needs a new version.
+	RolloutFailed
+)
+
+// Canaries is what has become of a version's canaries.
+type Canaries int
+
+// The states of canaries.
+const (
+	// NoCanaries is also for those that were promoted.
+	NoCanaries Canaries = iota
+	// CanariesOpen can still be promoted.
+	CanariesOpen
+	// CanariesEnded belong to a deployment that Nomad has failed or cancelled.
+	CanariesEnded
+	// CanariesRejected were failed by an operator, or given up by an update.
+	CanariesRejected
+)
 
 // EarlierRun is the run that a resource has had under another name.
 type EarlierRun struct {

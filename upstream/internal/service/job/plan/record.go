@@ -23,9 +23,13 @@ type Record struct {
 	Autoscaled []string
 	// Run is the value of RunKey.
 	Run string
+	// Tags are short digests of the names of the version tags that the resource has set.
+	Tags []string
 
 	// Pending says that the job was registered, but not seen to work.
 	Pending bool
+	// GivenUp says that an update has failed the canaries of the program's job.
+	GivenUp bool
 	// Unconfirmed says that a create got no answer, so a job of this name may be somebody else's.
 	Unconfirmed bool
 	// Imported says that the source was read from Nomad, and no update has followed.
@@ -47,26 +51,39 @@ func (r *Record) texts() map[string]*string {
 	return map[string]*string{"j": &r.Stored, "s": &r.Source, "f": &r.Files, "r": &r.Run}
 }
 
-const flagLetters = "ptnrRcisum"
+// flag is a field that is stored as a letter under the key "o" when it is true.
+type flag struct {
+	letter string
+	field  *bool
+}
 
-func (r *Record) flags() [len(flagLetters)]*bool {
-	return [...]*bool{
-		&r.Pending, &r.Template, &r.NamespaceGiven, &r.RegionGiven, &r.RegionNamed,
-		&r.Unconfirmed, &r.Imported, &r.Succeeded, &r.Unproven, &r.Multiregion,
+func (r *Record) flags() []flag {
+	return []flag{
+		{"p", &r.Pending},
+		{"t", &r.Template},
+		{"n", &r.NamespaceGiven},
+		{"r", &r.RegionGiven},
+		{"R", &r.RegionNamed},
+		{"c", &r.Unconfirmed},
+		{"i", &r.Imported},
+		{"s", &r.Succeeded},
+		{"u", &r.Unproven},
+		{"m", &r.Multiregion},
+		{"g", &r.GivenUp},
 	}
 }
 
 // Encode returns the stored form.
 func (r Record) Encode() string {
-	values := url.Values{"i": {strconv.FormatUint(r.Index, 10)}, "g": r.Autoscaled}
+	values := url.Values{"i": {strconv.FormatUint(r.Index, 10)}, "g": r.Autoscaled, "t": r.Tags}
 	for key, text := range r.texts() {
 		if *text != "" {
 			values.Set(key, *text)
 		}
 	}
-	for i, flag := range r.flags() {
-		if *flag {
-			values.Set("o", values.Get("o")+flagLetters[i:i+1])
+	for _, flag := range r.flags() {
+		if *flag.field {
+			values.Set("o", values.Get("o")+flag.letter)
 		}
 	}
 	return values.Encode()
@@ -75,13 +92,13 @@ func (r Record) Encode() string {
 // DecodeRecord passes over what it cannot read. At worst the job then shows as changed once.
 func DecodeRecord(encoded string) Record {
 	values, _ := url.ParseQuery(encoded)
-	r := Record{Autoscaled: values["g"]}
+	r := Record{Autoscaled: values["g"], Tags: values["t"]}
 	r.Index, _ = strconv.ParseUint(values.Get("i"), 10, 64)
 	for key, text := range r.texts() {
 		*text = values.Get(key)
 	}
-	for i, flag := range r.flags() {
-		*flag = strings.Contains(values.Get("o"), flagLetters[i:i+1])
+	for _, flag := range r.flags() {
+		*flag.field = strings.Contains(values.Get("o"), flag.letter)
 	}
 	return r
 }
