@@ -18,6 +18,6 @@ jobs:
       matrix:
         target: [test, lint, test_race, test_services, test_java, test_release]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: scripts/as-root.sh make ${{ matrix.target }}

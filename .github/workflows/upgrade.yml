@@ -20,7 +20,7 @@ jobs:
     timeout-minutes: 120
     steps:
       # New dependencies run in the next steps, so the token is kept from them.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup

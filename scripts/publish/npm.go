@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -44,15 +45,15 @@ func planNPM(ctx context.Context, r release.Release) ([]delivery, error) {
 	case theirs != "":
 		return nil, alreadyTaken(filepath.Base(r.NPMTarball()))
 	}
-	if _, err := client.run(ctx, "whoami"); err != nil {
-		return nil, fmt.Errorf("not logged in to %s: set NODE_AUTH_TOKEN, or run `npm login`", client.registry)
-	}
 	latest, err := client.view(ctx, name+"@latest", "version")
 	if err != nil {
 		return nil, err
 	}
 	tag := distTag(r.Version, latest)
 	publish := []string{"publish", r.NPMTarball(), "--access", "public", "--tag", tag}
+	if err := client.checkAccess(ctx, publish); err != nil {
+		return nil, err
+	}
 	if _, err := client.run(ctx, append(publish, "--dry-run")...); err != nil {
 		return nil, err
 	}
@@ -62,6 +63,17 @@ func planNPM(ctx context.Context, r release.Release) ([]delivery, error) {
 		return err
 	}
 	return []delivery{d}, nil
+}
+
+func (n npm) checkAccess(ctx context.Context, publish []string) error {
+	if os.Getenv("NODE_AUTH_TOKEN") == "" && hasWorkflowIdentity() {
+		return n.checkTrusted(ctx, publish)
+	}
+	if _, err := n.run(ctx, "whoami"); err != nil {
+		return fmt.Errorf("not logged in to %s: set NODE_AUTH_TOKEN, run `npm login`, "+
+			"or publish from a workflow with `id-token: write` and no token", n.registry)
+	}
+	return nil
 }
 
 // distTag keeps a plain `npm install` on the highest final release.
@@ -104,7 +116,11 @@ func findNPM(ctx context.Context, r release.Release) (npm, error) {
 }
 
 func (n npm) run(ctx context.Context, args ...string) (string, error) {
-	return n.runner.Output(ctx, "npm", append(append([]string{}, args...), n.flags...)...)
+	return n.runner.Output(ctx, "npm", n.withFlags(args)...)
+}
+
+func (n npm) withFlags(args []string, more ...string) []string {
+	return slices.Concat(args, more, n.flags)
 }
 
 // view returns a field of a published package, or "" if the registry has no such package.

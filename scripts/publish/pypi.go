@@ -26,6 +26,9 @@ import (
 const printTwineDefaults = `import twine.repository, twine.utils
 print(twine.utils.DEFAULT_REPOSITORY, twine.repository.WAREHOUSE_WEB + "simple/")`
 
+// tokenUser is the user name that goes with any of PyPI's tokens.
+const tokenUser = "__token__"
+
 var httpClient = &http.Client{Timeout: time.Minute}
 
 type pypi struct {
@@ -79,7 +82,7 @@ func findPyPI(ctx context.Context, p *project.Project) (pypi, error) {
 		python:    p.Path("bin/venv/bin/python"),
 		uploadURL: p.Setting(project.PyPIUploadURLSetting, ""),
 		indexURL:  p.Setting(project.PyPIIndexURLSetting, ""),
-		user:      cmp.Or(os.Getenv("TWINE_USERNAME"), "__token__"),
+		user:      cmp.Or(os.Getenv("TWINE_USERNAME"), tokenUser),
 		password:  os.Getenv("TWINE_PASSWORD"),
 	}
 	switch {
@@ -94,14 +97,21 @@ func findPyPI(ctx context.Context, p *project.Project) (pypi, error) {
 	case index.indexURL == "":
 		index.indexURL = strings.TrimSuffix(strings.TrimSuffix(index.uploadURL, "/"), "/legacy") + "/simple/"
 	}
-	if index.password == "" {
-		return index, errors.New("set TWINE_PASSWORD to an API token, or to the password of TWINE_USERNAME")
+	if index.password != "" {
+		return index, nil
 	}
-	return index, nil
+	if !hasWorkflowIdentity() {
+		return index, errors.New("set TWINE_PASSWORD to an API token or to the password of TWINE_USERNAME, " +
+			"or publish from a workflow with `id-token: write`")
+	}
+	var err error
+	index.user = tokenUser
+	index.password, err = index.trustedToken(ctx)
+	return index, err
 }
 
 func (p pypi) twine(ctx context.Context, args ...string) error {
-	return command.Runner{}.With("TWINE_USERNAME="+p.user).Run(ctx, filepath.Join(filepath.Dir(p.python), "twine"), args...)
+	return command.Runner{}.With("TWINE_USERNAME="+p.user, "TWINE_PASSWORD="+p.password).Run(ctx, filepath.Join(filepath.Dir(p.python), "twine"), args...)
 }
 
 // digests returns the SHA-256 of each file that the index has for a project, by file name.

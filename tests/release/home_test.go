@@ -33,7 +33,7 @@ type home struct {
 
 func newHome(t *testing.T) *home {
 	// The caller's own destinations, credentials and make variables stay out of it.
-	for _, name := range append(project.Settings(), "MAKEFLAGS", "VERSION", "PLATFORMS", "DRY_RUN", "TWINE_PASSWORD", "NODE_AUTH_TOKEN") {
+	for _, name := range append(project.Settings(), "MAKEFLAGS", "VERSION", "PLATFORMS", "DRY_RUN", "TWINE_PASSWORD", "NODE_AUTH_TOKEN", "GITHUB_ACTIONS") {
 		t.Setenv(string(name), "")
 	}
 	root := filepath.Join(t.TempDir(), "checkout")

@@ -123,7 +123,7 @@ func (p *publisher) preRelease(t *testing.T) {
 	candidate := p.final
 	candidate.Version = p.version(t, "1.0-rc.1")
 	p.build(t, candidate, "none")
-	bash(t, p.maker, "make publish")
+	p.publishByTrust(t)
 	require.Contains(t, filepath.Base(candidate.Wheel()), ".1.0rc1-")
 	require.ElementsMatch(t, append(packagesOf(p.final), packagesOf(candidate)...), p.packages(t))
 	require.JSONEq(t, fmt.Sprintf(`{"latest": %q, "next": %q}`, p.final.Version, candidate.Version),

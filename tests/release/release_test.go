@@ -31,7 +31,7 @@ func TestFromANewHomeToADeployedJob(t *testing.T) {
 			{"any problem stops everything", p.refusals},
 			{"a dry run sends nothing", p.dryRun},
 			{"a second run finishes a failed one", p.resume},
-			{"a pre-release is not the latest", p.preRelease},
+			{"a pre-release goes out with no stored token, and is not the latest", p.preRelease},
 			{"a version is never used twice", p.conflict},
 			{"install with no checkout", p.install},
 		} {

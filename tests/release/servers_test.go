@@ -39,7 +39,8 @@ func startServers(t *testing.T) *servers {
 
 	digest := sha1.Sum([]byte(password))
 	accounts := filepath.Join(settings, "htpasswd")
-	writeFile(t, accounts, user+":{SHA}"+base64.StdEncoding.EncodeToString(digest[:])+"\n")
+	hashed := ":{SHA}" + base64.StdEncoding.EncodeToString(digest[:]) + "\n"
+	writeFile(t, accounts, user+hashed+"__token__"+hashed)
 	s.pypi = serve(t, program.Built(t, "venv")+"/bin/pypi-server", "run", "--interface", "127.0.0.1", "--port", "PORT",
 		"--disable-fallback", "--passwords", accounts, s.pypiDir)
 

@@ -3,17 +3,17 @@ description: Installs Go, Python and Node.js, and restores the cache of tools. T
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with:
         go-version: stable
         cache-dependency-path: "**/go.sum"
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v6
       with:
         python-version: "3.11"
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v6
       with:
         node-version: "22"
-    - uses: actions/cache@v4
+    - uses: actions/cache@v6
       with:
         path: ~/.cache/pulumi-nomad
         key: tools-${{ runner.os }}-${{ env.pythonLocation }}-${{ hashFiles('tools/**', 'go.mod') }}
