@@ -31,10 +31,12 @@ type format struct {
 	plugin string
 	// ownOutput is an output by which a test can tell that the plugin stored a job.
 	ownOutput string
+	// mustSeeSuccess is set where a run that Nomad has collected counts only if a refresh saw it succeed.
+	mustSeeSuccess bool
 }
 
 func forEachFormat(t *testing.T, test func(*testing.T, format)) {
-	for _, f := range []format{{"plugin-format-1", "__settled"}, {"plugin-format-2", "__private"}} {
+	for _, f := range []format{{"plugin-format-1", "__settled", false}, {"plugin-format-2", "__private", true}} {
 		t.Run(f.plugin, func(t *testing.T) {
 			t.Parallel()
 			test(t, f)
@@ -65,6 +67,9 @@ func opensWhole(t *testing.T, f format) {
 	_, _, err = c.API.Jobs().Scale("scaled", "app", new(3), "", false, nil, nil)
 	require.NoError(t, err)
 	harness.Eventually(t, "the detached job ends", func() bool { return c.Get(t, "/v1/job/detached")["Status"] == "dead" })
+	if f.mustSeeSuccess {
+		s.Refresh()
+	}
 	for _, collected := range []string{"awaited", "detached"} {
 		_, _, err = c.API.Jobs().Deregister(collected, true, nil)
 		require.NoError(t, err)
