@@ -34,10 +34,14 @@ func init() {
 // PoolOf returns the child processes of the provider that c belongs to.
 func PoolOf(c *client.Client) *bounded.Pool { return &c.Memory().Evaluators }
 
-// mayEvaluate is false only for a job that cannot have a variable or call a filesystem function.
-func mayEvaluate(source Source, text *document) bool {
+// largeJob is the size in bytes above which parsing alone needs the cap, as HCL allocates some
+// 600 bytes for each byte of a file.
+const largeJob = 64 << 10
+
+// needsChild is false only for a small job that cannot have a variable or call a filesystem function.
+func needsChild(source Source, text *document) bool {
 	// JSON can spell any word with escapes.
-	return len(source.VarFiles) > 0 || looksLikeJSON(text.text) ||
+	return len(text.text) > largeJob || len(source.VarFiles) > 0 || looksLikeJSON(text.text) ||
 		strings.Contains(text.text, "variable") || mayCall(text.text, fileFunctions)
 }
 

@@ -91,12 +91,6 @@ func FuzzPrepare(f *testing.F) {
 		if err != nil || prepared.apiJob != nil {
 			return
 		}
-		if original := newDocument(text); !looksLikeJSON(original.text) {
-			if safe, body, problems := parseWhole(original); problems == nil {
-				inPieces, _ := readHCL(original)
-				require.Equal(t, describe(outlineNative(safe, body)), describe(inPieces))
-			}
-		}
 		sent, problems := readHCL(&document{text: prepared.hcl.text})
 		if len(problems) > 0 && strings.Contains(problems[0].summary, "more than") {
 			return // a lookup is a little deeper than the call that it replaces

@@ -101,7 +101,7 @@ func (p *Prepared) load(pool *bounded.Pool) error {
 		problems = p.loadAPIJob(text)
 	case !isJSON && p.source.JSON:
 		problems = []problem{{summary: "The job is not JSON", hint: "Leave `json` unset for a job written in HCL."}}
-	case mayEvaluate(p.source, text):
+	case needsChild(p.source, text):
 		return p.loadBounded(pool, text)
 	default:
 		problems = p.loadHCL(text, func(string) {})

@@ -122,14 +122,14 @@ func TestShortExpressionsThatTakeTooLongAreStopped(t *testing.T) {
 	}
 }
 
-func TestOnlyAJobThatEvaluatesNothingStaysInThisProcess(t *testing.T) {
+func TestOnlyASmallJobThatEvaluatesNothingStaysInThisProcess(t *testing.T) {
 	for name, source := range sameAsCLI {
 		text := newDocument(source.Text)
 		if job, problems := readHCL(text); problems == nil && (job.callsFiles || len(job.variables) > 0) {
-			require.True(t, mayEvaluate(source, text), name)
+			require.True(t, needsChild(source, text), name)
 		}
 	}
-	require.False(t, mayEvaluate(Source{}, newDocument(inEnv(`upper("a")`))))
+	require.False(t, needsChild(Source{}, newDocument(inEnv(`upper("a")`))))
 }
 
 func TestFunctionsThatCanGrowPassUnknownsOn(t *testing.T) {
@@ -163,45 +163,4 @@ func TestAHeredocAtTheLimitArrivesWhole(t *testing.T) {
 	job, err := jobOf(t, Source{Text: inEnv("<<EOT\n" + content + "EOT")}, current(t))
 	require.NoError(t, err)
 	require.True(t, content == harness.DecodeJob(t, job).TaskGroups[0].Tasks[0].Env["A"])
-}
-
-// BenchmarkJob shows that time and memory grow with the size of the job and no faster.
-func BenchmarkJob(b *testing.B) {
-	dir, parse := folderWith(b, sampleFiles), current(b)
-	groups := func(env string) func(int) string {
-		return func(size int) string {
-			var text strings.Builder
-			for i := 0; text.Len() < size; i++ {
-				fmt.Fprintf(&text, "group \"g%d\" {\ntask \"t\" {\ndriver = \"exec\"\nenv {\nA = %s\n}\n}\n}\n", i, env)
-			}
-			return "job \"j\" {\n" + text.String() + "}\n"
-		}
-	}
-	for _, shape := range []struct {
-		name string
-		text func(size int) string
-	}{
-		{"groups", groups(`"${NOMAD_PORT_http}"`)},
-		{"files", groups(`file("a.txt")`)},
-		{"heredoc", func(size int) string {
-			return inEnv("<<EOT\n" + strings.Repeat("echo $HOME and more\n", size/20) + "EOT")
-		}},
-	} {
-		for _, size := range []int{1_000, 35_000, 350_000, 2_000_000} {
-			source := Source{Text: shape.text(size), AllowFS: true, BaseDir: dir}
-			run := func(step string, work func() error) {
-				b.Run(fmt.Sprintf("%s/%s/%dkB", step, shape.name, size/1000), func(b *testing.B) {
-					b.SetBytes(int64(size))
-					b.ReportAllocs()
-					for b.Loop() {
-						require.NoError(b, work())
-					}
-				})
-			}
-			// Go counts allocations by process, so this step does the child's work here.
-			run("evaluate", func() error { _, err := loadInChild(source, func(string) {}); return err })
-			run("prepare", func() error { _, err := Prepare(pool, source); return err })
-			run("prepare+parse", func() error { _, err := jobOf(b, source, parse); return err })
-		}
-	}
 }

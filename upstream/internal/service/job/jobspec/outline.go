@@ -202,23 +202,16 @@ func readHCL(text *document) (*outline, []problem) {
 	if looksLikeJSON(text.text) {
 		return readHCLInJSON(text)
 	}
-	if safe, body, ok := readInPieces(text); ok {
-		return outlineNative(safe, body), nil
-	}
-	text, body, problems := parseWhole(text)
+	text, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
 	if problems != nil {
 		return nil, problems
 	}
-	return outlineNative(text, body), nil
-}
-
-func parseWhole(text *document) (*document, *hclsyntax.Body, []problem) {
-	text, problems := makeSafe(text, hclsyntax.LexConfig, false, true)
-	if problems != nil {
-		return nil, nil, problems
-	}
 	file, diags := hclsyntax.ParseConfig([]byte(text.text), nativeName, hcl.InitialPos)
-	return text, file.Body.(*hclsyntax.Body), fromDiagnostics(diags, func(r hcl.Range) place { return text.at(r.Start.Byte) })
+	problems = fromDiagnostics(diags, func(r hcl.Range) place { return text.at(r.Start.Byte) })
+	if problems != nil {
+		return nil, problems
+	}
+	return outlineNative(text, file.Body.(*hclsyntax.Body)), nil
 }
 
 func outlineNative(text *document, body *hclsyntax.Body) *outline {
