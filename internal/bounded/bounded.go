@@ -33,7 +33,7 @@ type Exceeded struct {
 
 func (e *Exceeded) Error() string { return "needs more than " + e.Limit }
 
-// ErrCrashed stands for a panic or a killed child. It leaves out the panic's text, which may quote a secret.
+// ErrCrashed stands for a panic. It leaves out the panic's text, which may quote a secret.
 var ErrCrashed = errors.New("the evaluation ended unexpectedly")
 
 // Func is the work to bound. It calls mark to say what it is about to do. In and Out travel as gob.
@@ -69,7 +69,7 @@ type reply[Out any] struct {
 // Run calls the function in a child process of the pool. An error of the function arrives as its text.
 func (t *Task[In, Out]) Run(ctx context.Context, pool *Pool, in In) (Out, error) {
 	var none Out
-	children := pool.of(t.argument())
+	children := pool.of(t.argument(), t.limits)
 	select {
 	case children.turns <- struct{}{}:
 		defer func() { <-children.turns }()
@@ -102,8 +102,20 @@ func (t *Task[In, Out]) Run(ctx context.Context, pool *Pool, in In) (Out, error)
 		return none, &Exceeded{fmt.Sprintf("%d MiB of memory", t.limits.Memory>>20), last.Mark}
 	case c.ranOutOfTime():
 		return none, &Exceeded{t.limits.CPU.String() + " of processor time", last.Mark}
+	case c.wasKilled():
+		return none, killed(containerMemory(), t.limits.Memory)
 	}
 	return none, ErrCrashed
+}
+
+// killed explains a signal from outside, which is how the kernel enforces a container's limit.
+func killed(container, perChild int64) error {
+	cause := "because the machine or its container ran out of memory"
+	if container > 0 {
+		cause = fmt.Sprintf("by its container's memory limit of %d MiB", container>>20)
+	}
+	return fmt.Errorf("the process of the evaluation was killed, most likely %s. "+
+		"An evaluation may take %d MiB: give Pulumi more memory, and run it again", cause, perChild>>20)
 }
 
 // exchange returns the last reply that arrived.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -55,6 +56,10 @@ func act(what string, mark func(string)) (string, error) {
 		time.Sleep(5 * time.Minute)
 	case "panic":
 		panic("hunter2")
+	case "get killed":
+		self, _ := os.FindProcess(os.Getpid())
+		_ = self.Kill()
+		time.Sleep(time.Minute)
 	case "fail":
 		return "", errors.New("it failed")
 	case "pid":
@@ -120,6 +125,27 @@ func TestAPanicIsNotQuoted(t *testing.T) {
 	require.Same(t, ErrCrashed, err)
 }
 
+// The child sends itself the signal that the kernel would.
+func TestAKilledChildNamesTheLikelyCause(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no signals, and fails an allocation over a container's limit")
+	}
+	_, err := sample.Run(t.Context(), new(Pool), "get killed")
+	require.Regexp(t, "was killed, most likely .*memory.* may take 96 MiB: give Pulumi more memory", err.Error())
+	require.ErrorContains(t, killed(256<<20, 512<<20), "by its container's memory limit of 256 MiB")
+}
+
+func TestTheNumberOfChildrenFollowsTheContainersLimit(t *testing.T) {
+	const gibibyte = 1 << 30
+	for _, c := range []struct {
+		cores     int
+		container int64
+		want      int
+	}{{2, 0, 2}, {16, 0, 4}, {16, gibibyte / 4, 1}, {16, gibibyte, 1}, {16, 3 * gibibyte, 3}, {16, 64 * gibibyte, 4}, {2, 64 * gibibyte, 2}} {
+		require.Equal(t, c.want, mostChildren(c.cores, c.container, gibibyte/2), "%+v", c)
+	}
+}
+
 func TestACallEndsWithItsContext(t *testing.T) {
 	pool := new(Pool)
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
@@ -137,10 +163,10 @@ func TestAChildIsReusedAndReplacedOnceKilled(t *testing.T) {
 	}
 	first := pid()
 	require.Equal(t, first, pid())
-	idle := <-pool.of(sample.argument()).idle
+	idle := <-pool.of(sample.argument(), sample.limits).idle
 	idle.kill()
 	<-idle.exited
-	pool.of(sample.argument()).idle <- idle
+	pool.of(sample.argument(), sample.limits).idle <- idle
 	require.NotEqual(t, first, pid())
 }
 

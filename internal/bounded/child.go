@@ -76,3 +76,6 @@ func (c *child) ranOutOfMemory() bool {
 }
 
 func (c *child) ranOutOfTime() bool { return c.cmd.ProcessState.ExitCode() == exitTime }
+
+// wasKilled goes by the status -1, which Go gives a process that a signal has ended.
+func (c *child) wasKilled() bool { return c.cmd.ProcessState.ExitCode() == -1 }
