@@ -137,7 +137,8 @@ scaling {
 	})
 	harness.RequireHolds(t, outputs, strings.NewReplacer("THERE", there, "HERE", here, "NODE", allocation.NodeID, "ALLOC", allocation.ID).Replace(fmt.Sprintf(`
 filtered: {allocations: [{id: ALLOC, name: 'api.main[0]', namespace: HERE, evalId: %s, nodeId: NODE, nodeName: configured, jobId: api,
-  jobType: service, jobVersion: 0, taskGroup: main, desiredStatus: run, clientStatus: running, createIndex: %d, createTime: %d}]}
+  jobType: service, jobVersion: 0, taskGroup: main, desiredStatus: run, clientStatus: running, createIndex: %d, createTime: %d,
+  exactCreateTime: '%[3]d'}]}
 prefixed: {allocations: [{id: ALLOC}]}
 noDeployments: {deployments: []}
 policy: {id: %s, enabled: true, type: horizontal, min: 1, max: 7, policy: '{"cooldown":"1m"}', target: {Namespace: THERE, Job: web, Group: main}}

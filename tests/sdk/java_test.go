@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/internal/command"
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
 	"github.com/puluminomad/pulumi-nomad/tests/program"
 )
 
@@ -25,4 +26,15 @@ func TestJavaAcceptsTheExamples(t *testing.T) {
 	}
 	output, err := command.In(writeAll(t, sources, ".java")).Command(t.Context(), "javac", args...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
+}
+
+func TestJavaGetsTheTrueSizeOfALargeVolumeFromItsExactOutput(t *testing.T) {
+	t.Parallel()
+	cluster := harness.Nomad(t)
+	nodes, _, err := cluster.API.Nodes().List(nil)
+	require.NoError(t, err)
+	s := program.Open(t, cluster, program.Checkout(t).Path("examples/first-job-java"))
+	s.WriteFile("src/main/java/myproject/App.java", read(t, "tests/sdk/testdata/sizes-java/App.java"))
+	s.Up("--config", "node="+nodes[0].ID, "--config", "path="+t.TempDir())
+	require.Equal(t, map[string]any{"integer": "2147483647", "exactGiB": "10"}, s.Outputs())
 }

@@ -168,7 +168,7 @@ func TestHostVolumesOnSeveralNodes(t *testing.T) {
 	require.Equal(t, "create-replacement", steps["moving"][0])
 	require.Equal(t, "delete-replaced", steps["switching"][0])
 	require.Equal(t, []string{"update"}, steps["growing"])
-	harness.RequireHolds(t, stack.Resource("growing").Outputs, "{capacity: 2 GiB, capacityBytes: 2147483648}")
+	harness.RequireHolds(t, stack.Resource("growing").Outputs, "{capacity: 2 GiB, capacityBytes: 2147483648, exactCapacityBytes: '2147483648'}")
 	f.RequireLive(t, livePath(stack.Resource("switching")), "{PluginID: sized.sh, CapacityBytes: 1073741824}")
 	require.ElementsMatch(t, []string{"default", "far"}, pools("single"))
 	require.Equal(t, []string{"far"}, pools("moving"))

@@ -29,6 +29,7 @@ type csiModel struct {
 	sizeRange
 
 	Capacity    int64      `tf:"capacity"`
+	ExactBytes  string     `tf:"exact_capacity_bytes"`
 	Topologies  []topology `tf:"topologies"`
 	Schedulable bool       `tf:"schedulable"`
 	pluginHealth
@@ -106,7 +107,8 @@ func (k csiKind) fromAPI(volume api.CSIVolume, known csiModel) csiModel {
 		Deregister: known.Deregister, PolicyOverride: known.PolicyOverride,
 		sizeRange: newSizeRange(volume.RequestedCapacityMin, volume.RequestedCapacityMax),
 
-		Capacity: volume.Capacity, Topologies: placesFrom(volume.Topologies), Schedulable: volume.Schedulable,
+		Capacity: volume.Capacity, ExactBytes: digits(volume.Capacity),
+		Topologies: placesFrom(volume.Topologies), Schedulable: volume.Schedulable,
 		pluginHealth: pluginHealth{
 			volume.Provider, volume.ProviderVersion, volume.ControllerRequired,
 			volume.ControllersHealthy, volume.ControllersExpected, volume.NodesHealthy, volume.NodesExpected,

@@ -145,6 +145,8 @@ func topologiesAttribute(description string) *schema.Schema {
 func csiSizeOutputs() attr.Schema {
 	return attr.Join(rangeOutputs(), attr.Schema{
 		"capacity": attr.Int("The volume's size in bytes, or 0 when the plugin has not reported it.", attr.Computed),
+
+		"exact_capacity_bytes": attr.Exact("capacity"),
 	})
 }
 

@@ -52,6 +52,8 @@ func hostAttributes() attr.Schema {
 		"parameters":     attr.StringMap("Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`."),
 		"capacity_bytes": attr.Int("The volume's size in bytes, or 0 when it has no limit.", attr.Computed),
 		"state":          attr.String("`pending`, `ready` or `unavailable`.", attr.Computed),
+
+		"exact_capacity_bytes": attr.Exact("capacityBytes"),
 	})
 }
 
@@ -106,6 +108,7 @@ type hostModel struct {
 	HostPath       string            `tf:"host_path"`
 	Capacity       string            `tf:"capacity"`
 	CapacityBytes  int64             `tf:"capacity_bytes"`
+	ExactBytes     string            `tf:"exact_capacity_bytes"`
 	State          string            `tf:"state"`
 	PolicyOverride *bool             `tf:"policy_override"`
 	sizeRange
@@ -142,7 +145,8 @@ func hostFromAPI(volume api.HostVolume) hostModel {
 		ID: volume.ID, Name: volume.Name, Namespace: volume.Namespace, PluginID: volume.PluginID,
 		NodeID: volume.NodeID, NodePool: volume.NodePool, Parameters: volume.Parameters, HostPath: volume.HostPath,
 		Capacity: formatSize(volume.CapacityBytes), CapacityBytes: volume.CapacityBytes, State: string(volume.State),
-		sizeRange: newSizeRange(volume.RequestedCapacityMinBytes, volume.RequestedCapacityMaxBytes),
+		ExactBytes: digits(volume.CapacityBytes),
+		sizeRange:  newSizeRange(volume.RequestedCapacityMinBytes, volume.RequestedCapacityMaxBytes),
 	}
 	for _, c := range volume.RequestedCapabilities {
 		m.Capabilities = append(m.Capabilities, capability{string(c.AccessMode), string(c.AttachmentMode)})

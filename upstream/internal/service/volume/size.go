@@ -2,6 +2,7 @@ package volume
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -48,15 +49,19 @@ func formatSize(bytes int64) string {
 
 // sizeRange is the size that a volume asks for.
 type sizeRange struct {
-	Min      string `tf:"capacity_min"`
-	Max      string `tf:"capacity_max"`
-	MinBytes int64  `tf:"capacity_min_bytes"`
-	MaxBytes int64  `tf:"capacity_max_bytes"`
+	Min           string `tf:"capacity_min"`
+	Max           string `tf:"capacity_max"`
+	MinBytes      int64  `tf:"capacity_min_bytes"`
+	MaxBytes      int64  `tf:"capacity_max_bytes"`
+	ExactMinBytes string `tf:"exact_capacity_min_bytes"`
+	ExactMaxBytes string `tf:"exact_capacity_max_bytes"`
 }
 
 func newSizeRange(minBytes, maxBytes int64) sizeRange {
-	return sizeRange{formatSize(minBytes), formatSize(maxBytes), minBytes, maxBytes}
+	return sizeRange{formatSize(minBytes), formatSize(maxBytes), minBytes, maxBytes, digits(minBytes), digits(maxBytes)}
 }
+
+func digits(bytes int64) string { return strconv.FormatInt(bytes, 10) }
 
 func rangeInputs() attr.Schema {
 	return attr.Schema{
@@ -69,6 +74,9 @@ func rangeOutputs() attr.Schema {
 	return attr.Schema{
 		"capacity_min_bytes": attr.Int("The least size that was asked for, in bytes.", attr.Computed),
 		"capacity_max_bytes": attr.Int("The greatest size that was asked for, in bytes.", attr.Computed),
+
+		"exact_capacity_min_bytes": attr.Exact("capacityMinBytes"),
+		"exact_capacity_max_bytes": attr.Exact("capacityMaxBytes"),
 	}
 }
 
@@ -91,7 +99,10 @@ func planResize(d *schema.ResourceDiff, attributes attr.Schema) error {
 	if len(changed(d, "capacity", "capacity_min", "capacity_max")) == 0 {
 		return nil
 	}
-	for _, name := range []string{"capacity", "capacity_bytes", "capacity_min_bytes", "capacity_max_bytes"} {
+	for _, name := range []string{
+		"capacity", "capacity_bytes", "capacity_min_bytes", "capacity_max_bytes",
+		"exact_capacity_bytes", "exact_capacity_min_bytes", "exact_capacity_max_bytes",
+	} {
 		if s := attributes[name]; s == nil || !s.Computed {
 			continue
 		}

@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -40,6 +41,8 @@ type allocation struct {
 	ModifyIndex           uint64 `tf:"modify_index"`
 	CreateTime            int64  `tf:"create_time"`
 	ModifyTime            int64  `tf:"modify_time"`
+	ExactCreateTime       string `tf:"exact_create_time"`
+	ExactModifyTime       string `tf:"exact_modify_time"`
 }
 
 func allocationList() *schema.Resource {
@@ -70,6 +73,8 @@ func allocationList() *schema.Resource {
 				"modify_index":            attr.Int("The Raft index at which it last changed."),
 				"create_time":             attr.Int("When it was made, in nanoseconds since 1970."),
 				"modify_time":             attr.Int("When it last changed, in nanoseconds since 1970."),
+				"exact_create_time":       attr.Exact("createTime"),
+				"exact_modify_time":       attr.Exact("modifyTime"),
 			}), attr.Computed),
 		},
 		Read: func(ctx context.Context, c *client.Client, result allocations) (allocations, error) {
@@ -77,6 +82,10 @@ func allocationList() *schema.Resource {
 				client.IDPrefix(result.Prefix), client.Param("filter", result.Filter), client.Param("task_states", "false"))
 			result.Allocations = slices.DeleteFunc(all, func(a allocation) bool { return !strings.HasPrefix(a.ID, result.Prefix) })
 			slices.SortFunc(result.Allocations, func(a, b allocation) int { return strings.Compare(a.ID, b.ID) })
+			for i, a := range result.Allocations {
+				result.Allocations[i].ExactCreateTime = strconv.FormatInt(a.CreateTime, 10)
+				result.Allocations[i].ExactModifyTime = strconv.FormatInt(a.ModifyTime, 10)
+			}
 			return result, err
 		},
 	}.Build()
