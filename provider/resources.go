@@ -35,7 +35,7 @@ func Serve(version string, pulumiSchema []byte) {
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
-		Extensions: []server.Extension{withTokenImports, withYAMLImports, withUnsetDetach, listing(mapping, terraform), pack.Layer},
+		Extensions: []server.Extension{withCLIVersionCheck, withTokenImports, withYAMLImports, withUnsetDetach, listing(mapping, terraform), pack.Layer},
 	})
 }
 

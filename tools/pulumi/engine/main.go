@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"log"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/cmd/pulumi/operations"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/logging"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/version"
 	"github.com/spf13/cobra"
 )
 
@@ -34,23 +36,26 @@ func main() {
 	logging.InitLogging(false, 0, false)
 	cmdutil.DisableInteractive = true
 	check(cmdutil.SetGlobalColorization("never"))
+	built := version.Version
 	for {
 		var next request
 		if requests.Decode(&next) != nil {
 			return
 		}
-		check(replies.Encode(run(next)))
+		check(replies.Encode(run(next, built)))
 	}
 }
 
 // run returns the status with which the CLI would exit.
-func run(r request) int {
+func run(r request, builtVersion string) int {
 	check(os.Chdir(r.Dir))
 	os.Clearenv()
 	for _, entry := range r.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		check(os.Setenv(name, value))
 	}
+	// A test can have the engine claim to be older than it is.
+	version.Version = cmp.Or(os.Getenv("TEST_PULUMI_VERSION"), builtVersion)
 	tips := hints.New()
 	root := &cobra.Command{Use: "pulumi", SilenceErrors: true, SilenceUsage: true}
 	root.AddCommand(operations.NewUpCmd(tips), operations.NewPreviewCmd(tips),
