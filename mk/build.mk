@@ -18,14 +18,14 @@ schema: $(TFGEN) ## Write schema.json
 generate_sdks: schema ## Write sdk/
 	$(TFGEN) sdks
 
-generate_docs: schema ## Write docs/reference/
+generate_docs: schema ## Write docs/reference/ and the pages for Pulumi's Registry
 	$(TFGEN) reference
 
 generate: generate_sdks generate_docs ## Write every generated file
 
 check_generated: $(TFGEN) ## Fail if schema.json, sdk/ or docs/reference/ is stale
 	$(TFGEN) check
-	@scripts/check-committed.sh $(SCHEMA) sdk docs/reference
+	@scripts/check-committed.sh $(SCHEMA) sdk docs/reference docs/_index.md docs/installation-configuration.md
 
 install_plugin: provider ## Install the plugin for your own Pulumi CLI
 	pulumi plugin install resource nomad "$$(go run ./scripts/version $(VERSION))" --reinstall --file bin/pulumi-resource-nomad

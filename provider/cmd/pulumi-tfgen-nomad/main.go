@@ -18,7 +18,7 @@ const usage = `usage: pulumi-tfgen-nomad COMMAND [flags]
 
   schema     write provider/cmd/pulumi-resource-nomad/schema.json
   sdks       write sdk/<language>
-  reference  write docs/reference
+  reference  write docs/reference, and the two pages for Pulumi's Registry
   check      fail if any of those is stale, or a description or an example is missing or broken
 
 `

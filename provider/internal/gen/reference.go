@@ -17,7 +17,8 @@ const referenceIntroduction = `# Reference
 Names are spelt as in TypeScript, Java and YAML. Python has them in snake_case, and Go and C# in
 PascalCase. [Provider](Provider.md) has the settings.`
 
-// Reference generates a page for each resource and function, with paths relative to docs/.
+// Reference generates a page for each resource and function, and those for Pulumi's Registry,
+// with paths relative to docs/.
 func (m *Manual) Reference() (Files, error) {
 	spec, err := m.spec()
 	if err != nil {
@@ -57,7 +58,9 @@ func (m *Manual) Reference() (Files, error) {
 	add("README", referenceIntroduction+
 		section("Resources", markdownTable(resources, "Resource", "Summary"))+
 		section("Functions", markdownTable(functions, "Function", "Summary")))
-	return files.under("reference"), nil
+	docs, err := registryPages(m.project)
+	maps.Copy(docs, files.under("reference"))
+	return docs, err
 }
 
 // examplesInEveryLanguage shows each example as it was written, with its renderings folded below.
