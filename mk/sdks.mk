@@ -1,10 +1,13 @@
 # What the tests of the SDKs and the examples run programs with.
-.PHONY: test_java
+.PHONY: test_java build_dotnet
 
 test_tools: bin/sdk-python bin/sdk-nodejs bin/sdk-published
 
 test_java: tools provider bin/sdk-java bin/pulumi-language-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
 	scripts/test-tagged.sh java $(GO_TEST) $(TESTFLAGS)
+
+build_dotnet: ## Compile the C# SDK and its example (needs .NET 8 and NuGet)
+	dotnet build examples/first-job-csharp
 
 bin/sdk-python: bin/venv FORCE
 	@scripts/when-changed.sh $@/pyvenv.cfg sdk/python tools/python scripts/prepare-sdk.sh -- scripts/prepare-sdk.sh python

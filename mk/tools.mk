@@ -13,5 +13,5 @@ service_tools: $(SERVICE_TOOLS) ## Put a private Docker, Consul and Vault in bin
 
 lint_tools: $(LINT_TOOLS) bin/venv bin/node_modules
 
-$(ENGINE_TOOLS) $(TEST_TOOLS) $(SERVICE_TOOLS) $(LINT_TOOLS): FORCE
+$(ENGINE_TOOLS) $(TEST_TOOLS) $(SERVICE_TOOLS) $(LINT_TOOLS) bin/pulumi-old: FORCE
 	@scripts/tool.sh $(@F)

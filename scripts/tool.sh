@@ -138,11 +138,11 @@ actionlint)
     go_install "github.com/rhysd/actionlint/cmd/actionlint@v$ACTIONLINT_VERSION"
   ;;
 shellcheck) provide "$name-$SHELLCHECK_VERSION" "bin/$name" conda_or "$name" "$SHELLCHECK_VERSION" copy_installed ;;
-pulumi)
-  # The CLI has a module of its own, as it does not compile with the bridge's requirements.
-  version=$(required_version tools/pulumi/go.mod github.com/pulumi/pulumi/pkg/v3)
+pulumi | pulumi-old)
+  # Each CLI has a module of its own, as it does not compile with the bridge's requirements.
+  version=$(required_version "tools/$name/go.mod" github.com/pulumi/pulumi/pkg/v3)
   takes="about five minutes, to compile it"
-  provide "$name-$version" "$name" go_build tools/pulumi github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
+  provide "$name-$version" "$name" go_build "tools/$name" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi \
     github.com/pulumi/pulumi/sdk/v3/go/common/version.Version "${version#v}"
   ;;
 pulumi-engine)

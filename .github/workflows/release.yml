@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 90
     permissions:
       contents: write
+      # npm and PyPI trade this run's identity for a short-lived token.
+      id-token: write
     steps:
       - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
@@ -32,5 +34,6 @@ jobs:
           make publish
         env:
           GH_TOKEN: ${{ github.token }}
+          # Only for a first release to npm, and for private registries. A token that is set is used.
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
           TWINE_PASSWORD: ${{ secrets.PYPI_TOKEN }}

@@ -39,6 +39,13 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
+// notAUnitTest leaves out of `make test_unit` a test that needs Nomad or Pulumi.
+func notAUnitTest(t testing.TB) {
+	if testing.Short() {
+		t.Skip("not a unit test")
+	}
+}
+
 // Shared returns a getter for an agent that starts at first use and serves the whole package.
 func Shared(config sandbox.AgentConfig) func(testing.TB) *Cluster {
 	start := sync.OnceValues(func() (*sandbox.Agent, error) {
@@ -50,6 +57,7 @@ func Shared(config sandbox.AgentConfig) func(testing.TB) *Cluster {
 	})
 	return func(t testing.TB) *Cluster {
 		t.Helper()
+		notAUnitTest(t)
 		agent, err := start()
 		require.NoError(t, err)
 		return &Cluster{agent}
@@ -66,6 +74,7 @@ var (
 // Start starts an agent for one test alone.
 func Start(t testing.TB, config sandbox.AgentConfig) *Cluster {
 	t.Helper()
+	notAUnitTest(t)
 	agent, err := sandbox.StartAgent(t.Context(), config)
 	require.NoError(t, err)
 	t.Cleanup(agent.Stop)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 )
@@ -32,11 +33,15 @@ var (
 // those that the plugin reads from the CLI's own process.
 var cliOnly = regexp.MustCompile(`^(--(target-)?replace|-v|--verbose|--log|--color|--cwd|-C|--tracing|PULUMI_OPTION_)`)
 
-// UseCLI makes every later command start the CLI. TEST_WITH_CLI=1 does that for all stacks.
+const cliVariable = "TEST_WITH_CLI"
+
+// UseCLI makes every later command start the CLI. TEST_WITH_CLI, the name of a CLI in bin/,
+// does that for all stacks.
 func (s *Stack) UseCLI() { s.alwaysCLI = true }
 
 func (s *Stack) needsCLI(args []string) bool {
-	return s.alwaysCLI || os.Getenv("TEST_WITH_CLI") != "" ||
+	_, isBenchmark := s.t.(*testing.B)
+	return isBenchmark || s.alwaysCLI || os.Getenv(cliVariable) != "" ||
 		!slices.Contains([]string{"up", "preview", "refresh", "destroy"}, args[0]) ||
 		slices.ContainsFunc(slices.Concat(args, s.Env), cliOnly.MatchString) ||
 		s.hasSecretSettings()

@@ -25,6 +25,7 @@ type JobFile struct {
 // Run runs `nomad job run` with more variables in its environment, and returns what it printed.
 func (f JobFile) Run(t testing.TB, env []string, flags ...string) (stdout []byte, stderr string, err error) {
 	t.Helper()
+	notAUnitTest(t)
 	nomad, err := sandbox.Bin("nomad")
 	require.NoError(t, err)
 	args := append([]string{"job", "run"}, flags...)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -60,7 +61,7 @@ var emptyStack = sync.OnceValues(func() (string, error) {
 func projectDir(root string) string { return filepath.Join(root, "project") }
 
 func pulumi(dir string, env []string, args ...string) *exec.Cmd {
-	cli, err := sandbox.Bin("pulumi")
+	cli, err := sandbox.Bin(cmp.Or(os.Getenv(cliVariable), "pulumi"))
 	cmd := exec.Command(cli, append([]string{"--non-interactive", "--color=never"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.Err = dir, env, err
 	return cmd
@@ -77,6 +78,7 @@ func writeFile(path, content string) error {
 // socket that does not exist, so that no test can reach a Nomad at the default address.
 func NewStack(t testing.TB) *Stack {
 	t.Helper()
+	notAUnitTest(t)
 	template, err := emptyStack()
 	require.NoError(t, err)
 	root := t.TempDir()

@@ -12,7 +12,8 @@ runs:
         python-version: "3.11"
     - uses: actions/setup-node@v6
       with:
-        node-version: "22"
+        # Node.js 22 comes with npm 10, which has no trusted publishing.
+        node-version: "24"
     - uses: actions/cache@v6
       with:
         path: ~/.cache/pulumi-nomad

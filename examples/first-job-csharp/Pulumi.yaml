@@ -1,0 +1,3 @@
+name: first-job-csharp
+description: A web page served by a typed job.
+runtime: dotnet
