@@ -37,6 +37,7 @@ var startRealStack = sync.OnceValues(func() (*RealStack, error) {
 // Production returns the package's RealStack, which starts at first use.
 func Production(t testing.TB) *RealStack {
 	t.Helper()
+	notAUnitTest(t)
 	stack, err := startRealStack()
 	require.NoError(t, err)
 	return stack
