@@ -148,8 +148,8 @@ func (a *Agent) Ready(ctx context.Context) error {
 // runsTasks tells whether a node is the agent's own, and ready with all its drivers.
 func (a *Agent) runsTasks(node *api.NodeListStub) bool {
 	healthy := func(driver string) bool { return node.Drivers[driver] != nil && node.Drivers[driver].Healthy }
-	return node.Name == a.Name && node.Status == api.NodeStatusReady && healthy("raw_exec") &&
-		(a.config.Services == nil || healthy("docker"))
+	hasDocker := a.config.Services != nil || a.config.Docker != nil
+	return node.Name == a.Name && node.Status == api.NodeStatusReady && healthy("raw_exec") && (!hasDocker || healthy("docker"))
 }
 
 func (a *Agent) useToken(token string) {

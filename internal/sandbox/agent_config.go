@@ -47,6 +47,8 @@ type AgentConfig struct {
 	TLS *TLSFiles
 	// Services are a Docker, a Consul and a Vault for this agent alone.
 	Services *Services
+	// Docker is an engine for an agent that has no Services. Agents may share one.
+	Docker *Docker
 	// ExtraHCL is more agent configuration.
 	ExtraHCL string
 }
@@ -105,6 +107,9 @@ func (c AgentConfig) render(dir string, listen ports) ([]byte, error) {
 	}
 	if c.Services != nil {
 		c.Services.addTo(settings)
+	}
+	if c.Docker != nil {
+		c.Docker.addTo(settings)
 	}
 	return json.MarshalIndent(settings, "", "  ")
 }

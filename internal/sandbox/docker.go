@@ -135,6 +135,15 @@ func busyboxLayer(ctx context.Context, busybox string) ([]byte, error) {
 	return layer.Bytes(), err
 }
 
+// addTo makes an agent's settings use the engine.
+func (d *Docker) addTo(settings block) {
+	clientOptions(settings)["driver.allowlist"] = "raw_exec,docker"
+	// The driver would remove the image, which cannot be pulled again, and the containers of other agents.
+	collection := block{"image": false, "dangling_containers": []block{{"enabled": false}}}
+	driver := block{"endpoint": d.Host, "gc": []block{collection}}
+	settings["plugin"] = append(settings["plugin"].([]block), block{"docker": []block{{"config": []block{driver}}}})
+}
+
 func (d *Docker) stop() {
 	d.engine.stop()
 	d.containerd.stop()

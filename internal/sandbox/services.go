@@ -53,15 +53,15 @@ func (s *Services) Stop() {
 
 // addTo makes an agent's settings use the services.
 func (s *Services) addTo(settings block) {
-	settings["client"].(block)["options"] = block{"fingerprint.denylist": cloudFingerprints, "driver.allowlist": "raw_exec,docker"}
+	s.Docker.addTo(settings)
+	clientOptions(settings)["fingerprint.denylist"] = cloudFingerprints
 	settings["consul"].(block)["address"] = s.Consul.forNomad.Listener.Addr().String()
 	settings["vault"] = block{
 		"enabled": true, "address": s.Vault.Address, "default_identity": block{"aud": []string{vaultAudience}, "ttl": "1h"},
 	}
-	// The driver would remove the image after its last task, and it cannot be pulled again.
-	docker := block{"endpoint": s.Docker.Host, "gc": []block{{"image": false}}}
-	settings["plugin"] = append(settings["plugin"].([]block), block{"docker": []block{{"config": []block{docker}}}})
 }
+
+func clientOptions(settings block) block { return settings["client"].(block)["options"].(block) }
 
 // serviceProgram is Bin for what only the services need.
 func serviceProgram(name string) (string, error) {

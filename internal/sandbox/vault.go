@@ -11,6 +11,8 @@ import (
 const (
 	vaultAudience  = "vault.io"
 	vaultRootToken = "root"
+	// Without this variable, a keyring library in Vault starts a D-Bus daemon that outlives it.
+	noDBus = "DBUS_SESSION_BUS_ADDRESS=disabled:"
 )
 
 // Vault is a development server. A task with a vault block may read all under secret/data/.
@@ -31,13 +33,17 @@ func (v *Vault) start(ctx context.Context, dir string) error {
 	}
 	address := fmt.Sprint(loopback, ":", listen.http)
 	v.Address = "http://" + address
-	// Without the variable, a keyring library in Vault starts a D-Bus daemon that outlives it.
-	v.server, err = startProcess(filepath.Join(dir, "vault.log"), []string{"DBUS_SESSION_BUS_ADDRESS=disabled:"}, program,
+	v.server, err = startProcess(filepath.Join(dir, "vault.log"), []string{noDBus}, program,
 		"server", "-dev", "-dev-root-token-id="+vaultRootToken, "-dev-no-store-token", "-dev-listen-address="+address)
 	if err != nil {
 		return err
 	}
 	return v.server.await(ctx, func() bool { return v.PutSecret(ctx, "ready", map[string]string{}) == nil })
+}
+
+// Env is the environment for Vault's CLI, with the root token.
+func (v *Vault) Env() []string {
+	return []string{"VAULT_ADDR=" + v.Address, "VAULT_TOKEN=" + vaultRootToken, noDBus}
 }
 
 // PutSecret writes what a template reads as secret/data/<name>.
