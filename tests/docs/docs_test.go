@@ -83,7 +83,9 @@ func anchors(page string) (all []string) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, err := filepath.Glob(path(t, "docs/*.md"))
 	require.NoError(t, err)
-	for _, page := range append(pages, path(t, "README.md"), path(t, "examples/README.md")) {
+	guides, err := filepath.Glob(path(t, "docs/guides/*.md"))
+	require.NoError(t, err)
+	for _, page := range append(slices.Concat(pages, guides), path(t, "README.md"), path(t, "examples/README.md")) {
 		for _, found := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target, anchor := page, found[2]
 			if found[1] != "" {
