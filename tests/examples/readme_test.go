@@ -1,9 +1,12 @@
+//go:build services
+
 package examples
 
 import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,11 +23,13 @@ func TestReadmeProgram(t *testing.T) {
 	code := regexp.MustCompile("(?s)```python\n(.*?)```").FindSubmatch(readme)
 	require.NotNil(t, code)
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "__main__.py"), code[1], 0o600))
+	// No registry can be reached from the tests' Docker.
+	source := strings.ReplaceAll(string(code[1]), "busybox:1.37", sandbox.Image)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "__main__.py"), []byte(source), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte("name: readme\nruntime: python\n"), 0o600))
 
 	// The agent is the test's own, as the job's name is a common one.
-	cluster := harness.Start(t, sandbox.AgentConfig{})
+	cluster := harness.Start(t, sandbox.AgentConfig{Docker: harness.Production(t).Docker})
 	s := program.Open(t, cluster, dir)
 	s.Up()
 	cluster.RequireLive(t, "/v1/job/web/summary", `Summary: {web: {Running: 2}}`)
