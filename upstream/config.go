@@ -32,8 +32,8 @@ func settingsSchema() attr.Schema {
 	}
 	return attr.Schema{
 		"address": attr.String("The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. " +
-			"Falls back to `NOMAD_ADDR`, then to `" + defaultAddress + "`."),
-		"region":    attr.String("The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own."),
+			"A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `" + defaultAddress + "`."),
+		"region":    attr.String("The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's."),
 		"secret_id": attr.String("The secret ID of an ACL token. Falls back to `NOMAD_TOKEN`.", attr.Sensitive),
 		"auth_jwt": attr.Block("Logs in with a JWT at first use, in place of `secretId`.", attr.Schema{
 			"auth_method": attr.String("The name of the JWT auth method.", attr.Required),
@@ -47,7 +47,7 @@ func settingsSchema() attr.Schema {
 			"value": attr.String("The header's value.", attr.Required, attr.Sensitive),
 		}, attr.Sensitive),
 		"ca_file": attr.String("The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, "+
-			"then to the folder `NOMAD_CAPATH`.", attr.ConflictsWith("ca_pem")),
+			"then to the folder `NOMAD_CAPATH`, then to the system's authorities.", attr.ConflictsWith("ca_pem")),
 		"ca_pem": attr.String("The CA certificate as PEM text.", attr.ConflictsWith("ca_file")),
 		"cert_file": attr.String("The path of the client certificate. Falls back to `NOMAD_CLIENT_CERT`.",
 			attr.ConflictsWith("cert_pem")),
@@ -66,12 +66,13 @@ func settingsSchema() attr.Schema {
 		"request_timeout": attr.Duration("How long to wait for the answer to one request: `1m` when unset."),
 		"adopt_existing": attr.Bool("Lets a new resource overwrite and take over a different object of the same name, " +
 			"which is otherwise an error."),
-		"hide_task_output": attr.Bool("Leaves the logs of failed tasks and the output of failing health checks out of all " +
+		"hide_task_output": attr.Bool("Leaves the logs of tasks and the output of failing health checks out of all " +
 			"messages, and does not read the logs."),
-		"detach": attr.Bool("The `detach` of every job that does not set it: true when unset. False makes updates wait until " +
-			"their jobs work."),
+		"detach": attr.Bool("The `detach` of every job and dispatch that does not set it: true when unset. False makes " +
+			"updates wait until their jobs work."),
 		"fail_fast":       attr.Bool("The `failFast` of every job that does not set it."),
 		"fail_preview_on": attr.StringList("The `failPreviewOn` of every job that does not set it."),
+		"consul":          consulSchema(),
 		"consul_token":    legacyToken("Consul"),
 		"vault_token":     legacyToken("Vault"),
 	}
@@ -119,6 +120,7 @@ type config struct {
 	Detach         *bool           `tf:"detach"`
 	FailFast       bool            `tf:"fail_fast"`
 	FailPreviewOn  []string        `tf:"fail_preview_on"`
+	Consul         *consulConfig   `tf:"consul"`
 	ConsulToken    string          `tf:"consul_token"`
 	VaultToken     string          `tf:"vault_token"`
 }
@@ -160,6 +162,7 @@ func (c config) settings() client.Settings {
 		AdoptExisting:  c.AdoptExisting,
 		HideTaskOutput: c.HideTaskOutput,
 		JobDefaults:    client.JobDefaults{Wait: c.Detach != nil && !*c.Detach, FailFast: c.FailFast, FailPreviewOn: c.FailPreviewOn},
+		Consul:         c.consulSettings(),
 		ConsulToken:    c.ConsulToken,
 		VaultToken:     c.VaultToken,
 	}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -44,4 +45,25 @@ func TestTheProvidersSettingsAreDefaultsAndRollNoJob(t *testing.T) {
 
 	s.Configure("failPreviewOn", []string{"typo"})
 	require.Contains(t, s.Fail("preview").Output, "the provider's failPreviewOn takes only")
+}
+
+func TestTheProvidersDetachHoldsForTheRunsLaunchedUnderIt(t *testing.T) {
+	t.Parallel()
+	c := harness.Nomad(t)
+	ns := c.Namespace(t)
+	parent := job{id: "report", kind: "batch", script: "exit 5", top: "parameterized {}", group: final}.unset(ns)
+	run := func(name, more string) string {
+		return fmt.Sprintf("  %s:\n    type: nomad:JobDispatch\n    properties: {namespace: %s, jobId: '${report.id}', triggers: {for: %[1]s}, %[3]s}\n",
+			name, ns, more)
+	}
+	s := c.Stack(t, program(parent, run("earlier", "")))
+	s.Up()
+	s.Configure("detach", false)
+	s.Steady()
+
+	s.Program(program(parent, run("earlier", ""), run("own", "detach: true"), run("later", "")))
+	s.Fail("up", "--continue-on-error")
+	assert.Contains(t, errorOf(t, s, "later"), "exited with code 5")
+	s.Refresh()
+	assert.Equal(t, map[string][]string{"later": {"update"}}, s.Preview().Steps)
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/nomad/api"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/consul"
 )
 
 // Nomad refuses the 101st connection from one address. The limits leave room for other tools, and
@@ -50,8 +52,10 @@ type Settings struct {
 	// HideTaskOutput keeps what tasks and their checks have printed out of all messages.
 	HideTaskOutput bool
 	JobDefaults    JobDefaults
-	ConsulToken    string
-	VaultToken     string
+	// Consul is where a wait reads checks. ConsulToken is another thing: it goes to Nomad, with a job.
+	Consul      consul.Settings
+	ConsulToken string
+	VaultToken  string
 }
 
 // Client is safe for concurrent use.

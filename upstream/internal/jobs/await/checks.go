@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -17,10 +16,10 @@ import (
 )
 
 const (
-	// checkPause is the time that a task gets to start listening, and that between two looks at its checks.
-	checkPause     = 2 * time.Second
-	maxCheckOutput = 300
-	maxChecks      = 3
+	// timeToListen is what a task gets before its checks are looked at.
+	timeToListen = 2 * time.Second
+	// checkPause is the least time between two looks at the checks, and a failure must be seen at two.
+	checkPause = time.Second
 )
 
 // Check is a health check that keeps an allocation from being healthy, or that may.
@@ -28,8 +27,16 @@ type Check struct {
 	Allocation    *api.AllocationListStub
 	Service, Name string
 	InConsul      bool
-	// Result is nil when Nomad has not shown it, as it never does for a check in Consul.
+	// Scripted says that a script's output is the check's, and not an agent's account of a request.
+	Scripted bool
+	// Result is nil when neither Nomad nor Consul has shown it.
 	Result *api.AllocCheckStatus
+	// Remark says why Consul has not shown the result, or no output with it.
+	Remark string
+
+	// grace is how long the check may be seen like this in a good rollout.
+	grace          time.Duration
+	ignoresWarning bool
 }
 
 // declaredChecks returns the checks of a group that count towards its health.
@@ -37,18 +44,26 @@ func declaredChecks(group *api.TaskGroup) (checks []Check) {
 	if group.Update != nil && group.Update.HealthCheck != nil && *group.Update.HealthCheck != "checks" {
 		return nil
 	}
-	services := slices.Clone(group.Services)
-	for _, task := range group.Tasks {
-		services = append(services, task.Services...)
-	}
-	for _, service := range services {
+	for _, service := range servicesOf(group) {
 		for _, check := range service.Checks {
-			if cmp.Or(check.OnUpdate, service.OnUpdate) != api.OnUpdateIgnore {
-				checks = append(checks, Check{Service: service.Name, Name: check.Name, InConsul: service.Provider != "nomad"})
+			if onUpdate := cmp.Or(check.OnUpdate, service.OnUpdate); onUpdate != api.OnUpdateIgnore {
+				checks = append(checks, Check{
+					Service: service.Name, Name: check.Name, InConsul: service.Provider != "nomad",
+					// Until its first run, a check looks like a failing one.
+					grace: check.Interval + check.Timeout, ignoresWarning: onUpdate == api.OnUpdateIgnoreWarn,
+				})
 			}
 		}
 	}
 	return checks
+}
+
+func servicesOf(group *api.TaskGroup) []*api.Service {
+	services := slices.Clone(group.Services)
+	for _, task := range group.Tasks {
+		services = append(services, task.Services...)
+	}
+	return services
 }
 
 // suspect returns the allocation whose checks are worth a look: one that is not healthy though its
@@ -66,19 +81,31 @@ func (s Snapshot) suspect(group *api.TaskGroup, runningFor time.Duration) (found
 	return found
 }
 
+// checkResults is what Nomad and Consul have shown of an allocation's checks.
+type checkResults struct {
+	// nomad is nil when the node has not answered.
+	nomad  api.AllocCheckStatuses
+	consul consulResults
+}
+
 // checksAgainst returns the checks that an allocation's results show to fail. Without any, it returns
-// those that Nomad does not show, once nothing else explains why the allocation is not healthy.
-func (s Snapshot) checksAgainst(a *api.AllocationListStub, group *api.TaskGroup, results api.AllocCheckStatuses) (checks []Check) {
-	for _, id := range slices.Sorted(maps.Keys(results)) {
-		if result := results[id]; result.Status == "failure" && result.Mode != "readiness" {
-			checks = append(checks, Check{Allocation: a, Service: result.Service, Name: result.Check, Result: &result})
+// those that nobody has shown, once nothing else explains why the allocation is not healthy.
+func (s Snapshot) checksAgainst(a *api.AllocationListStub, group *api.TaskGroup, results checkResults) (checks []Check) {
+	for _, id := range slices.Sorted(maps.Keys(results.nomad)) {
+		if result := results.nomad[id]; result.Status == "failure" && result.Mode != "readiness" {
+			checks = append(checks, Check{Allocation: a, Service: result.Service, Name: result.Check, Result: &result, grace: checkPause})
 		}
 	}
-	if len(checks) > 0 || !isUnhealthy(a) && !s.hasRun(a, group, minHealthyTime(group)+checkPause) {
+	checks = append(checks, results.consul.failing(a, group)...)
+	if len(checks) > 0 || !isUnhealthy(a) && !s.hasRun(a, group, minHealthyTime(group)+timeToListen) {
 		return checks
 	}
 	for _, check := range declaredChecks(group) {
-		if check.Allocation = a; check.InConsul || results == nil {
+		check.Allocation = a
+		if check.InConsul && len(results.consul.checks) == 0 {
+			check.Remark = results.consul.remark
+			checks = append(checks, check)
+		} else if !check.InConsul && results.nomad == nil {
 			checks = append(checks, check)
 		}
 	}
@@ -87,7 +114,7 @@ func (s Snapshot) checksAgainst(a *api.AllocationListStub, group *api.TaskGroup,
 
 // readChecks looks at one allocation of each group that has checks. What it has seen of a group
 // stays while there is none to look at, since a revert stops the allocations and their checks.
-func (o *observer) readChecks(ctx context.Context, runningFor time.Duration) {
+func (o *observer) readChecks(ctx context.Context, inConsul *consulReader, runningFor time.Duration) {
 	// Nomad gives no health to the allocations of a job that it does not deploy.
 	if o.Deployment == nil && !o.AfterFailure {
 		return
@@ -97,12 +124,16 @@ func (o *observer) readChecks(ctx context.Context, runningFor time.Duration) {
 		if len(declared) == 0 || a == nil {
 			continue
 		}
-		var results api.AllocCheckStatuses
+		var results checkResults
 		if slices.ContainsFunc(declared, func(c Check) bool { return !c.InConsul }) {
 			// The node may be out of reach, and then the checks are only named.
-			getOptional(ctx, o.job, client.Path("/v1/client/allocation", a.ID, "checks"), &results)
+			_ = getOptional(ctx, o.job, client.Path("/v1/client/allocation", a.ID, "checks"), &results.nomad)
 		}
-		if len(results) > 0 || len(o.Checks[*group.Name]) == 0 || o.Checks[*group.Name][0].Result == nil {
+		if slices.ContainsFunc(declared, func(c Check) bool { return c.InConsul }) {
+			results.consul = inConsul.read(ctx, a, group)
+		}
+		seen := o.Checks[*group.Name]
+		if len(results.nomad)+len(results.consul.checks) > 0 || len(seen) == 0 || seen[0].Result == nil {
 			o.Checks[*group.Name] = o.checksAgainst(a, group, results)
 		}
 	}
@@ -117,23 +148,26 @@ func (s Snapshot) openChecks(group string) []Check {
 
 // summary holds nothing that the check has printed.
 func (c Check) summary(redactor *redact.Redactor) string {
-	service := redactor.Quote(c.Service)
-	name := fmt.Sprintf("group %q service %q check %q", c.Allocation.TaskGroup, service, redactor.Quote(c.Name))
+	text := fmt.Sprintf("group %q service %q check %q", c.Allocation.TaskGroup, redactor.Quote(c.Service), redactor.Quote(c.Name))
 	switch {
-	case c.InConsul:
-		return fmt.Sprintf("%s may be failing: see the service in Consul's UI, or Consul's /v1/health/checks/%s", name, service)
 	case c.Result == nil:
-		return fmt.Sprintf("%s may be failing: see `nomad alloc checks -namespace %s %s`", name, c.Allocation.Namespace, short(c.Allocation.ID))
+		text += " may be failing: see " + c.whereToLook(redactor)
 	case c.Result.StatusCode != 0:
-		return name + " is failing with HTTP status " + strconv.Itoa(c.Result.StatusCode)
+		text += " is failing with HTTP status " + strconv.Itoa(c.Result.StatusCode)
+	case c.InConsul && c.Result.Output == "":
+		text += " has not passed"
+	default:
+		text += " is failing"
 	}
-	return name + " is failing"
-}
-
-// oneLine is for text whose secrets are hidden already, as a cut one would not be recognised.
-func oneLine(text string) string {
-	if text = strings.Join(strings.Fields(text), " "); len(text) > maxCheckOutput {
-		return strings.ToValidUTF8(text[:maxCheckOutput], "") + "…"
+	if c.Remark != "" {
+		text += " (" + c.Remark + ")"
 	}
 	return text
+}
+
+func (c Check) whereToLook(redactor *redact.Redactor) string {
+	if c.InConsul {
+		return "the service in Consul's UI, or Consul's /v1/health/checks/" + redactor.Quote(c.Service)
+	}
+	return fmt.Sprintf("`nomad alloc checks -namespace %s %s`", c.Allocation.Namespace, short(c.Allocation.ID))
 }

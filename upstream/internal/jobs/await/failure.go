@@ -1,11 +1,8 @@
 package await
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -15,63 +12,9 @@ import (
 )
 
 const (
-	maxCrashes = 3
-	maxEvents  = 5
+	maxProblems = 6
+	maxEvents   = 5
 )
-
-// problem is one thing that keeps a version from being ready.
-type problem struct {
-	// about is the same for every sighting of the problem.
-	about string
-	text  string
-}
-
-func (v Verdict) placementProblems(redactor *redact.Redactor) []problem {
-	var found []problem
-	for _, group := range slices.Sorted(maps.Keys(v.Unplaced)) {
-		found = append(found, problem{group, explain.Placement(group, v.Unplaced[group], redactor)})
-	}
-	return found
-}
-
-func (v Verdict) problems(redactor *redact.Redactor) []problem {
-	found := v.placementProblems(redactor)
-	for _, crash := range v.Crashes {
-		found = append(found, problem{crash.Allocation.TaskGroup + "\x00" + crash.Task, crash.summary(redactor)})
-	}
-	return found
-}
-
-func (c Crash) summary(redactor *redact.Redactor) string {
-	what := "failed: " + describe(c.Cause, redactor)
-	if c.Cause.Type == api.TaskTerminated {
-		what = fmt.Sprintf("exited with code %d", c.Cause.ExitCode)
-		if c.Cause.Details["oom_killed"] == "true" {
-			what += ", out of memory"
-		}
-	}
-	return fmt.Sprintf("group %q task %q %s", c.Allocation.TaskGroup, c.Task, what)
-}
-
-func describe(e *api.TaskEvent, redactor *redact.Redactor) string {
-	message := strings.Join(strings.Fields(redactor.Quote(cmp.Or(e.DisplayMessage, e.Message))), " ")
-	if message == "" {
-		return e.Type
-	}
-	return e.Type + ": " + message
-}
-
-// status is the line shown while a wait goes on.
-func status(s Snapshot, v Verdict, redactor *redact.Redactor) string {
-	parts := []string{strings.Join(v.Progress, ", ")}
-	if hint := awaitedAction(s, v); hint != "" {
-		parts = append(parts, hint)
-	}
-	if problems := v.problems(redactor); len(problems) > 0 {
-		parts = append(parts, problems[0].text)
-	}
-	return strings.Join(parts, "; ")
-}
 
 // awaitedAction names what must happen outside Nomad's scheduler for the rollout to go on.
 func awaitedAction(s Snapshot, v Verdict) string {
@@ -103,28 +46,26 @@ func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, 
 	if hint := awaitedAction(s, v); hint != "" {
 		lines = append(lines, hint)
 	}
-	for _, p := range v.placementProblems(redactor) {
-		lines = append(lines, p.text)
+	if !s.scheduled() {
+		lines = append(lines, "the scheduler has not looked at it yet")
 	}
+	problems := v.pending(redactor)
 	linked := map[string]bool{}
-	add := func(summary string, a *api.AllocationListStub, details ...string) {
-		if page := link(a); page != "" && !linked[a.ID] {
-			linked[a.ID], details = true, append(details, page)
+	for _, p := range problems[:min(len(problems), maxProblems)] {
+		a := p.allocation
+		if a == nil {
+			lines = append(lines, p.text)
+			continue
 		}
-		lines = append(lines, fmt.Sprintf("%s (allocation %s on node %s)", summary, short(a.ID), a.NodeName))
-		lines = append(lines, indent(details)...)
+		lines = append(lines, fmt.Sprintf("%s (allocation %s on node %s)", p.text, short(a.ID), a.NodeName))
+		lines = append(lines, indent(p.lastEvents(redactor))...)
+		if page := link(a); page != "" && !linked[a.ID] {
+			linked[a.ID] = true
+			lines = append(lines, "  "+page)
+		}
 	}
-	for _, check := range v.Checks[:min(len(v.Checks), maxChecks)] {
-		add(check.summary(redactor), check.Allocation)
-	}
-	if more := len(v.Checks) - maxChecks; more > 0 {
-		lines = append(lines, "and "+explain.Count(more, "more check"))
-	}
-	for _, crash := range v.Crashes[:min(len(v.Crashes), maxCrashes)] {
-		add(crash.summary(redactor), crash.Allocation, crash.lastEvents(redactor)...)
-	}
-	if more := len(v.Crashes) - maxCrashes; more > 0 {
-		lines = append(lines, "and "+explain.Count(more, "more task")+" failed")
+	if more := len(problems) - maxProblems; more > 0 {
+		lines = append(lines, "and "+explain.Count(more, "more problem"))
 	}
 	if outcome := revertOutcome(s.Deployment); outcome != "" {
 		lines = append(lines, outcome)
@@ -132,11 +73,14 @@ func failure(headline string, s Snapshot, v Verdict, redactor *redact.Redactor, 
 	return strings.Join(lines, "\n  ")
 }
 
-func (c Crash) lastEvents(redactor *redact.Redactor) []string {
+func (p problem) lastEvents(redactor *redact.Redactor) []string {
+	if p.task == nil {
+		return nil
+	}
 	lines := []string{"last events:"}
-	events := c.Allocation.TaskStates[c.Task].Events
+	events := p.allocation.TaskStates[p.task.Name].Events
 	for _, e := range events[max(0, len(events)-maxEvents):] {
-		lines = append(lines, "  "+describe(e, redactor))
+		lines = append(lines, "  "+describe(e, p.task, redactor))
 	}
 	return lines
 }

@@ -2,7 +2,6 @@ package await
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetri
 		g.unplaced = &api.AllocationMetric{}
 	}
 	if !g.ready {
-		g.crashes = crashes(current)
+		g.crashes = crashes(group, current)
 	}
 	return g
 }
@@ -147,71 +146,10 @@ func Ended(a *api.AllocationListStub) bool {
 	return a.ClientStatus != api.AllocClientStatusPending && a.ClientStatus != api.AllocClientStatusRunning
 }
 
-// Crash is a task that ended badly, never started, or never became healthy.
-type Crash struct {
-	Allocation *api.AllocationListStub
-	Task       string
-	// Cause is the event that says what went wrong.
-	Cause *api.TaskEvent
-}
-
-func crashes(allocations []*api.AllocationListStub) []Crash {
-	latest := map[string]Crash{}
-	for _, a := range allocations {
-		if completed(a) && a.DesiredStatus == api.AllocDesiredStatusRun || isHealthy(a) {
-			continue
-		}
-		for task, state := range a.TaskStates {
-			cause := causeOf(state)
-			if cause == nil && timedOut(a) {
-				cause = &api.TaskEvent{Type: api.TaskKilled, DisplayMessage: a.ClientDescription}
-			}
-			if cause != nil && (latest[task].Cause == nil || cause.Time > latest[task].Cause.Time) {
-				latest[task] = Crash{Allocation: a, Task: task, Cause: cause}
-			}
-		}
-	}
-	var found []Crash
-	for _, task := range slices.Sorted(maps.Keys(latest)) {
-		found = append(found, latest[task])
-	}
-	return found
-}
-
 func isHealthy(a *api.AllocationListStub) bool {
 	return a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && *a.DeploymentStatus.Healthy && !Ended(a)
 }
 
 func isUnhealthy(a *api.AllocationListStub) bool {
 	return a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && !*a.DeploymentStatus.Healthy
-}
-
-// causeOf finds the latest event that names a fault. Those that follow a fault,
-// such as "Not Restarting", are the cause only when nothing else is.
-func causeOf(state *api.TaskState) *api.TaskEvent {
-	var cause, consequence *api.TaskEvent
-	killed := false
-	for _, e := range state.Events {
-		switch e.Type {
-		case api.TaskStarted:
-			killed = false
-		case api.TaskKilling, api.TaskRestartSignal:
-			killed = true
-		case api.TaskTerminated:
-			if !killed && (e.ExitCode != 0 || e.Signal != 0) {
-				cause = e
-			} else if !killed && state.Restarts > 0 {
-				consequence = e // A service that exits with 0 is restarted all the same.
-			}
-		case api.TaskDriverFailure, api.TaskSetupFailure, api.TaskFailedValidation, api.TaskArtifactDownloadFailed:
-			cause = e
-		}
-		if consequence == nil && (e.FailsTask || e.Type == "Alloc Unhealthy" && !killed) {
-			consequence = e
-		}
-	}
-	if cause != nil {
-		return cause
-	}
-	return consequence
 }

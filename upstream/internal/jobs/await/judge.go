@@ -85,6 +85,8 @@ type Verdict struct {
 	Unplaced map[string]*api.AllocationMetric
 	// Crashes has the latest crash of each task that is not well.
 	Crashes []Crash
+	// Holds says where the tasks of the groups that are not ready sit.
+	Holds []Hold
 	// Checks are those against the groups that are not ready.
 	Checks []Check
 	// Stalled counts the allocations that wait to be replaced when all the new ones are well, and Nomad
@@ -106,6 +108,7 @@ func Judge(s Snapshot, goal Goal) Verdict {
 		v.Progress = append(v.Progress, fmt.Sprintf("%s: %d/%d %s", *group.Name, g.have, g.want, g.unit))
 		v.Crashes = append(v.Crashes, g.crashes...)
 		if !g.ready {
+			v.Holds = append(v.Holds, s.holds(group)...)
 			v.Checks = append(v.Checks, s.openChecks(*group.Name)...)
 		}
 		outdated, settling = outdated+g.outdated, settling || g.have+g.outdated < g.want

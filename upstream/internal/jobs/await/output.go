@@ -1,12 +1,9 @@
 package await
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,18 +19,23 @@ import (
 const (
 	tailBytes       = 2000
 	tailLines       = 12
+	maxCheckOutput  = 300
 	optionalTimeout = 5 * time.Second
 )
 
-// getOptional reads what only adds to a message, and leaves out as it is when that fails. It also
-// works after a timeout, which is where such things matter most.
-func getOptional(ctx context.Context, job nomadjob.Job, path string, out any, options ...client.Option) {
+// getOptional reads what only adds to a message, and leaves out as it is when that fails.
+func getOptional(ctx context.Context, job nomadjob.Job, path string, out any, options ...client.Option) error {
+	ctx, cancel := briefly(ctx, optionalTimeout)
+	defer cancel()
+	return job.Get(client.WithRetryLimit(ctx, 0), path, out, append(options, client.MayBeDenied())...)
+}
+
+// briefly also works after a timeout, which is where an explanation matters most.
+func briefly(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	ctx, cancel := context.WithTimeout(client.WithRetryLimit(ctx, 0), optionalTimeout)
-	defer cancel()
-	_ = job.Get(ctx, path, out, append(options, client.MayBeDenied())...)
+	return context.WithTimeout(ctx, limit)
 }
 
 // output is what a job's tasks and checks have printed. That can hold secrets which nobody here knows
@@ -42,37 +44,110 @@ type output struct {
 	job      nomadjob.Job
 	version  *api.Job
 	redactor *redact.Redactor
-	// read holds the paths of the variables that the redactor has been given.
-	read map[string]bool
+	// showAll shows what would be withheld.
+	showAll bool
+	// lastCheck saves the status line from reading the variables anew while a check says the same.
+	lastCheck struct{ group, printed, safe, withheld string }
 }
 
 func (o *output) hidden() bool { return o.job.Client.Settings().HideTaskOutput }
 
-// ofCheck returns a check's last output on one line, or "".
-func (o *output) ofCheck(ctx context.Context, check Check) string {
-	if o.hidden() || check.Result == nil {
-		return ""
+// of returns the lines that show what lies behind a problem, or say why they are withheld.
+func (o *output) of(ctx context.Context, p problem) []string {
+	switch {
+	case o.hidden():
+	case p.check != nil:
+		text, withheld := o.ofCheck(ctx, *p.check)
+		if withheld != "" {
+			return []string{p.text + "; its output is withheld, as " + withheld, "  " + seeInstead(p.check.whereToLook(o.redactor))}
+		}
+		if text != "" {
+			return []string{p.text + "; its last output:", "  " + text}
+		}
+	case p.hasLog:
+		return o.ofTask(ctx, p.allocation, p.task)
 	}
-	return oneLine(o.safe(ctx, check.Allocation.TaskGroup, check.Result.Output))
+	return nil
 }
 
-// ofCrash returns the end of a task's stderr, or of its stdout when that is empty, under a heading.
-func (o *output) ofCrash(ctx context.Context, crash Crash) []string {
-	if o.hidden() {
-		return nil
+func seeInstead(where string) string { return "see " + where + ", or set showTaskOutput" }
+
+// inOneLine returns a problem for the status line, with a check's output.
+func (o *output) inOneLine(ctx context.Context, p problem) string {
+	if p.check != nil && !o.hidden() {
+		if text, _ := o.ofCheck(ctx, *p.check); text != "" {
+			return p.text + ": " + text
+		}
+	}
+	return p.text
+}
+
+// unreached matches the output of a check that got no answer, which so holds nothing from the task.
+var unreached = regexp.MustCompile(`^[^\n]*(connection refused|no route to host|i/o timeout|deadline exceeded|awaiting headers\))\s*$`)
+
+// ofCheck returns a check's last output on one line, or why that is withheld. Any task of the group may
+// have answered the check.
+func (o *output) ofCheck(ctx context.Context, check Check) (text, withheld string) {
+	if check.Result == nil || check.Result.Output == "" {
+		return "", ""
+	}
+	last, group := &o.lastCheck, check.Allocation.TaskGroup
+	if last.group != group || last.printed != check.Result.Output {
+		last.group, last.printed = group, check.Result.Output
+		last.withheld = o.withheld(ctx, group, o.version.LookupTaskGroup(group).Tasks...)
+		last.safe = oneLine(o.safe(last.printed), maxCheckOutput)
+	}
+	if gotNoAnswer := !check.Scripted && check.Result.StatusCode == 0 && unreached.MatchString(last.printed); last.withheld != "" && !gotNoAnswer {
+		return "", last.withheld
+	}
+	return last.safe, ""
+}
+
+// ofTask returns the end of a task's stderr, or of its stdout when that is empty, under a heading.
+func (o *output) ofTask(ctx context.Context, a *api.AllocationListStub, task *api.Task) []string {
+	if why := o.withheld(ctx, a.TaskGroup, task); why != "" {
+		return []string{
+			fmt.Sprintf("the output of %s is withheld, as %s", taskName(a, task), why), "  " + seeInstead("`"+o.logsCommand(a, task)+"`"),
+		}
 	}
 	for _, stream := range []string{"stderr", "stdout"} {
 		var log []byte
-		getOptional(ctx, o.job, client.Path("/v1/client/fs/logs", crash.Allocation.ID), &log,
-			client.Param("task", crash.Task), client.Param("type", stream), client.Param("plain", "true"),
+		_ = getOptional(ctx, o.job, client.Path("/v1/client/fs/logs", a.ID), &log,
+			client.Param("task", task.Name), client.Param("type", stream), client.Param("plain", "true"),
 			client.Param("origin", "end"), client.Param("offset", strconv.Itoa(tailBytes)))
 		if text := strings.TrimSpace(wholeLines(string(log))); text != "" {
-			lines := strings.Split(o.safe(ctx, crash.Allocation.TaskGroup, text), "\n")
-			heading := fmt.Sprintf("%s of group %q task %q:", stream, crash.Allocation.TaskGroup, crash.Task)
+			lines := strings.Split(o.safe(text), "\n")
+			heading := fmt.Sprintf("%s of %s:", stream, taskName(a, task))
 			return append([]string{heading}, indent(lines[max(0, len(lines)-tailLines):])...)
 		}
 	}
 	return nil
+}
+
+// withheld says why the output of some tasks of a group is not to be shown. If it is empty, the redactor
+// knows the group's variables as they are now.
+func (o *output) withheld(ctx context.Context, group string, tasks ...*api.Task) string {
+	known := o.learnVariables(ctx, group)
+	for _, task := range tasks {
+		if why := whyWithheld(task, func(name string) bool { return known[name] }); why != "" && !o.showAll {
+			return fmt.Sprintf("task %q %s", task.Name, o.redactor.Quote(why))
+		}
+	}
+	return ""
+}
+
+var plainWord = regexp.MustCompile(`^[\w.][\w.-]*$`)
+
+func (o *output) logsCommand(a *api.AllocationListStub, task *api.Task) string {
+	command := "nomad alloc logs -stderr -namespace " + a.Namespace
+	if region := regionOf(o.job); region != "" && region != api.GlobalRegion {
+		command += " -region " + region
+	}
+	name := task.Name
+	if !plainWord.MatchString(name) {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return command + " " + short(a.ID) + " " + name
 }
 
 // wholeLines drops the line that a full tail starts in the middle of, unless it is the only one.
@@ -85,9 +160,8 @@ func wholeLines(tail string) string {
 
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 
-// safe hides the secrets in what a group has printed, and drops what would steer a terminal.
-func (o *output) safe(ctx context.Context, group, text string) string {
-	o.learnVariables(ctx, group)
+// safe hides the secrets in what was printed, and drops what would steer a terminal.
+func (o *output) safe(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
@@ -98,50 +172,21 @@ func (o *output) safe(ctx context.Context, group, text string) string {
 	return o.redactor.Output(text)
 }
 
-// learnVariables tells the redactor the items of the variables that a group's tasks may read by their
-// own identity, as far as the token may read them too.
-func (o *output) learnVariables(ctx context.Context, group string) {
-	for _, path := range variablePaths(o.version, group) {
-		if o.read[path] {
-			continue
-		}
-		o.read[path] = true
-		var variable api.Variable
-		getOptional(ctx, o.job, client.Path("/v1/var", strings.Split(path, "/")...), &variable)
-		o.redactor.AddSecrets(slices.Collect(maps.Values(variable.Items))...)
-	}
-}
-
-func variablePaths(job *api.Job, group string) []string {
-	// A job that another has launched has that one's identity.
-	var parent string
-	if job.ParentID != nil {
-		parent = *job.ParentID
-	}
-	const root = "nomad/jobs"
-	ofJob := root + "/" + cmp.Or(parent, *job.ID)
-	paths := []string{root, ofJob, ofJob + "/" + group}
-	for _, task := range job.LookupTaskGroup(group).Tasks {
-		paths = append(paths, ofJob+"/"+group+"/"+task.Name)
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !variablePath.MatchString(path) })
-}
-
-// variablePath matches the paths that Nomad allows. Another, as with "..", could name some other endpoint.
-var variablePath = regexp.MustCompile(`^[\w~/-]{1,128}$`)
-
-// account returns all that there is to show for a verdict, or "".
-func (o *output) account(ctx context.Context, v Verdict) string {
+// account returns all that there is to show for some problems, or "".
+func (o *output) account(ctx context.Context, problems []problem) string {
 	var lines []string
-	for _, check := range v.Checks[:min(len(v.Checks), maxChecks)] {
-		if text := o.ofCheck(ctx, check); text != "" {
-			lines = append(lines, check.summary(o.redactor)+"; its last output:", "  "+text)
-		}
-	}
-	for _, crash := range v.Crashes[:min(len(v.Crashes), maxCrashes)] {
-		lines = append(lines, o.ofCrash(ctx, crash)...)
+	for _, p := range problems[:min(len(problems), maxProblems)] {
+		lines = append(lines, o.of(ctx, p)...)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// oneLine is for text whose secrets are hidden already, as a cut one would not be recognised.
+func oneLine(text string, limit int) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return text
 }
 
 func indent(lines []string) (indented []string) {

@@ -82,7 +82,7 @@ func TestWhichChecksAreBlamed(t *testing.T) {
 	} {
 		s := newScene("service").with(checkedBy(c.provider)).running("a", "running", c.age)
 		var summaries []string
-		for _, check := range s.checksAgainst(s.Allocations[0], s.Job.TaskGroups[0], c.results) {
+		for _, check := range s.checksAgainst(s.Allocations[0], s.Job.TaskGroups[0], checkResults{nomad: c.results}) {
 			summaries = append(summaries, check.summary(nil))
 		}
 		assert.Equal(t, c.want, strings.Join(summaries, "\n"))

@@ -19,9 +19,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
 
-// DefaultTimeout is how long a resource waits unless customTimeouts says otherwise. It is pulumi-nomad's.
-const DefaultTimeout = 5 * time.Minute
-
 // Wait follows one version of a job.
 type Wait struct {
 	Job     nomadjob.Job
@@ -50,8 +47,9 @@ func (w Wait) Run(ctx context.Context) (Outcome, error) {
 		return Outcome{State: Ready, Latest: w.Version}, nil
 	}
 	h, o := host.From(ctx), newObserver(w.Job, w.Version)
-	printed := &output{job: w.Job, version: w.Version.Job, redactor: h.Redactor(), read: map[string]bool{}}
-	v, err := w.follow(ctx, o, &reporter{host: h, output: printed, told: map[string]bool{}})
+	printed := &output{job: w.Job, version: w.Version.Job, redactor: h.Redactor(), showAll: w.ShowOutput}
+	inConsul := &consulReader{settings: w.Job.Client.Settings().Consul}
+	v, err := w.follow(ctx, o, inConsul, &reporter{host: h, output: printed, link: w.link, told: map[string]bool{}})
 	outcome := Outcome{State: v.State, Latest: o.latest, Deployment: o.Deployment}
 	if v.State == Ready {
 		return outcome, nil
@@ -62,9 +60,9 @@ func (w Wait) Run(ctx context.Context) (Outcome, error) {
 	}
 	// After Ctrl-C nobody waits for logs.
 	if !errors.Is(ctx.Err(), context.Canceled) && o.Allocations != nil {
-		o.readChecks(ctx, 0)
+		o.readChecks(ctx, inConsul, 0)
 		v.Checks = Judge(o.Snapshot, w.Goal).Checks
-		if account := printed.account(ctx, v); account != "" {
+		if account := printed.account(ctx, v.pending(h.Redactor())); account != "" {
 			h.Explain(account)
 		}
 	}
@@ -72,15 +70,16 @@ func (w Wait) Run(ctx context.Context) (Outcome, error) {
 }
 
 // follow returns the last verdict, with an error unless that is Ready or Failed.
-func (w Wait) follow(ctx context.Context, o *observer, reporter *reporter) (v Verdict, err error) {
+func (w Wait) follow(ctx context.Context, o *observer, inConsul *consulReader, reporter *reporter) (v Verdict, err error) {
 	var checked time.Time
 	var evaluatedAt int
+	var patience patience
 	for err == nil && v.State != Ready && v.State != Failed {
 		if err = o.advance(ctx); err != nil {
 			break
 		}
 		if time.Since(checked) >= checkPause {
-			o.readChecks(ctx, checkPause)
+			o.readChecks(ctx, inConsul, timeToListen)
 			checked = time.Now()
 		}
 		switch v = Judge(o.Snapshot, w.Goal); {
@@ -91,6 +90,8 @@ func (w Wait) follow(ctx context.Context, o *observer, reporter *reporter) (v Ve
 		case v.State == Waiting && v.Stalled != 0 && v.Stalled != evaluatedAt:
 			// Each evaluation replaces max_parallel allocations more.
 			evaluatedAt, err = v.Stalled, w.Job.Put(ctx, w.Job.Path("evaluate"), api.JobEvaluateRequest{JobID: w.Job.ID}, nil)
+		case v.State != Ready && v.State != Failed && untimed(ctx):
+			err = patience.check(o.Snapshot, time.Now())
 		}
 		reporter.report(ctx, o.Snapshot, v)
 	}
@@ -104,11 +105,13 @@ func (w Wait) link(a *api.AllocationListStub) string {
 		return ""
 	}
 	link := address + client.Path("/ui/allocations", a.ID)
-	if region := cmp.Or(w.Job.Region, w.Job.Client.Settings().Region); region != "" {
+	if region := regionOf(w.Job); region != "" {
 		link += "?region=" + url.QueryEscape(region)
 	}
 	return link
 }
+
+func regionOf(job nomadjob.Job) string { return cmp.Or(job.Region, job.Client.Settings().Region) }
 
 func (w Wait) promote(ctx context.Context, o *observer) error {
 	id := o.Deployment.ID

@@ -27,6 +27,7 @@ import (
 // The values of a dispatch's status.
 const (
 	runDispatched = "dispatched"
+	runAwaited    = "awaited"
 	runScheduled  = "scheduled"
 	runStarted    = "started"
 	runComplete   = "complete"
@@ -40,7 +41,8 @@ func dispatchResults() attr.Schema {
 	return attr.Schema{
 		"dispatched_job_id": attr.String("The ID of the job that Nomad launched.", attr.Computed),
 		"status": attr.String("The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. "+
-			"It is `scheduled` where the dispatch has only made a periodic job.", attr.Computed),
+			"It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the "+
+			"provider's `detach` asked for has not seen it end.", attr.Computed),
 	}
 }
 
@@ -54,6 +56,10 @@ type dispatch struct {
 	IDPrefix  string            `tf:"id_prefix_template"`
 	Detach    bool              `tf:"detach"`
 	WaitFor   string            `tf:"wait_for"`
+
+	ShowTaskOutput bool `tf:"show_task_output"`
+	// waitsByDefault says that the program leaves detach unset, and the provider's setting is false.
+	waitsByDefault bool
 
 	Child  string `tf:"dispatched_job_id"`
 	Status string `tf:"status"`
@@ -82,7 +88,9 @@ func resource() *schema.Resource {
 			"id_prefix_template": attr.String("Text for the ID of a dispatched job, which becomes " +
 				"`<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none."),
 			"detach": attr.Bool("Whether to return as soon as the run is launched. When false, the update waits for it, "+
-				"and fails if it does.", attr.Default(true)),
+				"and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.", attr.Default(true)),
+			"show_task_output": attr.Bool("Whether a wait shows what a task has printed even if that may hold a secret that " +
+				"cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins."),
 			"wait_for": attr.String("What a wait ends at: the run's successful `completion` (the default), or its `start`.",
 				attr.OneOf(await.Completion, await.Start)),
 		}),
@@ -95,9 +103,25 @@ func resource() *schema.Resource {
 	}
 }
 
+// load returns the resource as the program and the provider's settings have it.
+func load(d codec.Source, meta any) dispatch {
+	r := codec.Decode[dispatch](d)
+	r.waitsByDefault = d.GetRawConfig().GetAttr("detach").IsNull() && client.From(meta).Settings().JobDefaults.Wait
+	return r
+}
+
+// detached reports whether nobody waits for the run. The provider's setting leaves alone the runs that were
+// launched without it, which Nomad may have collected long ago.
+func (r dispatch) detached() bool {
+	if r.waitsByDefault {
+		return r.Status == runDispatched
+	}
+	return r.Detach
+}
+
 // reached reports whether the run is as far as the update has to see it.
 func (r dispatch) reached() bool {
-	return r.Child != "" && (r.Detach || r.Status == runComplete || r.Status == runScheduled || r.Status == runStarted && r.WaitFor == await.Start)
+	return r.Child != "" && (r.detached() || r.Status == runComplete || r.Status == runScheduled || r.Status == runStarted && r.WaitFor == await.Start)
 }
 
 func (r dispatch) parent(meta any) nomadjob.Job {
@@ -106,7 +130,7 @@ func (r dispatch) parent(meta any) nomadjob.Job {
 
 // planDispatch keeps a run that was not seen to succeed pending, which a refresh would otherwise end.
 func planDispatch(ctx context.Context, d *schema.ResourceDiff, meta any) error {
-	switch r := codec.Decode[dispatch](d); {
+	switch r := load(d, meta); {
 	case d.Id() == "":
 		return preview(client.WithRetryLimit(ctx, patience), d, r, r.parent(meta))
 	case r.reached():
@@ -143,7 +167,7 @@ func preview(ctx context.Context, d *schema.ResourceDiff, r dispatch, parent nom
 
 // run is both create and update: an update takes up what a create left unfinished.
 func (l *launcher) run(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	r, prior := codec.Decode[dispatch](d), codec.Prior[dispatch](d)
+	r, prior := load(d, meta), codec.Prior[dispatch](d)
 	r.Child, r.Status = prior.Child, prior.Status
 	o := onceFor(ctx, r.parent(meta), r, d.Id())
 	var err error
@@ -185,7 +209,7 @@ func (r *dispatch) wait(ctx context.Context, child nomadjob.Job) error {
 	}
 	goal := await.Goal{StopAtStart: r.WaitFor == await.Start}
 	r.teachRedactor(ctx, version)
-	outcome, err := await.Wait{Job: child, Version: version, Goal: goal}.Run(ctx)
+	outcome, err := await.Wait{Job: child, Version: version, Goal: goal, ShowOutput: r.ShowTaskOutput}.Run(ctx)
 	switch {
 	case outcome.State == await.Failed:
 		r.Status = runFailed

@@ -51,7 +51,11 @@ func (l *launcher) launch(ctx context.Context, r *dispatch, o *once) error {
 		}
 		return err
 	}
-	if r.Status = runDispatched; r.reached() {
+	r.Status = runDispatched
+	if r.waitsByDefault {
+		r.Status = runAwaited
+	}
+	if r.reached() {
 		return nil
 	}
 	// Once Nomad has collected the run, its ticket would launch another.

@@ -76,6 +76,9 @@ type stopping struct {
 // stop ends a job and waits until its allocations have. A purge comes last, because it hides the
 // allocations while their tasks still run.
 func stop(ctx context.Context, job nomadjob.Job, how stopping) error {
+	// A change of type stops a job within an update, which may have no timeout.
+	ctx, cancel := await.Bounded(ctx, stopTimeout)
+	defer cancel()
 	// The parent goes first, so that it launches no more.
 	evaluation, err := how.deregister(ctx, job, false)
 	if err != nil {

@@ -46,7 +46,7 @@ func resource() crud.Definition {
 				"the stack, and with `detach` off an update succeeds only when the job works.",
 			Schema: attributes,
 			Timeouts: &schema.ResourceTimeout{
-				Create: new(await.DefaultTimeout), Update: new(await.DefaultTimeout), Delete: new(stopTimeout),
+				Create: new(await.NoTimeout), Update: new(await.NoTimeout), Delete: new(stopTimeout),
 			},
 			Importer:      crud.Importer(attributes),
 			CustomizeDiff: j.diff,
