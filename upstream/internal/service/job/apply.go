@@ -123,7 +123,7 @@ func (s *situation) write(ctx context.Context) (uint64, error) {
 }
 
 func (s *situation) refusal() error {
-	if !s.decision.Taken {
+	if s.decision.Reason != "" {
 		return errors.New(s.decision.Reason)
 	}
 	var fields []string

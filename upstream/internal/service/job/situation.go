@@ -54,7 +54,8 @@ func (j *jobs) newSituation(ctx context.Context, c *client.Client, in inputs, st
 	s := &situation{want: w, stored: stored, wanted: plan.Want{
 		Address: addressOf(w.target), Job: w.Job, Repeatable: w.Repeatable, Altered: w.source.Altered(w.Job), Edited: edited,
 		Floating: in.floating(document.Autoscaled(w.Job)), Triggers: in.Triggers, SecretTriggers: h.Secret("triggers"),
-		RunOnce: in.RunOnce, RerunIfDead: in.RerunIfDead, MayOverwrite: c.Settings().AdoptExisting,
+		SecretSource: hasSecretSource(h),
+		RunOnce:      in.RunOnce, RerunIfDead: in.RerunIfDead, MayOverwrite: c.Settings().AdoptExisting,
 		Canaries: w.canaryPolicy(), Tagged: in.VersionTag != nil,
 	}}
 	s.wanted.Floating.Paths = w.source.JobPaths(h.IgnoredChanges())

@@ -53,7 +53,7 @@ type Decision struct {
 	Unsure  bool
 	// Fixed names what Nomad cannot change in the live job, which must so be stopped and purged first.
 	Fixed string
-	// Taken says that a new resource is refused because a different job has its name.
+	// Taken says that a new resource is refused because a different job has its name. Reason may then be empty.
 	Taken bool
 	// Adopts says that a new resource joins whoever has the job. With TakesOver, its delete stops the job all the same.
 	Adopts, TakesOver bool
@@ -132,6 +132,7 @@ func decideCreate(want Want, live Live) Decision {
 		d = overwrite(want, live, d)
 	case len(d.Changes) > 0:
 		d.Action, d.Taken = Refuse, true
+		d.Reason = otherDeployment(want, live.Job)
 	case earlier != nil && !earlier.SameTriggers && earlier.Index == *live.Job.JobModifyIndex:
 		d = compare(want, live, strconv.FormatUint(earlier.Index, 10), false)
 		d.Action, d.Reason = RunAgain, "its triggers changed"
@@ -150,13 +151,6 @@ func overwrite(want Want, live Live, d Decision) Decision {
 		d.Action = Register
 	}
 	return d
-}
-
-// deployedByNomadPack recognises the job of a pack that Pack is to take over. Only nomad-pack notes a path.
-func deployedByNomadPack(job document.Object, live *document.Stored) bool {
-	meta := job.Child("Meta")
-	same := func(key string) bool { return live.Meta[key] != "" && meta[key] == live.Meta[key] }
-	return live.Meta["pack.path"] != "" && meta["pack.path"] == nil && (same("pack.name") || same("pack.deployment_name"))
 }
 
 func decideUpdate(want Want, prior Prior, live Live) Decision {

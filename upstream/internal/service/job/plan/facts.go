@@ -21,6 +21,8 @@ type Want struct {
 	Floating document.Floating
 
 	Triggers map[string]string
+	// SecretSource keeps the values of the job out of a Reason.
+	SecretSource bool
 	// TriggersUnknown is for a preview. SecretTriggers must leave no trace in the job.
 	TriggersUnknown, SecretTriggers bool
 	RunOnce, RerunIfDead            bool
