@@ -58,6 +58,7 @@ func Main(plugin Plugin) {
 	plugin.Info.P.InitLogging(context.Background())
 	cleanUp := func() {}
 	err := provider.Main(plugin.Info.Name, func(engine *provider.HostClient) (rpc.ResourceProviderServer, error) {
+		limitLogging()
 		s := plugin.New(engine).(*server)
 		cleanUp = s.ownership.close
 		return s, nil
