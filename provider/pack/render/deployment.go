@@ -19,27 +19,41 @@ type Deployment struct {
 	Name string
 	// Registry and Ref are empty for a local folder.
 	Registry, Ref string
+	// Namespace and Region are those of a job that names none.
+	Namespace, Region string
 }
 
 // prepare does to a result what `nomad-pack run` does beyond `nomad-pack render`.
 func (d Deployment) prepare(root *pack, request Request, result *Result) error {
-	if !slices.ContainsFunc(root.all(), func(p *pack) bool { return len(p.jobs) > 0 }) {
+	for _, p := range root.all() {
+		for _, file := range p.jobs {
+			result.JobTemplates = append(result.JobTemplates, p.templatePrefix+file)
+		}
+	}
+	if len(result.JobTemplates) == 0 {
 		return fmt.Errorf("pack %q has no job to deploy: no file under %s ends in %s", result.Name, templatesFolder, jobSuffix)
 	}
 	if len(result.Jobs)+len(result.UnknownJobs) == 0 {
 		result.warn("With these variables, pack %q renders no job.", result.Name)
 	}
+	seen := jobTemplates{}
 	for _, name := range slices.Sorted(maps.Keys(result.Jobs)) {
 		body := &hclsyntax.Body{} // Job words the error for a text that does not parse, or takes it as JSON.
 		if file, diagnostics := hclsyntax.ParseConfig([]byte(result.Jobs[name]), name, hcl.InitialPos); !diagnostics.HasErrors() {
 			body = file.Body.(*hclsyntax.Body)
 		}
-		if !request.AllowFS && readsFiles(body) {
-			return fmt.Errorf("%s gives a job that reads files with HCL's own functions, such as file(), which can reach any file. "+
-				"Set `allowFs` if you trust the pack with this machine's files", name)
+		if function := fileFunction(body); function != "" && !request.AllowFS {
+			return fmt.Errorf("%s gives a job that calls %s(), one of HCL's filesystem functions, which can reach any file. "+
+				"Set `allowFs` if you trust the pack with this machine's files", name, function)
+		}
+		if job, sure := identify(result.Jobs[name], body); sure {
+			if err := seen.add(name, job, d); err != nil {
+				return err
+			}
 		}
 		text, added := withMeta(result.Jobs[name], body, d.meta(result.Name))
-		if result.Jobs[name] = text; !added {
+		result.Jobs[name] = text
+		if !added {
 			result.warn("%s gets no `pack.*` meta keys, as it is not one job in HCL with at most one plain `meta`.", name)
 		}
 	}
@@ -57,14 +71,18 @@ func (d Deployment) prepare(root *pack, request Request, result *Result) error {
 	return nil
 }
 
-// readsFiles is no guard. Job refuses such a call too, but names an input that a Pack does not have.
-func readsFiles(job *hclsyntax.Body) (found bool) {
+// fileFunction returns the name of a filesystem function that a job calls, if it calls any. This is
+// no guard: Job refuses such a call too, but names an input that a Pack does not have.
+func fileFunction(job *hclsyntax.Body) (name string) {
+	onPaths := []string{"abspath", "basename", "dirname", "pathexpand"}
 	_ = hclsyntax.VisitAll(job, func(node hclsyntax.Node) hcl.Diagnostics {
 		call, isCall := node.(*hclsyntax.FunctionCallExpr)
-		found = found || isCall && strings.HasPrefix(call.Name, "file")
+		if isCall && (strings.HasPrefix(call.Name, "file") || slices.Contains(onPaths, call.Name)) {
+			name = call.Name
+		}
 		return nil
 	})
-	return found
+	return name
 }
 
 // addVariable keeps one of the equal variables that each use of a dependency brings.
@@ -115,10 +133,25 @@ func withMeta(text string, parsed *hclsyntax.Body, meta map[string]string) (edit
 		return replace(attribute.Expr.Range(), "merge("+slice(attribute.Expr.Range())+", "+ours+")"), true
 	case attribute == nil && len(blocks) == 1 && blocks[0].Type == "meta" && len(blocks[0].Body.Blocks) == 0:
 		// A block cannot have keys with dots, and its body reads the same as an object.
-		body := hcl.RangeBetween(blocks[0].OpenBraceRange, blocks[0].CloseBraceRange)
-		return replace(blocks[0].Range(), "meta = merge("+slice(body)+", "+ours+")"), true
+		return replace(blocks[0].Range(), "meta = merge("+bodyAsObject(text, blocks[0])+", "+ours+")"), true
 	}
 	return text, false
+}
+
+// bodyAsObject returns a block's braces and all between them. A first key `for` gets quotes, as it
+// would start a for expression.
+func bodyAsObject(text string, block *hclsyntax.Block) string {
+	start, end := block.OpenBraceRange.Start.Byte, block.CloseBraceRange.End.Byte
+	key := block.Body.Attributes["for"]
+	if key == nil {
+		return text[start:end]
+	}
+	for _, other := range block.Body.Attributes {
+		if other.NameRange.Start.Byte < key.NameRange.Start.Byte {
+			return text[start:end]
+		}
+	}
+	return text[start:key.NameRange.Start.Byte] + `"for"` + text[key.NameRange.End.Byte:end]
 }
 
 // blocksOf includes the dynamic blocks that expand to the type.

@@ -46,6 +46,11 @@ func TestJobsGetTheMetaKeysOfNomadPack(t *testing.T) {
 		require.Equal(t, strings.Count(job, "\n"), strings.Count(text, "\n"), "lines keep their numbers")
 	}
 
+	for _, meta := range []string{`meta { for = "x" }`, "meta {\n# why\nfor = \"x\"\nin = \"y\"\n}", "meta {\nif = \"y\"\nfor = \"x\"\n}"} {
+		text := shop("", "job \"web\" {\n"+meta+"\n}").text(t, toDeploy)
+		require.Equal(t, "x", metaOf(t, text)["for"], meta)
+	}
+
 	fromGit := render.Request{Deployment: &render.Deployment{Registry: "team", Ref: `v"${1}`}}
 	require.Equal(t, map[string]string{
 		"pack.name": "shop", "pack.job": "web", "pack.deployment_name": `shop@v"${1}`, "pack.registry": "team", "pack.version": `v"${1}`,
@@ -69,6 +74,34 @@ func TestAJobThatReadsFilesItselfNeedsAllowFs(t *testing.T) {
 	files := shop("", "job \"web\" {\nregion = \"${file(\"region.txt\")}\"\n}")
 	require.Contains(t, files.refusal(t, toDeploy), "Set `allowFs`")
 	require.Contains(t, files.text(t, render.Request{AllowFS: true, Deployment: &render.Deployment{}}), `file("region.txt")`)
+	for _, function := range []string{"abspath", "basename", "dirname", "pathexpand", "fileexists"} {
+		refusal := shop("", "job \"web\" {\nregion = "+function+"(\"a/b\")\n}").refusal(t, toDeploy)
+		require.Regexp(t, "calls "+function+".*Set `allowFs`", refusal)
+	}
+}
+
+func TestTwoTemplatesCannotGiveOneJob(t *testing.T) {
+	job := func(label, body string) string { return "job \"" + label + "\" {\n" + body + "\n}\n" }
+	inApps := render.Request{Deployment: &render.Deployment{Namespace: "apps"}}
+	for other, same := range map[string]bool{
+		job("web", ""):                   true,
+		job("other", `id = "web"`):       true,
+		job("web", `namespace = "apps"`): true,
+		`{"Job": {"ID": "web"}}`:         true,
+		"variable \"n\" { default = \"w\" }\nlocals { id = \"${var.n}eb\" }\n" + job("other", "id = local.id"): true,
+		job("other", ""):                  false,
+		job("web", `id = "other"`):        false,
+		job("web", `namespace = "b"`):     false,
+		job("web", `region = "eu"`):       false,
+		job("web", `id = lower("OTHER")`): false,
+	} {
+		_, err := shop("", job("web", "")).with(tree{"shop/templates/other.nomad.tpl": other}).render(t, inApps)
+		if same {
+			require.ErrorContains(t, err, mainJob+` and shop/templates/other.nomad.tpl both give the job "web"`, other)
+		} else {
+			require.NoError(t, err, other)
+		}
+	}
 }
 
 func TestNomadVariables(t *testing.T) {

@@ -121,7 +121,7 @@ func (f *files) list(dir string, skip []string) ([]string, error) {
 		if err == nil {
 			entries, err = os.ReadDir(location)
 		}
-		if err != nil && strings.HasPrefix(folder+"/", templatesFolder) {
+		if err != nil && (folder == "." || mayHoldJobs(folder)) {
 			return err
 		}
 		if f.entries += len(entries); f.entries > maxEntries {
@@ -129,9 +129,19 @@ func (f *files) list(dir string, skip []string) ([]string, error) {
 		}
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
-			if !isFolder(filepath.Join(dir, name), entry) {
+			if isLitter(entry.Name()) {
+				continue
+			}
+			isDir, err := isFolder(filepath.Join(dir, name), entry)
+			switch {
+			case err != nil && mayHoldJobs(name):
+				return fmt.Errorf("%s is a symbolic link that cannot be followed: %w", f.display(filepath.Join(dir, name)), cause(err))
+			case !isDir && name+"/" == templatesFolder:
+				return fmt.Errorf("%s is a file, and must be a folder. If git has made it of a symbolic link, set git's core.symlinks, "+
+					"or give the pack as a `source`", f.display(filepath.Join(dir, name)))
+			case !isDir:
 				found = append(found, name)
-			} else if entry.Name() != ".git" && entry.Name() != "node_modules" && !slices.Contains(skip, name) {
+			case entry.Name() != ".git" && entry.Name() != "node_modules" && !slices.Contains(skip, name):
 				if err := walk(name, append(ancestors, resolved)); err != nil {
 					return err
 				}
@@ -143,10 +153,17 @@ func (f *files) list(dir string, skip []string) ([]string, error) {
 	return found, err
 }
 
-func isFolder(name string, entry fs.DirEntry) bool {
+func mayHoldJobs(name string) bool { return strings.HasPrefix(name+"/", templatesFolder) }
+
+// isLitter recognises what is left beside a file, with the same ending: its attributes by macOS, and a lock by Emacs.
+func isLitter(name string) bool {
+	return strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#")
+}
+
+func isFolder(name string, entry fs.DirEntry) (bool, error) {
 	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.IsDir()
+		return entry.IsDir(), nil
 	}
 	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
+	return err == nil && info.IsDir(), err
 }

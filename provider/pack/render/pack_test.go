@@ -99,6 +99,8 @@ func TestFilesAreSortedIntoJobsPartialsAndOthers(t *testing.T) {
 		"shop/deps/off/templates/_c.tpl":      `[[ define "c" ]]C[[ end ]]`,
 		"shop/deps/off/templates/x.nomad.tpl": "[[ broken",
 		"shop/templates/deep/_notes.tpl":      `notes of [[ .Name ]]`,
+		"shop/templates/._main.nomad.tpl":     "\x00\x05\x16\x07\xff",
+		"shop/templates/.#main.nomad.tpl":     "-> someone@host.123",
 		"shop/templates/README.md":            "[[ broken",
 		"shop/outputs.tpl":                    `Deployed [[ template "a" ]].`,
 	}).mustRender(t, plain)
@@ -152,18 +154,23 @@ func TestBrokenPacksAreRefused(t *testing.T) {
 		wide[fmt.Sprint("shop/files/", i)], wide[fmt.Sprint("shop/link", i)] = "", "-> files"
 	}
 	for want, files := range map[string]tree{
-		"more than 20000 files and folders":         wide,
-		"there is no pack at":                       {},
-		"is not a pack: it has no variables.hcl":    {"shop/metadata.hcl": metadata("shop", "")},
-		"shop/metadata.hcl:6: Unsupported block":    shop("", "", "extra {}"),
-		"shop/variables.hcl:2: Function calls not":  shop("\n"+`variable "a" { default = upper("a") }`, ""),
-		`variable "a" does not fit its type`:        shop("variable \"a\" {\ntype = number\ndefault = \"x\"\n}", ""),
-		"run `nomad-pack deps vendor`":              shop("", "", `dependency "db" {}`),
-		`two dependencies that go by "db"`:          shop("", "", `dependency "db" {}`, `dependency "db" {}`).with(packAt("shop/deps/db", "", "")),
-		"more than 200 dependencies":                many,
-		mainJob + `:2: function "nope" not defined`: shop("", "\n[[ nope ]]"),
-		mainJob + " gives text that is not UTF-8":   shop("", "caf\xe9"),
-		"a symbolic link to a folder that holds it": shop("", "").with(tree{"shop/templates/loop": "-> ."}),
+		"more than 20000 files and folders":                              wide,
+		"there is no pack at":                                            {},
+		"is not a pack: it has no variables.hcl":                         {"shop/metadata.hcl": metadata("shop", "")},
+		"shop/metadata.hcl:6: Unsupported block":                         shop("", "", "extra {}"),
+		"shop/variables.hcl:2: Function calls not":                       shop("\n"+`variable "a" { default = upper("a") }`, ""),
+		`variable "a" does not fit its type`:                             shop("variable \"a\" {\ntype = number\ndefault = \"x\"\n}", ""),
+		"run `nomad-pack deps vendor`":                                   shop("", "", `dependency "db" {}`),
+		`two dependencies that go by "db"`:                               shop("", "", `dependency "db" {}`, `dependency "db" {}`).with(packAt("shop/deps/db", "", "")),
+		"more than 200 dependencies":                                     many,
+		mainJob + `:2: function "nope" not defined`:                      shop("", "\n[[ nope ]]"),
+		mainJob + " gives text that is not UTF-8":                        shop("", "caf\xe9"),
+		"a symbolic link to a folder that holds it":                      shop("", "").with(tree{"shop/templates/loop": "-> ."}),
+		"shop/templates/more is a symbolic link that cannot be followed": shop("", "").with(tree{"shop/templates/more": "-> ../gone"}),
+		"shop/templates is a symbolic link that cannot be followed": {
+			"shop/metadata.hcl": metadata("shop", ""), "shop/variables.hcl": "", "shop/templates": "-> ../common",
+		},
+		"shop/templates is a file": {"shop/metadata.hcl": metadata("shop", ""), "shop/variables.hcl": "", "shop/templates": "../common"},
 		"dependencies form a cycle: shop -> db -> shop": shop("", "", `dependency "db" {}`).with(
 			packAt("shop/deps/db", "", "", `dependency "shop" {}`), tree{"shop/deps/db/deps/shop": "-> ../../.."}),
 		"shop/templates/_h.tpl:2 (called from " + mainJob + `): at <fail "why">: error calling fail: why`: shop("", `[[ template "h" ]]`).with(

@@ -32,6 +32,8 @@ type Request struct {
 	// but Dir and Syntax.
 	Unknown    []string
 	AllUnknown bool
+	// AllowUnsetVars lets a variable be null, and IgnoreMissingVars skips values that the pack declares no variable for.
+	AllowUnsetVars, IgnoreMissingVars bool
 
 	// AllowFS lets the pack read files outside its folder, and AllowDNS look up host names.
 	AllowFS, AllowDNS bool
@@ -49,6 +51,8 @@ type Result struct {
 	// Prefix starts the names of the root pack's templates.
 	Prefix          string
 	Jobs, Auxiliary map[string]string
+	// JobTemplates names all job templates, whatever they give. Only a Deployment sets it.
+	JobTemplates []string
 	// UnknownJobs names the job templates that read a variable whose value is not known yet.
 	UnknownJobs []string
 	// Message is the text of outputs.tpl, unless MessageUnknown.

@@ -99,7 +99,7 @@ func parseVarFileV1(name, text string, root *pack) ([]assignment, error) {
 			for key, inner := range value.Elements() {
 				assignments = append(assignments, assignment{key.AsString(), inner, attribute.Range})
 			}
-		case folder != packName:
+		case folder != packName && root.variables[attribute.Name] != nil:
 			return nil, fmt.Errorf("%s: in v1, %q sets a variable of the pack that is named like the folder, %q, but the pack is %q. "+
 				"Rename the folder, or use `vars`", position(attribute.Range), attribute.Name, folder, packName)
 		default:

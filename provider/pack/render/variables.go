@@ -14,11 +14,13 @@ import (
 type variableSet struct {
 	root   *pack
 	byName map[string]*variable
+	// ignoreMissing skips a value whose name is not in byName.
+	ignoreMissing bool
 }
 
 // setVariables gives every variable its final value, and checks it.
 func setVariables(root *pack, request Request, files *files, result *Result) error {
-	set := variableSet{root, map[string]*variable{}}
+	set := variableSet{root, map[string]*variable{}, request.IgnoreMissingVars}
 	for _, p := range root.all() {
 		for _, v := range p.variables {
 			set.byName[v.fullName], v.unknown = v, request.AllUnknown
@@ -29,16 +31,16 @@ func setVariables(root *pack, request Request, files *files, result *Result) err
 		problems = append(problems, set.applyFile(files, files.absolute(name), request.Syntax, result))
 	}
 	for _, name := range slices.Sorted(maps.Keys(request.Vars)) {
-		v, err := set.find(name)
-		if err == nil {
+		v, err := set.findForProgram(name, result)
+		if v != nil {
 			v.secret = slices.Contains(request.Secret, name)
 			err = v.setFromProgram(request.Vars[name], result)
 		}
 		problems = append(problems, err)
 	}
 	for _, name := range request.Unknown {
-		v, err := set.find(name)
-		if err == nil {
+		v, err := set.findForProgram(name, result)
+		if v != nil {
 			v.unknown = true
 		}
 		problems = append(problems, err)
@@ -46,7 +48,7 @@ func setVariables(root *pack, request Request, files *files, result *Result) err
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	return set.check()
+	return set.check(request.AllowUnsetVars)
 }
 
 func (s variableSet) applyFile(files *files, name, syntax string, result *Result) error {
@@ -69,10 +71,11 @@ func (s variableSet) applyFile(files *files, name, syntax string, result *Result
 			v.value = v.withOptionals(a.value)
 		case err == nil:
 			v.value = a.value
+		case s.ignoreMissing:
 		case s.ownerOf(a.name) == nil:
 			result.warn("%s: %q is skipped, since it names no enabled dependency.", position(a.where), a.name)
 		default:
-			problems = append(problems, fmt.Errorf("%s: %w", position(a.where), err))
+			problems = append(problems, fmt.Errorf("%s: %w. %s", position(a.where), err, ignoreMissingHint))
 		}
 	}
 	return errors.Join(problems...)
@@ -87,6 +90,22 @@ func (s variableSet) ownerOf(name string) *pack {
 		}
 	}
 	return nil
+}
+
+const ignoreMissingHint = "To skip names that the pack does not declare, set `ignoreMissingVars`"
+
+// findForProgram returns the variable for a key of the program's `vars`, or nil. A key that is skipped
+// gets a warning, as it is more likely misspelt than one in a var file that packs share.
+func (s variableSet) findForProgram(name string, result *Result) (*variable, error) {
+	v, err := s.find(name)
+	switch {
+	case err == nil:
+		return v, nil
+	case s.ignoreMissing:
+		result.warn("A value in `vars` is skipped: %s.", err)
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%w. %s", err, ignoreMissingHint)
 }
 
 func (s variableSet) find(name string) (*variable, error) {
@@ -116,12 +135,16 @@ func nearest(name string, candidates []string) string {
 }
 
 // check reports the variables that lack a value, or fail their validation.
-func (s variableSet) check() error {
+func (s variableSet) check(allowUnset bool) error {
 	var problems []error
+	anyUnset := false
 	for _, name := range slices.Sorted(maps.Keys(s.byName)) {
 		switch v := s.byName[name]; {
 		case v.unknown:
-		case v.value.IsNull():
+		case v.value.IsNull() && allowUnset && v.Default == nil:
+			// nomad-pack validates a default of null, but not a variable that has nothing at all.
+		case v.value.IsNull() && !allowUnset:
+			anyUnset = true
 			problem := fmt.Sprintf("variable %q needs a value, in `vars` or a var file", name)
 			if description := strings.Join(strings.Fields(v.Description), " "); description != "" {
 				problem += ": " + description
@@ -130,6 +153,9 @@ func (s variableSet) check() error {
 		default:
 			problems = append(problems, v.validate())
 		}
+	}
+	if anyUnset {
+		problems = append(problems, errors.New("if the pack takes a variable without a value as switched off, set `allowUnsetVars`"))
 	}
 	return errors.Join(problems...)
 }

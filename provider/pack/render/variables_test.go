@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -130,4 +131,30 @@ func TestNoErrorOrWarningShowsASecret(t *testing.T) {
 	require.NotContains(t, shop(pw, `[[ var "pw" . | expandenv ]]`).mustRender(t, request).Warnings[0], "two")
 	validated := shop("variable \"pw\" {\nvalidation {\ncondition = parseint(var.pw, 10) > 0\nerror_message = \"x\"\n}\n}", "")
 	require.NotContains(t, validated.refusal(t, request), "hunter")
+}
+
+func TestUnsetVariablesCanBeAllowed(t *testing.T) {
+	const rule = "validation {\ncondition = var.%s != null\nerror_message = \"is checked\"\n}\n"
+	declared := "variable \"pool\" { default = null }\nvariable \"on\" { default = true }\n" +
+		"variable \"bare\" {\n" + strings.ReplaceAll(rule, "%s", "bare") + "}\n"
+	files := shop(declared, `[[ ne (var "pool" .) nil ]] [[ ne (var "bare" .) nil ]] [[ ne (var "on" .) nil ]]`).with(tree{"off.hcl": "on = null"})
+	require.Contains(t, files.refusal(t, plain), "set `allowUnsetVars`")
+	require.Equal(t, "false false true", files.text(t, render.Request{AllowUnsetVars: true}))
+	require.Equal(t, "false false false", files.text(t, render.Request{AllowUnsetVars: true, VarFiles: []string{"off.hcl"}}))
+
+	checked := shop("variable \"pool\" {\ndefault = null\n"+strings.ReplaceAll(rule, "%s", "pool")+"}", "")
+	require.Contains(t, checked.refusal(t, render.Request{AllowUnsetVars: true}), "is checked")
+}
+
+func TestUndeclaredNamesCanBeIgnored(t *testing.T) {
+	files := shop(`variable "port" { default = 1 }`, `[[ var "port" . ]]`).with(tree{"all.hcl": "port = 2\nother = 3\ndb.port = 4"})
+	request := vars(t, `{"prot": 5}`)
+	request.VarFiles, request.Unknown = []string{"all.hcl"}, []string{"later"}
+	require.Equal(t, 3, strings.Count(files.refusal(t, request), "set `ignoreMissingVars`"))
+
+	request.IgnoreMissingVars = true
+	result := files.mustRender(t, request)
+	require.Equal(t, "2", result.Jobs[mainJob])
+	require.Len(t, result.Warnings, 2, "only the names in vars")
+	require.Contains(t, result.Warnings[0], `no variable "prot". The nearest name is "port"`)
 }
