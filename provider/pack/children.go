@@ -16,7 +16,11 @@ type child struct {
 	inputs resource.PropertyMap
 	// template is the name of a job's template.
 	template string
-	retain   bool
+	// after names the templates whose jobs must be done first.
+	after  []string
+	retain bool
+	// inPackNamespace is set for a variable that has no namespace of its own.
+	inPackNamespace bool
 }
 
 // variables returns the children for a pack's nomad_variable blocks.
@@ -33,13 +37,13 @@ func (r *rendered) variables(given resource.PropertyMap) []child {
 		} else if given.HasValue("namespace") {
 			inputs["namespace"] = given["namespace"]
 		}
-		children = append(children, child{token: variableToken, name: v.Name, inputs: inputs, retain: retain})
+		children = append(children, child{token: variableToken, name: v.Name, inputs: inputs, retain: retain, inPackNamespace: v.Namespace == ""})
 	}
 	return children
 }
 
 // jobs returns a child for each template that gives a job, or may give one once its variables are known.
-func (r *rendered) jobs(given resource.PropertyMap) []child {
+func (r *rendered) jobs(given resource.PropertyMap, jobOrder order) []child {
 	var children []child
 	for _, template := range slices.Concat(slices.Sorted(maps.Keys(r.Jobs)), r.UnknownJobs) {
 		inputs := resource.PropertyMap{"jobspec": unknown()}
@@ -51,12 +55,19 @@ func (r *rendered) jobs(given resource.PropertyMap) []child {
 				inputs[option] = given[option]
 			}
 		}
+		switch {
+		case jobOrder.isAwaited(template):
+			// A detached job is done once it is registered, and its failure would hold nothing back.
+			inputs["detach"] = resource.NewProperty(false)
+		case given["templateDependsOn"].ContainsUnknowns():
+			inputs["detach"] = unknown()
+		}
 		if given.HasValue("allowFs") {
 			inputs["hcl2"] = resource.NewProperty(resource.PropertyMap{"allowFs": given["allowFs"]})
 		}
 		// The resource's name stands in for the pack's, so that a fork under another name keeps its jobs.
 		name := strings.TrimPrefix(template, r.Prefix)
-		children = append(children, child{token: JobToken, name: name, inputs: inputs, template: template})
+		children = append(children, child{token: JobToken, name: name, inputs: inputs, template: template, after: jobOrder[template]})
 	}
 	return children
 }

@@ -2,9 +2,6 @@ package pack
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -18,50 +15,48 @@ import (
 // rendered is a pack's text, and where the pack came from.
 type rendered struct {
 	*render.Result
-	commit string
-	secret bool
+	origin
+	secret, secretRef bool
 }
 
-// evaluate fetches a pack if need be, renders it, and shows the warnings.
-func evaluate(ctx context.Context, pool *bounded.Pool, in *inputs, toDeploy bool) (*rendered, error) {
-	request, pack := in.request, &rendered{secret: in.secret}
-	deployment := render.Deployment{Name: in.deploymentName}
+// evaluator holds what the packs of one command share.
+type evaluator struct {
+	pool bounded.Pool
+	git  gitsource.Cache
+}
+
+// evaluate fetches a pack if need be, renders it, and shows the warnings. deployed is where the
+// pack came from at the last update.
+func (e *evaluator) evaluate(ctx context.Context, in *inputs, toDeploy bool, deployed origin) (*rendered, error) {
+	request, pack := in.request, &rendered{secret: in.secret, secretRef: in.secretRef}
+	deployment := in.deployment
 	request.Dir = in.path
 	if in.source != "" {
 		address, err := gitsource.Parse(in.source, in.ref)
 		if err != nil {
 			return nil, err
 		}
-		checkout, err := fetch(ctx, address)
+		checkout, err := e.git.Fetch(ctx, address, deployed.commitOf(address))
 		if err != nil {
 			return nil, err
 		}
-		request.Dir, pack.commit = checkout.Dir, checkout.Commit
+		if checkout.Warning != "" {
+			host.From(ctx).Warn(checkout.Warning)
+		}
+		request.Dir, pack.origin = checkout.Dir, origin{address.Digest(), checkout.Commit}
 		deployment.Registry, deployment.Ref = registryName(address), address.Ref
 	}
 	if toDeploy {
 		request.Deployment = &deployment
 	}
 	var err error
-	if pack.Result, err = worker.Render(ctx, pool, request); err != nil {
+	if pack.Result, err = worker.Render(ctx, &e.pool, request); err != nil {
 		return nil, err
 	}
 	for _, warning := range pack.Warnings {
 		host.From(ctx).Warn(warning)
 	}
 	return pack, nil
-}
-
-func fetch(ctx context.Context, address gitsource.Address) (gitsource.Checkout, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return gitsource.Checkout{}, fmt.Errorf("there is no folder to cache packs in: %w", err)
-	}
-	checkout, err := gitsource.Fetch(ctx, filepath.Join(cache, "pulumi-nomad", "packs"), address)
-	if checkout.Warning != "" {
-		host.From(ctx).Warn(checkout.Warning)
-	}
-	return checkout, err
 }
 
 // registryName stands for the name that a user of nomad-pack gives a registry when adding it.
@@ -80,10 +75,20 @@ func (r *rendered) text(value any) resource.PropertyValue {
 	return resource.NewPropertyValue(value)
 }
 
+// ofRef returns something that tells of the ref, with the mark that it needs.
+func (r *rendered) ofRef(value string) resource.PropertyValue {
+	if r.secretRef {
+		return resource.MakeSecret(resource.NewProperty(value))
+	}
+	return resource.NewProperty(value)
+}
+
 // outputs returns those that getPack and Pack have in common.
 func (r *rendered) outputs() resource.PropertyMap {
-	outputs := resource.NewPropertyMapFromMap(map[string]any{"name": r.Name, "version": r.Version, "commit": r.commit})
-	if outputs["message"] = r.text(r.Message); r.MessageUnknown {
+	outputs := resource.NewPropertyMapFromMap(map[string]any{"name": r.Name, "version": r.Version})
+	outputs["commit"] = r.ofRef(r.commit)
+	outputs["message"] = r.text(r.Message)
+	if r.MessageUnknown {
 		outputs["message"] = unknown()
 	}
 	return outputs
@@ -91,12 +96,12 @@ func (r *rendered) outputs() resource.PropertyMap {
 
 func unknown() resource.PropertyValue { return resource.MakeComputed(resource.NewProperty("")) }
 
-func getPack(ctx context.Context, pool *bounded.Pool, arguments resource.PropertyMap) (resource.PropertyMap, error) {
+func (e *evaluator) getPack(ctx context.Context, arguments resource.PropertyMap) (resource.PropertyMap, error) {
 	in, err := readInputs(arguments)
 	if err != nil {
 		return nil, err
 	}
-	pack, err := evaluate(ctx, pool, in, false)
+	pack, err := e.evaluate(ctx, in, false, origin{})
 	if err != nil {
 		return nil, err
 	}

@@ -9,47 +9,63 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/puluminomad/pulumi-nomad/provider/pack/gitsource"
 	"github.com/puluminomad/pulumi-nomad/provider/pack/render"
 )
 
-// JobOptions lists the inputs of Job that Pack has too, and hands to each of its jobs.
-func JobOptions() []resource.PropertyKey {
-	return []resource.PropertyKey{
-		"namespace", "region", "triggers", "detach", "canaries", "waitFor", "runOnce", "rerunIfDead",
-		"preserveCounts", "preserveResources", "policyOverride", "storeSource",
-		"deregisterOnDestroy", "deregisterOnIdChange", "purgeOnDestroy", "keepChildren",
-	}
-}
-
 // inputs say which pack to render, and how.
 type inputs struct {
-	path, source, ref, deploymentName string
-	// request lacks the pack's folder, which may have to be fetched first.
-	request render.Request
+	path, source, ref string
+	// request lacks the pack's folder, and deployment where it comes from: it may have to be fetched first.
+	request           render.Request
+	deployment        render.Deployment
+	templateDependsOn map[string][]string
 	// packUnknown is set in a preview that cannot tell which templates there are.
 	packUnknown bool
-	// secret is set when the rendered text may hold a secret.
-	secret bool
+	// secret is set when the rendered text may hold a secret, and secretRef when the commit may be one.
+	secret, secretRef bool
+}
+
+// isSecret tells whether an input is a secret that can reach the rendered text.
+func isSecret(given resource.PropertyMap, name resource.PropertyKey) bool {
+	if !given[name].ContainsSecrets() {
+		return false
+	}
+	if source := revealed(given[name]); name == "source" && source.IsString() {
+		// The secret of such a source is its login, which only the git server gets.
+		return !gitsource.HasLogin(source.StringValue())
+	}
+	return true
 }
 
 func readInputs(given resource.PropertyMap) (*inputs, error) {
-	in := &inputs{secret: given["vars"].ContainsSecrets() || given["varFiles"].ContainsSecrets()}
+	in := &inputs{secretRef: isSecret(given, "ref") || isSecret(given, "source")}
+	for _, name := range []resource.PropertyKey{"path", "source", "ref", "vars", "varFiles", "allowEnv", "deploymentName"} {
+		in.secret = in.secret || isSecret(given, name)
+	}
 	var allowEnv []string
+	// What only a check needs can stay unknown in a preview: the update checks again.
+	var unchecked bool
 	r := &in.request
 	fields := map[resource.PropertyKey]struct {
 		into    any
 		kind    string
 		unknown *bool
 	}{
-		"path":           {&in.path, "a string", &in.packUnknown},
-		"source":         {&in.source, "a string", &in.packUnknown},
-		"ref":            {&in.ref, "a string", &in.packUnknown},
-		"syntax":         {&r.Syntax, "a string", &in.packUnknown},
-		"deploymentName": {&in.deploymentName, "a string", &r.AllUnknown},
-		"varFiles":       {&r.VarFiles, "a list of paths", &r.AllUnknown},
-		"allowFs":        {&r.AllowFS, "true or false", &r.AllUnknown},
-		"allowDns":       {&r.AllowDNS, "true or false", &r.AllUnknown},
-		"allowEnv":       {&allowEnv, "a list of names", &r.AllUnknown},
+		"path":              {&in.path, "a string", &in.packUnknown},
+		"source":            {&in.source, "a string", &in.packUnknown},
+		"ref":               {&in.ref, "a string", &in.packUnknown},
+		"syntax":            {&r.Syntax, "a string", &in.packUnknown},
+		"deploymentName":    {&in.deployment.Name, "a string", &r.AllUnknown},
+		"varFiles":          {&r.VarFiles, "a list of paths", &r.AllUnknown},
+		"allowUnsetVars":    {&r.AllowUnsetVars, "true or false", &r.AllUnknown},
+		"ignoreMissingVars": {&r.IgnoreMissingVars, "true or false", &r.AllUnknown},
+		"allowFs":           {&r.AllowFS, "true or false", &r.AllUnknown},
+		"allowDns":          {&r.AllowDNS, "true or false", &r.AllUnknown},
+		"allowEnv":          {&allowEnv, "a list of names", &r.AllUnknown},
+		"namespace":         {&in.deployment.Namespace, "a string", &unchecked},
+		"region":            {&in.deployment.Region, "a string", &unchecked},
+		"templateDependsOn": {&in.templateDependsOn, "a map from a template's name to a list of such names", &unchecked},
 	}
 	for _, name := range given.StableKeys() {
 		switch field, ours := fields[name]; {
@@ -62,6 +78,7 @@ func readInputs(given resource.PropertyMap) (*inputs, error) {
 			}
 		}
 	}
+	r.IgnoreMissingVars = r.IgnoreMissingVars || given["ignoreMissingVars"].ContainsUnknowns()
 	r.Env = map[string]string{}
 	for _, name := range allowEnv {
 		r.Env[name] = os.Getenv(name)

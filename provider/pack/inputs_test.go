@@ -40,6 +40,21 @@ func TestSecretAndUnknownVariablesAreToldApart(t *testing.T) {
 	require.True(t, in.packUnknown)
 }
 
+func TestEverySecretThatCanReachTheTextMakesItSecret(t *testing.T) {
+	for _, given := range []object{
+		{"path": secret("p")},
+		{"path": "p", "deploymentName": secret("blue")},
+		{"path": "p", "varFiles": []any{secret("a.hcl")}},
+		{"source": secret("host.com/repo")},
+		{"source": "host.com/repo", "ref": secret("v1")},
+	} {
+		in, err := read(given)
+		require.NoError(t, err)
+		require.True(t, in.secret, given)
+		require.Equal(t, given["source"] != nil, in.secretRef, given)
+	}
+}
+
 func TestBadInputsAreNamed(t *testing.T) {
 	for want, given := range map[string]object{
 		"set `path` to the pack's folder":    {},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -25,7 +24,8 @@ type monitor struct {
 	connection *grpc.ClientConn
 	engine     rpc.ResourceMonitorClient
 
-	urn string
+	urn      string
+	standing standing
 	// children holds the URNs of those that are registered.
 	children []string
 }
@@ -57,6 +57,8 @@ func (m *monitor) registerComponent(ctx context.Context) error {
 	req := m.request
 	component := m.registration(req.GetType(), req.GetName(), req.GetParent())
 	component.Aliases, component.Providers = req.GetAliases(), req.GetProviders()
+	// So the engine tells whether any of them has failed.
+	component.Dependencies = slices.Concat(req.GetDependencies(), m.inputDependencies())
 	if hooks := req.GetResourceHooks(); hooks != nil {
 		component.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
 			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
@@ -65,34 +67,80 @@ func (m *monitor) registerComponent(ctx context.Context) error {
 		}
 	}
 	resp, err := m.engine.RegisterResource(ctx, component)
-	m.urn = resp.GetUrn()
-	return outcome(req.GetName(), resp, err)
+	if err := outcome(req.GetName(), resp, err); err != nil {
+		return err
+	}
+	m.urn, m.standing = resp.GetUrn(), m.standingOf(ctx, resp)
+	return nil
 }
 
-// registerChildren registers children all at once, so that a job can wait for another. They depend
+// inputDependencies returns the resources that any input of the Pack derives from.
+func (m *monitor) inputDependencies() []string {
+	var urns []string
+	for _, dependencies := range m.request.GetInputDependencies() {
+		urns = append(urns, dependencies.GetUrns()...)
+	}
+	slices.Sort(urns)
+	return slices.Compact(urns)
+}
+
+// attempt is the registration of one child. Its results can be read once done is closed.
+type attempt struct {
+	done    chan struct{}
+	urn, id string
+	err     error
+}
+
+// registerChildren registers each child as soon as those that it comes after are done. They all depend
 // on those of earlier calls. It returns their IDs, which are empty for any that does not exist yet.
 func (m *monitor) registerChildren(ctx context.Context, children []child) ([]string, error) {
-	ids, urns, failures := make([]string, len(children)), make([]string, len(children)), make([]error, len(children))
-	var running sync.WaitGroup
+	attempts := make([]*attempt, len(children))
+	byTemplate := map[string]*attempt{}
 	for i, c := range children {
-		registration, err := m.childRegistration(c)
-		if failures[i] = err; err != nil {
-			continue
-		}
-		running.Go(func() {
-			resp, err := m.engine.RegisterResource(ctx, registration)
-			urns[i], failures[i] = resp.GetUrn(), outcome(registration.GetName(), resp, err)
-			if resp.GetId() != plugin.UnknownStringValue {
-				ids[i] = resp.GetId()
-			}
-		})
+		attempts[i] = &attempt{done: make(chan struct{})}
+		byTemplate[c.template] = attempts[i]
 	}
-	running.Wait()
+	for i, c := range children {
+		go func() {
+			defer close(attempts[i].done)
+			attempts[i].urn, attempts[i].id, attempts[i].err = m.registerChild(ctx, c, byTemplate)
+		}()
+	}
+	var ids, urns []string
+	var failure error
+	for _, a := range attempts {
+		<-a.done
+		ids, urns, failure = append(ids, a.id), append(urns, a.urn), cmp.Or(failure, a.err)
+	}
 	m.children = append(m.children, urns...)
-	return ids, cmp.Or(failures...)
+	return ids, failure
 }
 
-func (m *monitor) childRegistration(c child) (*rpc.RegisterResourceRequest, error) {
+func (m *monitor) registerChild(ctx context.Context, c child, byTemplate map[string]*attempt) (urn, id string, err error) {
+	var after []string
+	for _, template := range c.after {
+		earlier, givesJob := byTemplate[template]
+		if !givesJob {
+			continue
+		}
+		<-earlier.done
+		if earlier.err != nil {
+			return "", "", earlier.err
+		}
+		after = append(after, earlier.urn)
+	}
+	registration, err := m.childRegistration(c, after)
+	if err != nil {
+		return "", "", err
+	}
+	resp, err := m.engine.RegisterResource(ctx, registration)
+	if resp.GetId() != plugin.UnknownStringValue {
+		id = resp.GetId()
+	}
+	return resp.GetUrn(), id, outcome(registration.GetName(), resp, err)
+}
+
+func (m *monitor) childRegistration(c child, after []string) (*rpc.RegisterResourceRequest, error) {
 	req := m.request
 	// The engine carries a rename of the Pack over to children whose names start with the Pack's.
 	r := m.registration(c.token, req.GetName()+"/"+c.name, m.urn)
@@ -103,9 +151,12 @@ func (m *monitor) childRegistration(c child) (*rpc.RegisterResourceRequest, erro
 		r.RetainOnDelete = new(true)
 	}
 	if t := req.GetCustomTimeouts(); t != nil && c.token == JobToken {
-		r.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: t.GetCreate(), Update: t.GetUpdate(), Delete: t.GetDelete()}
+		r.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{
+			Create: t.GetCreate(), Update: t.GetUpdate(), Delete: t.GetDelete(), Read: t.GetRead(),
+		}
 	}
-	r.Dependencies = slices.Concat(r.GetDependencies(), m.children)
+	r.IgnoreChanges, r.ReplaceOnChanges = pathsFor(c, req.GetIgnoreChanges()), pathsFor(c, req.GetReplaceOnChanges())
+	r.Dependencies = slices.Concat(r.GetDependencies(), m.children, after)
 	r.PropertyDependencies = map[string]*rpc.RegisterResourceRequest_PropertyDependencies{}
 	for input := range c.inputs {
 		urns := m.dependenciesOf(input)
@@ -145,6 +196,11 @@ func outcome(name string, resp *rpc.RegisterResourceResponse, err error) error {
 
 // finish stores the Pack's outputs, and returns them to the program.
 func (m *monitor) finish(ctx context.Context, outputs resource.PropertyMap) (*rpc.ConstructResponse, error) {
+	for name, value := range outputs {
+		if slices.Contains(m.request.GetAdditionalSecretOutputs(), string(name)) {
+			outputs[name] = resource.MakeSecret(revealed(value))
+		}
+	}
 	state, err := toWire(outputs)
 	if err != nil {
 		return nil, err
@@ -152,9 +208,10 @@ func (m *monitor) finish(ctx context.Context, outputs resource.PropertyMap) (*rp
 	if _, err := m.engine.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: m.urn, Outputs: state}); err != nil {
 		return nil, outcome(m.request.GetName(), nil, err)
 	}
+	delete(state.GetFields(), addressKey)
 	dependencies := map[string]*rpc.ConstructResponse_PropertyDependencies{}
-	for name := range outputs {
-		dependencies[string(name)] = &rpc.ConstructResponse_PropertyDependencies{Urns: m.children}
+	for name := range state.GetFields() {
+		dependencies[name] = &rpc.ConstructResponse_PropertyDependencies{Urns: m.children}
 	}
 	return &rpc.ConstructResponse{Urn: m.urn, State: state, StateDependencies: dependencies}, nil
 }

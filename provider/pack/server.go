@@ -11,8 +11,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/puluminomad/pulumi-nomad/internal/bounded"
 )
 
 // The tokens that this package serves, and those of a Pack's children.
@@ -26,8 +24,8 @@ const (
 type server struct {
 	rpc.ResourceProviderServer
 	// self is the reference by which the engine knows this instance of the provider.
-	self atomic.Value
-	pool bounded.Pool
+	self  atomic.Value
+	packs evaluator
 }
 
 // Layer adds packs to the plugin's server. It must see inputs with their secret marks.
@@ -49,7 +47,7 @@ func (s *server) Construct(ctx context.Context, req *rpc.ConstructRequest) (*rpc
 		return s.ResourceProviderServer.Construct(ctx, req)
 	}
 	self, _ := s.self.Load().(string)
-	return construct(ctx, &s.pool, req, self)
+	return s.packs.construct(ctx, req, self)
 }
 
 func (s *server) Invoke(ctx context.Context, req *rpc.InvokeRequest) (*rpc.InvokeResponse, error) {
@@ -60,7 +58,7 @@ func (s *server) Invoke(ctx context.Context, req *rpc.InvokeRequest) (*rpc.Invok
 	if err != nil || arguments.ContainsUnknowns() {
 		return &rpc.InvokeResponse{}, err
 	}
-	results, err := getPack(ctx, &s.pool, arguments)
+	results, err := s.packs.getPack(ctx, arguments)
 	if err != nil {
 		return nil, err
 	}

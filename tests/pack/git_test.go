@@ -1,12 +1,10 @@
 package pack_test
 
 import (
-	"net/http"
-	"net/http/cgi"
-	"net/http/httptest"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -17,66 +15,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/provider/pack/gitsource"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
-
-const gitToken = "token-for-git"
-
-// registry is a git repository that git itself serves on loopback, to those who have gitToken.
-type registry struct {
-	*httptest.Server
-	t   *testing.T
-	dir string
-}
-
-func newRegistry(t *testing.T) *registry {
-	git, err := exec.LookPath("git")
-	require.NoError(t, err)
-	root := t.TempDir()
-	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}
-	r := &registry{t: t, dir: filepath.Join(root, "team")}
-	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if _, password, _ := req.BasicAuth(); password != gitToken {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		backend.ServeHTTP(w, req)
-	}))
-	t.Cleanup(r.Close)
-	require.NoError(t, os.Mkdir(r.dir, 0o700))
-	r.git("init", "--initial-branch=trunk")
-	return r
-}
-
-func (r *registry) git(args ...string) string {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = r.dir, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
-	output, err := cmd.CombinedOutput()
-	require.NoError(r.t, err, "%s", output)
-	return strings.TrimSpace(string(output))
-}
-
-// release commits the pack shop with one template, and returns the commit.
-func (r *registry) release(template string) string {
-	for name, text := range packFiles("packs/shop", "", map[string]string{"web": template}) {
-		name = filepath.Join(r.dir, name)
-		require.NoError(r.t, os.MkdirAll(filepath.Dir(name), 0o700))
-		require.NoError(r.t, os.WriteFile(name, []byte(text), 0o600))
-	}
-	r.git("add", ".")
-	r.git("commit", "--message", "Release")
-	return r.git("rev-parse", "HEAD")
-}
-
-func (r *registry) source(folder string) string {
-	return "git::" + strings.Replace(r.URL, "://", "://user:"+gitToken+"@", 1) + "/team//" + folder
-}
-
-func fetch(t *testing.T, cache, source, ref string) (gitsource.Checkout, error) {
-	address, err := gitsource.Parse(source, ref)
-	if err != nil {
-		return gitsource.Checkout{}, err
-	}
-	return gitsource.Fetch(t.Context(), cache, address)
-}
 
 func TestEveryKindOfRefIsFetchedAndCached(t *testing.T) {
 	t.Parallel()
@@ -120,6 +58,19 @@ func TestEveryKindOfRefIsFetchedAndCached(t *testing.T) {
 	}
 	together.Wait()
 
+	r.git("tag", "--force", "light")
+	moved, err := fetch(t, caches["light"], r.source("packs/shop"), "light")
+	require.NoError(t, err)
+	require.Contains(t, moved.Warning, "has moved from commit "+second+" to "+fourth)
+	cases[4].commit = fourth
+
+	r.git("config", "uploadpack.allowAnySHA1InWant", "true")
+	byHash, err := fetch(t, t.TempDir(), r.source("packs/shop"), third)
+	require.NoError(t, err)
+	require.Equal(t, third, byHash.Commit)
+	_, err = fetch(t, t.TempDir(), r.source("packs/shop"), strings.Repeat("a", 40))
+	require.ErrorContains(t, err, "has no commit")
+
 	r.Close()
 	for _, c := range cases {
 		checkout, err := fetch(t, caches[c.ref], r.source("packs/shop"), c.ref)
@@ -143,7 +94,7 @@ func TestWhatCannotBeFetchedIsNamed(t *testing.T) {
 		{shop, "v9", `has no tag or branch "v9"`},
 		{shop, strings.Repeat("a", 40), "has no commit"},
 		{r.source("shop"), "", `there is no folder "shop"`},
-		{r.source("link"), "", `there is no folder "link"`},
+		{r.source("link"), "", "the symbolic link link, to"},
 		{strings.Replace(shop, "/team", "/other", 1), "", "there is no such repository"},
 		{strings.Replace(shop, gitToken, gitToken+"-expired", 1), "", "needs a login"},
 	} {
@@ -153,15 +104,90 @@ func TestWhatCannotBeFetchedIsNamed(t *testing.T) {
 	}
 }
 
+// It is not parallel, as it counts what the whole process allocates.
+func TestALargeFileNeverEntersMemory(t *testing.T) {
+	r := newRegistry(t)
+	r.git("config", "core.compression", "1")
+	// Git stores most of these as deltas.
+	for i := range 5 {
+		r.write(map[string]string{fmt.Sprint("packs/shop/", i): strings.Repeat("line\n", 500) + strings.Repeat("more", i)})
+	}
+	r.write(map[string]string{"images/disk": "", "images/small": ""})
+	require.NoError(t, os.Truncate(filepath.Join(r.dir, "images/disk"), 129<<20))
+	r.release("first")
+
+	for _, allowFilter := range []string{"false", "true"} {
+		r.git("config", "uploadpack.allowFilter", allowFilter)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		cache := &gitsource.Cache{Dir: t.TempDir()}
+		checkout, err := fetchWith(t, cache, r.source("packs/shop"), "")
+		require.NoError(t, err)
+		_, err = fetchWith(t, cache, r.source("images"), "")
+		require.ErrorContains(t, err, "images/disk: it is larger than 128 MiB")
+		runtime.ReadMemStats(&after)
+		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<20))
+		for i := range 5 {
+			text, err := os.ReadFile(filepath.Join(checkout.Dir, fmt.Sprint(i)))
+			require.NoError(t, err)
+			require.Equal(t, strings.Repeat("line\n", 500)+strings.Repeat("more", i), string(text))
+		}
+	}
+}
+
+func TestTwentyPacksOfOneRepositoryFetchItOnce(t *testing.T) {
+	t.Parallel()
+	r := newRegistry(t)
+	calls := map[string]string{}
+	for i := range 20 {
+		folder := fmt.Sprint("packs/p", i/2)
+		r.write(packFiles(folder, "", map[string]string{"web": folder}))
+		calls[fmt.Sprint("call", i)] = fmt.Sprintf("getPack {source: %q}", r.source(folder))
+	}
+	r.commit()
+	s := harness.NewStack(t)
+	useNewCache(t, s)
+	s.Program(harness.Calls(calls))
+	s.Up()
+	require.Len(t, s.Outputs(), 20)
+	require.EqualValues(t, 1, r.downloads.Load())
+	require.EqualValues(t, 2, r.listings.Load(), "one resolves the ref, and one starts the download")
+}
+
+func useNewCache(t *testing.T, s *harness.Stack) (dir string) {
+	dir = t.TempDir()
+	s.Setenv("HOME", dir)
+	s.Setenv("XDG_CACHE_HOME", dir)
+	return dir
+}
+
+// emptyFiles damages all files of a cache whose names match a pattern.
+func emptyFiles(t *testing.T, cache, pattern string) {
+	emptied := 0
+	require.NoError(t, filepath.WalkDir(cache, func(name string, entry os.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if matches, err := filepath.Match(pattern, entry.Name()); !matches {
+			return err
+		}
+		emptied++
+		return os.Truncate(name, 0)
+	}))
+	require.NotZero(t, emptied)
+}
+
 func TestAPackFromGit(t *testing.T) {
 	t.Parallel()
 	c, r := harness.Nomad(t), newRegistry(t)
 	namespace := c.Namespace(t)
-	commit := r.release(service("web", "", ""))
+	r.write(packFiles("packs/shop", "", nil))
+	r.write(map[string]string{"common/web.nomad.tpl": service("web", "", "")})
+	require.NoError(t, os.Symlink("../../common", filepath.Join(r.dir, "packs/shop/templates")))
+	first := r.commit()
+	r.git("tag", "v1")
 	s := c.Stack(t, "")
-	home := t.TempDir()
-	s.Setenv("HOME", home)
-	s.Setenv("XDG_CACHE_HOME", home)
+	useNewCache(t, s)
 	declare := func(ref string) {
 		s.Program(`
 resources: {shop: {type: nomad:Pack, properties: {source: %q, ref: %q, namespace: %s}}}
@@ -170,15 +196,30 @@ outputs: {commit: "${shop.commit}"}`, r.source("packs/shop"), ref, namespace)
 
 	declare("trunk")
 	moving := s.Up().Output
-	require.Regexp(t, `The ref "trunk" of \S+ moves.*`+commit, moving)
+	require.Regexp(t, `The ref "trunk" of \S+ moves.*`+first, moving)
 	require.NotContains(t, moving+s.StateText(), gitToken)
-	require.Equal(t, commit, s.Outputs()["commit"])
+	require.Equal(t, first, s.Outputs()["commit"])
 	require.Equal(t, map[string]string{
 		"pack.name": "shop", "pack.job": "web", "pack.deployment_name": "shop@trunk", "pack.registry": "team", "pack.version": "trunk",
 	}, liveJob(t, namespace, "web").Meta)
 
-	r.Close()
-	declare(commit)
+	declare("v1")
 	require.NotContains(t, s.Up().Output, "warning")
-	require.Equal(t, commit, liveJob(t, namespace, "web").Meta["pack.version"])
+	r.write(map[string]string{"notes": ""})
+	second := r.commit()
+	r.git("tag", "--force", "v1")
+	cache := useNewCache(t, s)
+	require.Contains(t, s.Preview().Output, "has moved from commit "+first+" to "+second, "the state knows what the cache does not")
+
+	declare(second)
+	emptyFiles(t, cache, "*")
+	require.Equal(t, map[string][]string{web: {"update"}}, s.Up().Steps)
+	require.Equal(t, second, liveJob(t, namespace, "web").Meta["pack.version"])
+
+	r.Close()
+	emptyFiles(t, cache, "web.nomad.tpl")
+	require.NotContains(t, s.Steady().Output, "warning")
+	emptyFiles(t, cache, "*")
+	require.Contains(t, s.Fail("up").Output, "cannot fetch")
+	require.False(t, *liveJob(t, namespace, "web").Stop)
 }

@@ -181,22 +181,27 @@ func TestTransformsAndSecretsInPython(t *testing.T) {
 	require.True(t, harness.IsSecret(outputs["secret"]))
 }
 
-func TestAJobOfNomadPackIsTakenOver(t *testing.T) {
+func TestAJobOfNomadPackIsTakenOverByItsOwnDeploymentOnly(t *testing.T) {
 	t.Parallel()
 	c := harness.Nomad(t)
 	namespace := c.Namespace(t)
 	// nomad-pack is not among the tools, so this is the job as its `run` submits it.
 	meta := fmt.Sprintf(`meta = {
-    "pack.name" = "shop", "pack.path" = "/home/someone/shop", "pack.job" = "web", "pack.deployment_name" = "shop",
-    "pack.registry" = "<<local folder>>", "pack.version" = "<<none>>"
+    "pack.name" = "shop", "pack.path" = "/home/someone/shop", "pack.job" = "web", "pack.deployment_name" = "shop@v1",
+    "pack.registry" = "default", "pack.version" = "v1"
   }
   namespace = %q`, namespace)
 	_, stderr, err := harness.JobFile{Text: service("web", meta, "")}.Run(t, c.Env())
 	require.NoError(t, err, stderr)
 	before := liveJob(t, namespace, "web")
 
-	s := c.Stack(t, "resources: {shop: {type: nomad:Pack, properties: {path: shop, namespace: %s}}}", namespace)
+	s := c.Stack(t, "resources: {shop: {type: nomad:Pack, properties: {path: shop, namespace: %s, deploymentName: staging}}}", namespace)
 	writePack(s, "shop", "", map[string]string{"web": service("web", "", "")})
+	require.Contains(t, s.Fail("up").Output, `belongs to the pack deployment "shop@v1", and this is "staging"`)
+	s.Destroy()
+	require.Equal(t, *before.JobModifyIndex, *liveJob(t, namespace, "web").JobModifyIndex)
+
+	s.Program("resources: {shop: {type: nomad:Pack, properties: {path: shop, namespace: %s}}}", namespace)
 	preview := s.Preview().Output
 	require.Contains(t, preview, "pack.path")
 	require.Contains(t, preview, "1 replaced")

@@ -25,12 +25,19 @@ func addPacks(pkg *schema.PackageSpec) error {
 	inputs := packInputs()
 	inputs["deploymentName"] = textProperty("The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. " +
 		"Defaults to the pack's name, followed by `@` and the ref for a `source`.")
+	inputs["templateDependsOn"] = mapOf(schema.TypeSpec{Type: "array", Items: &textType},
+		"For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. "+
+			"Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.")
 	for _, name := range pack.JobOptions() {
 		option, found := pkg.Resources[pack.JobToken].InputProperties[string(name)]
 		if !found {
 			return fmt.Errorf("a Pack hands %s to its jobs, but Job has no such input", name)
 		}
-		inputs[string(name)] = schema.PropertySpec{TypeSpec: option.TypeSpec, Description: "As on each `Job`. " + option.Description}
+		// It gets no default, which would override a setting of the provider.
+		inputs[string(name)] = schema.PropertySpec{
+			TypeSpec: option.TypeSpec, Description: "As on each `Job`. " + option.Description,
+			Secret: option.Secret, DeprecationMessage: option.DeprecationMessage,
+		}
 	}
 	outputs := packOutputs()
 	outputs["jobIds"] = mapOf(textType, "The ID of each job, by the name of its template.")
@@ -49,8 +56,11 @@ func packInputs() properties {
 		"ref": textProperty("The tag, commit or branch of `source`. Defaults to the tip of the default branch."),
 		"vars": mapOf(anyType, "Values for the pack's variables, which are converted to the declared types and override `varFiles`. "+
 			"Those of a dependency go by `alias.name`. One secret makes all rendered text secret."),
-		"varFiles": listOf(textType, "Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one."),
-		"syntax":   textProperty("The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`."),
+		"varFiles":       listOf(textType, "Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one."),
+		"syntax":         textProperty("The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`."),
+		"allowUnsetVars": flagProperty("Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`."),
+		"ignoreMissingVars": flagProperty("Whether to skip values that the pack declares no variable for, as in a var file that " +
+			"several packs share. One in `vars` gives a warning."),
 		"allowFs":  flagProperty("Whether the pack may read files outside its own folder, and its jobs may call `file()`."),
 		"allowEnv": listOf(textType, "The environment variables that the pack may read. It sees all others as empty."),
 		"allowDns": flagProperty("Whether the pack may look up host names. Otherwise it gets an empty address."),

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 )
 
@@ -25,7 +24,7 @@ type Address struct {
 	Folder string
 	Ref    string
 
-	login transport.AuthMethod
+	login githttp.BasicAuth
 }
 
 var (
@@ -70,7 +69,7 @@ func Parse(source, ref string) (Address, error) {
 	switch password, _ := location.User.Password(); location.Scheme {
 	case "http", "https":
 		if location.User != nil {
-			a.login, location.User = &githttp.BasicAuth{Username: location.User.Username(), Password: password}, nil
+			a.login, location.User = githttp.BasicAuth{Username: location.User.Username(), Password: password}, nil
 		}
 	case "ssh", "git", "file":
 		if password != "" {
@@ -99,6 +98,15 @@ func chooseRef(query, ref string) (string, error) {
 	}
 	return cmp.Or(ref, inAddress, Latest), nil
 }
+
+// HasLogin tells whether an address holds a password or a token.
+func HasLogin(source string) bool {
+	address, err := Parse(source, "")
+	return err == nil && address.login != githttp.BasicAuth{}
+}
+
+// Digest is the same for addresses that differ in no more than their login.
+func (a Address) Digest() string { return digest(a.Repository + "//" + a.Folder + "?ref=" + a.Ref) }
 
 // RepositoryName is the last part of the repository's address.
 func (a Address) RepositoryName() string {

@@ -4,113 +4,137 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
-	"regexp"
 	"strings"
+	"time"
 
-	"github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/config"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	"github.com/go-git/go-git/v5/storage"
-	"github.com/go-git/go-git/v5/storage/memory"
+	"github.com/go-git/go-git/v5/plumbing/transport/client"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 )
 
-// target is what a ref stands for.
-type target struct {
-	// ref is the full name of a branch or tag. Without one, commit may be abbreviated.
-	ref    plumbing.ReferenceName
-	commit string
-	moves  bool
+// Azure DevOps serves only clients that ask for multi_ack, and this is go-git's one switch for that. It is
+// off there because go-git cannot tell such a server what it has already, which a fetch here never does.
+func init() { transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack} }
+
+// remote is a repository, with the login for it.
+type remote struct {
+	url   string
+	login githttp.BasicAuth
 }
 
-func (a Address) remote(objects storage.Storer) *git.Remote {
-	return git.NewRemote(objects, &config.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{a.Repository}})
+// connection is good for one download.
+type connection struct {
+	session transport.UploadPackSession
+	refs    *packp.AdvRefs
 }
 
-type refList map[plumbing.ReferenceName]*plumbing.Reference
-
-func (a Address) listRefs(ctx context.Context) (refList, error) {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+// connect returns once the server has listed its refs, which it must do within patience.
+func (r remote) connect(ctx context.Context, patience time.Duration) (connection, error) {
+	type attempt struct {
+		connection
+		err error
+	}
+	// go-git opens an SSH connection with no deadline or context, so it can only be left behind.
+	attempts, abandoned := make(chan attempt), make(chan struct{})
+	defer close(abandoned)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	list, err := a.remote(memory.NewStorage()).ListContext(ctx, &git.ListOptions{Auth: a.login, PeelingOption: git.AppendPeeled})
-	if err != nil {
-		return nil, a.failure(ctx, err)
+	go func() {
+		c, err := r.open(ctx)
+		select {
+		case attempts <- attempt{c, err}:
+		case <-abandoned:
+			c.close()
+		}
+	}()
+	select {
+	case a := <-attempts:
+		if a.err != nil {
+			a.close()
+			return connection{}, r.failure(ctx, a.err)
+		}
+		return a.connection, nil
+	case <-ctx.Done():
+		return connection{}, r.failure(ctx, ctx.Err())
 	}
-	refs := refList{}
-	for _, ref := range list {
-		refs[ref.Name()] = ref
-	}
-	return refs, nil
 }
 
-var shortHash = regexp.MustCompile(`^[0-9a-fA-F]{7,39}$`)
-
-// resolve prefers a tag to a branch of the same name, as git does.
-func (a Address) resolve(refs refList) (target, error) {
-	names := []plumbing.ReferenceName{
-		plumbing.ReferenceName(a.Ref), plumbing.NewTagReferenceName(a.Ref), plumbing.NewBranchReferenceName(a.Ref),
+func (r remote) open(ctx context.Context) (connection, error) {
+	endpoint, err := transport.NewEndpoint(r.url)
+	if err != nil {
+		return connection{}, err
 	}
-	if a.Ref == Latest {
-		names = []plumbing.ReferenceName{plumbing.HEAD}
+	protocol, err := client.NewClient(endpoint)
+	if err != nil {
+		return connection{}, err
 	}
-	for _, name := range names {
-		ref := refs[name]
-		if ref != nil && ref.Type() == plumbing.SymbolicReference {
-			ref = refs[ref.Target()]
+	var login transport.AuthMethod
+	switch {
+	case endpoint.Protocol == "ssh":
+		if login, err = newAgentLogin(endpoint.User); err != nil {
+			return connection{}, err
 		}
-		if ref == nil {
-			continue
-		}
-		found := target{ref: ref.Name(), commit: ref.Hash().String(), moves: !ref.Name().IsTag()}
-		if peeled := refs[ref.Name()+"^{}"]; peeled != nil {
-			found.commit = peeled.Hash().String()
-		}
-		return found, nil
+	case r.login != (githttp.BasicAuth{}):
+		login = &r.login
 	}
-	if shortHash.MatchString(a.Ref) {
-		return target{commit: strings.ToLower(a.Ref)}, nil
+	session, err := protocol.NewUploadPackSession(endpoint, login)
+	if err != nil {
+		return connection{}, err
 	}
-	return target{}, fmt.Errorf("%s has no tag or branch %q", a.Repository, a.Ref)
+	refs, err := session.AdvertisedReferencesContext(ctx)
+	return connection{session, refs}, err
 }
 
-// fetchCommit fetches a target into a new repository in dir, without its history where it can.
-func (a Address) fetchCommit(ctx context.Context, dir string, want target) (*object.Commit, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	repository, err := git.PlainInit(dir, true)
-	if err != nil {
-		return nil, err
+// close does not wait, as the other side may be stuck.
+func (c connection) close() {
+	if c.session != nil {
+		go func() { _ = c.session.Close() }()
 	}
-	fetch := func(depth int, specs ...config.RefSpec) error {
-		options := &git.FetchOptions{RefSpecs: specs, Depth: depth, Auth: a.login, Tags: git.NoTags}
-		return a.remote(repository.Storer).FetchContext(ctx, options)
-	}
-	const fetched = "refs/fetched"
-	revision := want.commit
-	if want.ref != "" {
-		// A branch may have moved since it was listed, so the fetch decides.
-		revision, err = fetched, fetch(1, config.RefSpec("+"+want.ref+":"+fetched))
-	} else if !plumbing.IsHash(want.commit) || fetch(1, config.RefSpec(want.commit+":"+fetched)) != nil {
-		// Not every server hands out a commit by its hash.
-		err = fetch(0, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-	}
-	if err != nil {
-		return nil, a.failure(ctx, err)
-	}
-	hash, err := repository.ResolveRevision(plumbing.Revision(revision))
-	if err != nil || want.ref == "" && !strings.HasPrefix(hash.String(), want.commit) {
-		return nil, fmt.Errorf("%s has no commit %q on any branch or tag", a.Repository, a.Ref)
-	}
-	return repository.CommitObject(*hash)
 }
 
-func (a Address) failure(ctx context.Context, err error) error {
+// download writes a packfile with the wanted commits or tags, and with their history if that is asked for.
+func (c connection) download(ctx context.Context, to io.Writer, wants []plumbing.Hash, history bool) error {
+	offered := c.refs.Capabilities
+	request := packp.NewUploadPackRequestFromCapabilities(offered)
+	request.Wants = wants
+	var problems []error
+	if !history && offered.Supports(capability.Shallow) {
+		request.Depth = packp.DepthCommits(1)
+		problems = append(problems, request.Capabilities.Set(capability.Shallow))
+	}
+	if offered.Supports(capability.Filter) {
+		request.Filter = packp.FilterBlobLimit(maxBytes+1, packp.BlobLimitPrefixNone)
+		problems = append(problems, request.Capabilities.Set(capability.Filter))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return err
+	}
+	response, err := c.session.UploadPack(ctx, request)
+	if err != nil {
+		return err
+	}
+	var packfile io.Reader = response
+	switch {
+	case request.Capabilities.Supports(capability.Sideband64k):
+		packfile = sideband.NewDemuxer(sideband.Sideband64k, response)
+	case request.Capabilities.Supports(capability.Sideband):
+		packfile = sideband.NewDemuxer(sideband.Sideband, response)
+	}
+	_, err = io.Copy(to, packfile)
+	return err
+}
+
+func (r remote) failure(ctx context.Context, err error) error {
 	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
 		err = unexpected.Err
 	}
-	reason := err.Error()
+	reason := strings.TrimSpace(err.Error())
 	switch connection, isConnection := errors.AsType[*net.OpError](err); {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		reason = "the server took too long"
@@ -120,8 +144,10 @@ func (a Address) failure(ctx context.Context, err error) error {
 		reason = "it does not exist, or needs a login. Give a secret `source` of the form https://user:token@host/..., or use ssh"
 	case errors.Is(err, transport.ErrRepositoryNotFound):
 		reason = "there is no such repository. A folder within one goes after //"
+	case sshFailure(err) != "":
+		reason = sshFailure(err)
 	case isConnection:
 		reason = connection.Err.Error()
 	}
-	return fmt.Errorf("cannot fetch %s: %s", a.Repository, reason)
+	return fmt.Errorf("cannot fetch %s: %s", r.url, reason)
 }

@@ -1,0 +1,2 @@
+name: failed-release-python
+runtime: python
