@@ -25,6 +25,7 @@ func TestAnEmptyInputFromAResourceThatWasNotCreatedStopsNothing(t *testing.T) {
 	c := harness.Nomad(t)
 	namespace := c.Namespace(t)
 	s := c.Stack(t, "")
+	s.UseCLI() // Its engine reports a skipped resource in another way than the one in process.
 	writeQueuePack(s)
 	declare := func(queue string) {
 		s.Program(`

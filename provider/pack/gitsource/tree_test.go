@@ -96,9 +96,9 @@ func TestLinksWithinTheRepositoryBecomeCopies(t *testing.T) {
 }
 
 func TestWhatCannotBeCheckedOutIsNamed(t *testing.T) {
-	many := folder{"file": "x"}
-	for level := range 15 {
-		many = folder{"a": many, "b": "-> a", fmt.Sprint(level): ""}
+	half := folder{}
+	for i := range maxEntries / 2 {
+		half[fmt.Sprint(i)] = nil
 	}
 	for want, shop := range map[string]folder{
 		`link shop/a, to "/srv", leads outside the repository`:    {"a": "-> /srv"},
@@ -110,7 +110,7 @@ func TestWhatCannotBeCheckedOutIsNamed(t *testing.T) {
 		"link shop/a/b leads to a folder that holds it":           {"a": folder{"b": "-> .."}},
 		"link shop/a leads to a path that is too long":            {"a": "-> " + strings.Repeat("./", maxPath)},
 		"shop/templates is a submodule":                           {"templates": nil},
-		"more than 20000 files and folders":                       many,
+		"more than 20000 files and folders":                       {"a": half, "b": "-> a"},
 		"larger than 128 MiB": {
 			"a": folder{"1": strings.Repeat("x", maxBytes/15), "2": "-> 1"},
 			"b": folder{"1": "-> ../a", "2": "-> 1"}, "c": folder{"1": "-> ../b", "2": "-> 1"}, "d": "-> c",
