@@ -34,10 +34,17 @@ func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetri
 	}
 
 	var g groupVerdict
-	if d := s.Deployment; d != nil && d.TaskGroups[*group.Name] != nil && d.TaskGroups[*group.Name].DesiredTotal > 0 {
-		g = judgeDeployed(d, d.TaskGroups[*group.Name], goal.StopAtCanaries && s.needsPromotion())
-	} else {
+	switch state := s.deploymentOf(group); {
+	case state == nil:
 		g = s.judgeAllocations(group, current, outdated, goal)
+	case s.deployed():
+		// What the deployment has left alone, as on an ineligible node, is not waited for.
+		g = s.judgeAllocations(group, current, 0, goal)
+	default:
+		g = judgeDeployed(s.Deployment, state, s.lostCanaries(group, state), goal.StopAtCanaries && s.needsPromotion())
+	}
+	if !g.ready && g.failure == "" && unplaced == nil {
+		g.failure = s.abandonment(group)
 	}
 
 	// A constraint that rules out some nodes is how a system job chooses its nodes.
@@ -50,13 +57,24 @@ func (s Snapshot) judgeGroup(group *api.TaskGroup, unplaced *api.AllocationMetri
 		g.unplaced = &api.AllocationMetric{}
 	}
 	if !g.ready {
-		g.crashes = crashes(group, current)
+		g.crashes = crashes(group, s.suspects(group, current))
 	}
 	return g
 }
 
-func judgeDeployed(d *api.Deployment, state *api.DeploymentState, canariesSuffice bool) groupVerdict {
-	g := groupVerdict{have: state.HealthyAllocs, want: state.DesiredTotal, unit: "healthy"}
+// deploymentOf returns the group's part in the version's deployment, or nil if it has none.
+func (s Snapshot) deploymentOf(group *api.TaskGroup) *api.DeploymentState {
+	if s.Deployment == nil {
+		return nil
+	}
+	if state := s.Deployment.TaskGroups[*group.Name]; state != nil && state.DesiredTotal > 0 {
+		return state
+	}
+	return nil
+}
+
+func judgeDeployed(d *api.Deployment, state *api.DeploymentState, lostCanaries int, canariesSuffice bool) groupVerdict {
+	g := groupVerdict{have: max(0, state.HealthyAllocs-lostCanaries), want: state.DesiredTotal, unit: "healthy"}
 	if hasCanaries(state) {
 		g.want, g.unit, g.canary = state.DesiredCanaries, "canaries healthy", true
 	}
@@ -71,6 +89,8 @@ func (s Snapshot) judgeAllocations(group *api.TaskGroup, current []*api.Allocati
 		g.unit, well = "started", started
 	} else if batch {
 		g.unit, well = "complete", completed
+	} else if s.deployed() {
+		g.unit, well = "healthy", func(a *api.AllocationListStub) bool { return s.stillWorks(a, group) }
 	}
 
 	// Nothing reschedules a system allocation, so only the newest on a node counts.

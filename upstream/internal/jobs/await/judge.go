@@ -2,8 +2,8 @@
 //
 // A version is ready once the scheduler has seen it and every group is ready:
 //
-//   - A group in a deployment is ready when the deployment succeeds. With
-//     Goal.StopAtCanaries, healthy canaries are enough.
+//   - A group in a deployment is ready when the deployment has succeeded, and its
+//     allocations still run. With Goal.StopAtCanaries, healthy canaries are enough.
 //   - A batch or sysbatch group is ready when all its allocations have completed,
 //     or with Goal.StopAtStart when they have started.
 //   - Any other group is ready when all its allocations are of this version and
@@ -14,9 +14,9 @@
 // nothing itself, so it is ready at once.
 //
 // A version has failed when Nomad will do no more for it: its deployment failed
-// or was cancelled, the job is dead, an allocation ran into max_run_duration, or
-// somebody stopped or replaced it. A deployment that is blocked or pending is
-// waiting for its other regions.
+// or was cancelled, the job is dead, a service's allocation has failed and may not be
+// rescheduled, an allocation ran into max_run_duration, or somebody stopped or replaced
+// it. A deployment that is blocked or pending is waiting for its other regions.
 package await
 
 import (

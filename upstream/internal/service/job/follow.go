@@ -27,6 +27,10 @@ func (s *situation) follow(ctx context.Context, now *state, index uint64) error 
 	}
 	now.accept(version)
 	now.observe(latest)
+	// A job that was registered a moment ago has had no time to be placed.
+	if s.decision.Registers() && !s.waits() {
+		now.Outage = ""
+	}
 	if s.live.Job != nil && *version.JobModifyIndex == *s.live.Job.JobModifyIndex {
 		s.warnOfStoredSource(ctx)
 	}

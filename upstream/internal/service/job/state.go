@@ -31,8 +31,8 @@ func progressAttributes() attr.Schema {
 		"drift": attr.String("Why the next update has work to do although the program is unchanged: what a refresh "+
 			"found changed, or that the last rollout did not finish. It is empty otherwise.", attr.Computed),
 		"outage": attr.String("Why a service job that should run had no allocation at all when it was last read, which a "+
-			"refresh also warns of. It is empty otherwise, and makes no diff. With `detach` on, a new job has one until it "+
-			"is refreshed, as it is not placed yet when the update ends.", attr.Computed),
+			"refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, "+
+			"nor has a system job.", attr.Computed),
 		"applied": attr.String("A value that changes when an update has applied something new. Its form may change.", attr.Computed),
 	})
 }
