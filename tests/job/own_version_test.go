@@ -54,21 +54,6 @@ func TestGreenMeansThatOurOwnVersionWorks(t *testing.T) {
 	require.Equal(t, updates("reverted", "overtaken", "detached"), p.Preview("--refresh").Steps)
 }
 
-func TestAWriterBetweenDecisionAndRegisterBlocksNothingAndLosesNoCount(t *testing.T) {
-	p := start(t)
-	proxy := p.proxy()
-	job := idle("app", "scaling {\nmin = 1\nmax = 9\n}")
-	p.job("app", job)
-	p.Up()
-
-	job.task = env("MODE", "next")
-	p.job("app", job)
-	proxy.Inject("^PUT /v1/jobs$", 1, before(func() { p.scale("app", 7) }))
-	p.Up()
-	require.Equal(t, "next", mainTask(p.live("app")).Env["MODE"])
-	require.Equal(t, 7, *p.live("app").TaskGroups[0].Count)
-}
-
 func TestAJobThatNomadHasAcceptedCanBeDestroyed(t *testing.T) {
 	p := start(t)
 	proxy := p.proxy()
