@@ -24,12 +24,15 @@ type Comparison struct {
 func Compare(parsed, stored Object) Comparison {
 	want, live := withoutBookkeeping(WithDefaults(parsed)), withoutBookkeeping(stored)
 	inRegion(want, live.Text("Region"))
+	withRegionInNames(want, live.Text("Region"))
 	want.Remove("Region")
 	live.Remove("Region")
 	if want.Text("Type") == api.JobTypeSystem && parsed.Get("Update") == nil {
 		withoutSystemUpdate(want, live, parsed)
 	}
 	withGatewayAddresses(want, live)
+	withSidecarIdentities(want)
+	withSidecarIdentities(live)
 	align(reflect.TypeFor[api.Job](), map[string]any(want), map[string]any(live))
 	var c Comparison
 	for _, change := range Changes(live, want) {
@@ -217,7 +220,7 @@ func isExtra(c Change, parsed Object) bool {
 	case "Constraints":
 		return allStartWith(impliedAttributes...)
 	case "DynamicPorts":
-		return allStartWith("connect-", "svc_")
+		return allStartWith(append(sidecarPorts(parsed.Named("TaskGroups")[c.Group]), "connect-", "svc_")...)
 	case "Identities":
 		return allStartWith("consul", "vault")
 	case "PortLabel":

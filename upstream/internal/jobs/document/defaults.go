@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -72,10 +73,15 @@ func fillLikeTheServer(job *api.Job) {
 		}
 		fillNetworks(group.Networks)
 		fillServices(group.Services, *job.Name, *group.Name, "")
+		fillConnect(job, group)
 		for _, task := range group.Tasks {
 			fillNetworks(task.Resources.Networks)
 			fillServices(task.Services, *job.Name, *group.Name, task.Name)
 			fillIdentities(task)
+			capitalizeSignals(task)
+			for _, policy := range task.ScalingPolicies {
+				policy.Enabled = cmp.Or(policy.Enabled, new(true))
+			}
 			task.KillTimeout = new(cmp.Or(*task.KillTimeout, defaultKillTimeout))
 			task.LogConfig.Enabled = nil //nolint:staticcheck // Job files still have it, and servers ignore it.
 		}
@@ -101,14 +107,17 @@ func fillServices(services []*api.Service, job, group, task string) {
 		service.Name = nameVariable.ReplaceAllStringFunc(service.Name, func(variable string) string { return names[variable] })
 		// The checks have inherited CheckRestart.
 		service.TaskName, service.CheckRestart = cmp.Or(service.TaskName, task), nil
-		if connect := service.Connect; connect != nil && connect.Gateway != nil && connect.Gateway.Proxy == nil {
-			connect.Gateway.Proxy = &api.ConsulGatewayProxy{}
-			connect.Gateway.Proxy.Canonicalize()
-		}
 		for i := range service.Checks {
 			check := &service.Checks[i]
 			check.Name = cmp.Or(check.Name, fmt.Sprintf("service: %q check", service.Name))
-			check.TaskName = cmp.Or(task, check.TaskName)
+			// Only the check of a group's service can name a task of its own.
+			if task != "" || check.TaskName == "" {
+				check.TaskName = service.TaskName
+			}
+		}
+		// A server names the identity of a service in Consul, whatever the job says.
+		if service.Identity != nil && service.Provider == api.ServiceProviderConsul {
+			service.Identity.Name, service.Identity.ServiceName = "", ""
 		}
 	}
 }
@@ -121,6 +130,16 @@ func fillIdentities(task *api.Task) {
 	}
 	task.Identity = cmp.Or(task.Identity, &api.WorkloadIdentity{})
 	task.Identity.Name, task.Identity.Audience = cmp.Or(task.Identity.Name, "default"), []string{"nomadproject.io"}
+}
+
+// capitalizeSignals covers the signals that nomad/api leaves as they were written.
+func capitalizeSignals(task *api.Task) {
+	if vault := task.Vault; vault != nil {
+		vault.ChangeSignal = new(strings.ToUpper(*vault.ChangeSignal))
+	}
+	for _, identity := range append(slices.Clip(task.Identities), task.Identity) {
+		identity.ChangeSignal = strings.ToUpper(identity.ChangeSignal)
+	}
 }
 
 // inRegion turns a multiregion job into what one of its regions stores.
