@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job"
@@ -55,6 +56,9 @@ func (i Inventory) Attributes(resource string) map[string]*schema.Schema {
 	return i.definitions[resource].Schema
 }
 
+// Traits returns what a resource's schema cannot say.
+func (i Inventory) Traits(resource string) host.Traits { return i.definitions[resource].Traits }
+
 // Namespaced tells whether a resource's objects live in namespaces.
 func (i Inventory) Namespaced(resource string) bool {
 	return i.Attributes(resource)["namespace"] != nil
@@ -84,6 +88,11 @@ func (i Inventory) Import(ctx context.Context, resource, id string) (*schema.Res
 // DeclareJob describes a job by its stored source if it can and typed is false, and otherwise by a spec.
 func (i Inventory) DeclareJob(ctx context.Context, id string, typed bool) (JobDeclaration, error) {
 	return job.Declare(ctx, i.client, id, typed)
+}
+
+// ReproduceJob describes a job by a spec, or by a job file that needs no variables.
+func (c Connection) ReproduceJob(ctx context.Context, id string, asFile bool) (JobDeclaration, error) {
+	return job.Reproduce(ctx, c.client, id, asFile)
 }
 
 // SeesEverything is false when Nomad may leave objects out of a list, which it does without a word.

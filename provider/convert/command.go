@@ -1,7 +1,8 @@
-// Package convert is the plugin's convert command, which prints a job file as a program with a spec.
+// Package convert is the plugin's convert command, which prints a job file or a live job as code.
 package convert
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,10 +25,13 @@ import (
 const Name = "convert"
 
 const usage = `Usage: pulumi plugin run --kind resource nomad -- convert -language LANGUAGE [flags] FILE
+       pulumi plugin run --kind resource nomad -- convert -language LANGUAGE -job ID[@NAMESPACE]
 
 Prints a Pulumi program that registers the same job as FILE, which is HCL or JSON, or - for
 standard input. The job is parsed by the cluster at NOMAD_ADDR if that is set, and otherwise by
 the nomad program on PATH. Nothing is registered.
+
+With -job it prints the job that the cluster has now, with all of its values in the clear.
 
 `
 
@@ -48,7 +52,8 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 	flags := flag.NewFlagSet(Name, flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Usage = func() { report(strings.TrimSpace(usage) + "\n"); flags.PrintDefaults() }
-	language := flags.String("language", "", "one of "+known)
+	language := flags.String("language", "", "one of "+known+"; with -job also "+jobFile+", for a job file")
+	liveJob := flags.String("job", "", "print the live job with this `ID[@NAMESPACE]`, in place of a file")
 	flags.StringVar(&file.Dir, "base-dir", "", "the `folder` that the job's paths start from (default: the current one)")
 	flags.Func("var", "a variable, as `name=value`; may be repeated", func(setting string) error {
 		name, value, ok := strings.Cut(setting, "=")
@@ -68,23 +73,26 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 		return 0
 	case err != nil:
 		return 2
-	case len(paths) != 1:
+	case *liveJob != "" && (len(paths) > 0 || len(file.Vars) > 0 || len(file.VarFiles) > 0 || file.Dir != ""):
+		report("error: -job prints the job as Nomad has it, so it takes no file, variables or -base-dir")
+		return 2
+	case *liveJob == "" && len(paths) != 1:
 		flags.Usage()
 		return 2
-	case !slices.Contains(codegen.Languages(), *language):
-		report("error: set -language to one of " + known)
+	case !slices.Contains(codegen.Languages(), *language) && (*language != jobFile || *liveJob == ""):
+		report("error: set -language to one of " + known + ", or with -job to " + jobFile)
 		return 2
 	}
 
-	conversion, err := convert(paths[0], file, stdin)
+	warn := func(message string) { report("warning: " + message) }
+	var code string
+	if *liveJob != "" {
+		code, err = printLive(*liveJob, *language, schema, warn)
+	} else {
+		code, err = printFile(paths[0], file, stdin, *language, schema, warn)
+	}
 	if err == nil {
-		for _, warning := range conversion.Warnings {
-			report("warning: " + warning)
-		}
-		var program string
-		if program, err = write(*language, conversion.Spec, schema); err == nil {
-			_, err = io.WriteString(stdout, program)
-		}
+		_, err = io.WriteString(stdout, code)
 	}
 	if err != nil {
 		report("error: " + asFlags.Replace(err.Error()))
@@ -93,25 +101,37 @@ func Main(args []string, schema []byte, stdin io.Reader, stdout, stderr io.Write
 	return 0
 }
 
+func printFile(path string, file spec.File, stdin io.Reader, language string, schema []byte, warn warnings) (string, error) {
+	conversion, err := convert(path, file, stdin)
+	if err != nil {
+		return "", err
+	}
+	for _, warning := range conversion.Warnings {
+		warn(warning)
+	}
+	name, _ := conversion.Spec["id"].(string)
+	return write(language, name, map[string]any{"spec": conversion.Spec}, schema)
+}
+
 var simpleName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
 
-// write returns a program with one Job, which is named after the job's ID.
-func write(language string, job map[string]any, schema []byte) (string, error) {
+// write returns a program with one Job, which is named after the job's ID if that is given.
+func write(language, id string, inputs map[string]any, schema []byte) (string, error) {
 	sdk, err := codegen.NewSDK(schema, "")
 	if err != nil {
 		return "", err
 	}
-	name, _ := job["id"].(string)
+	name := cmp.Or(id, "job")
 	// In YAML the name is the project's too, and a variable's.
 	if language == "yaml" && (!simpleName.MatchString(name) || name == "pulumi") {
 		name = "job"
 	}
-	resource := codegen.Resource{Type: "Job", Name: name, Inputs: map[string]any{"spec": job}}
+	resource := codegen.Resource{Type: "Job", Name: name, Inputs: inputs}
 	return sdk.Source(language, codegen.Program{Name: name, Resources: []codegen.Resource{resource}})
 }
 
 // asFlags puts the command's flags in place of the inputs of Job that errors speak of.
-var asFlags = strings.NewReplacer("`hcl2.vars`", "-var", "hcl2.vars", "-var", "jobspec line", "line",
+var asFlags = strings.NewReplacer("`hcl2.vars`", "-var", "`hcl2.varFiles`", "-var-file", "hcl2.vars", "-var", "jobspec line", "line",
 	"`hcl2.baseDir`, or else at the Pulumi project", "-base-dir, or else at the current folder")
 
 // parseAnywhere also takes flags that follow the file.

@@ -232,6 +232,9 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		return runAgain("its last rollout failed")
 	case ours && prior.Pending && live.Rollout == RolloutIdle:
 		d.Action = Evaluate
+	case !same && takesUpOutsideChange(want, prior, live):
+		d = compare(want, live, live.Job.Meta[RunKey], false)
+		d.Action = Store
 	case len(d.Changes) > 0:
 		d.Action = Register
 	case ours || len(want.Floating.Paths) > 0 && same:
@@ -247,6 +250,16 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		d.Action = Register
 	}
 	return d
+}
+
+// takesUpOutsideChange tells whether the program now asks for the job that somebody else has registered. Registering
+// it again could make a version: Nomad tells some equal jobs apart, and theirs may lack RunKey.
+func takesUpOutsideChange(want Want, prior Prior, live Live) bool {
+	if prior.Pending || prior.Holds(live.Job) {
+		return false
+	}
+	d := compare(want, live, live.Job.Meta[RunKey], false)
+	return len(d.Changes) == 0 && !d.Unsure
 }
 
 // sameSource tells whether the program asks for the job that it asked for last time.

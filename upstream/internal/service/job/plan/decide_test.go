@@ -114,6 +114,9 @@ func TestDecisions(t *testing.T) {
 		"edited to text that HCL changes":      {steps: steps{edited, func(s *scene) { s.want.Altered = true }}, action: Refuse, reason: "NFC"},
 		"such text, as it always was":          {steps: steps{scaled, func(s *scene) { s.want.Altered = true }}, action: Register},
 		"scaled outside":                       {steps: steps{scaled}, action: Register},
+		"edited to what somebody has registered, without RunKey": {steps: steps{edited, func(s *scene) {
+			s.prior.Run, s.live.Job = "5", storedAs(s.want.Job, 11)
+		}}, action: Store},
 		"scaled, with preserveCounts": {steps: steps{func(s *scene) {
 			s.want.Floating.AllCounts = true
 			s.remember("")
