@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -46,6 +47,8 @@ func inputAttributes() attr.Schema {
 				"Editing such a file is a change.", offByDefault),
 			"var_files": attr.StringList("Files of values for the job's variables, each read as `nomad job run -var-file` reads it. " +
 				"Later files win, `vars` win over files, and editing one is a change."),
+			"vars_from_env": attr.Bool("Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with " +
+				"`nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets."),
 			"base_dir": attr.String("The folder that relative paths start from. Defaults to the Pulumi project's."),
 		}),
 		"namespace": attr.String("The job's namespace. Defaults to the one that the job names, or else `default`. "+
@@ -153,10 +156,11 @@ type inputs struct {
 }
 
 type hcl2 struct {
-	Vars     map[string]string `tf:"vars"`
-	AllowFS  bool              `tf:"allow_fs"`
-	BaseDir  string            `tf:"base_dir"`
-	VarFiles []string          `tf:"var_files"`
+	Vars        map[string]string `tf:"vars"`
+	AllowFS     bool              `tf:"allow_fs"`
+	BaseDir     string            `tf:"base_dir"`
+	VarFiles    []string          `tf:"var_files"`
+	VarsFromEnv bool              `tf:"vars_from_env"`
 }
 
 type versionTag struct {
@@ -223,6 +227,9 @@ func (in inputs) source(ctx context.Context, c *client.Client) (source.Source, e
 		Text: in.Jobspec, JSON: in.JSON, Vars: options.Vars, VarFiles: options.VarFiles, AllowFS: options.AllowFS, BaseDir: options.BaseDir,
 		SecretText: h.Secret("jobspec"), SecretVars: map[string]bool{}, SecretVarFiles: h.Secret("hcl2", "varFiles"),
 	}
+	if options.VarsFromEnv {
+		file.EnvVars = jobspec.VarsInEnvironment(os.Environ())
+	}
 	for name := range file.Vars {
 		if h.Secret("hcl2", "vars", name) {
 			file.SecretVars[name] = true
@@ -232,7 +239,10 @@ func (in inputs) source(ctx context.Context, c *client.Client) (source.Source, e
 }
 
 // readsFiles tells whether the job can change while its inputs stay the same.
-func (in inputs) readsFiles() bool { return value(in.HCL2).AllowFS || len(value(in.HCL2).VarFiles) > 0 }
+func (in inputs) readsFiles() bool {
+	options := value(in.HCL2)
+	return options.AllowFS || len(options.VarFiles) > 0 || options.VarsFromEnv
+}
 
 func (in inputs) floating(autoscaled []string) document.Floating {
 	return document.Floating{AllCounts: in.PreserveCounts, Counts: autoscaled, Resources: in.PreserveResources}

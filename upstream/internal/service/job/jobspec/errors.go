@@ -99,9 +99,13 @@ func (s Source) message(p problem) string {
 	if more := strings.TrimSpace(p.detail + " " + p.hint); more != "" {
 		message += "; " + more
 	}
+	_, inVars := s.Vars[p.variable]
+	_, inEnvironment := s.EnvVars[p.variable]
 	switch {
 	case p.varFile != "":
 		return s.placeInVarFile(p) + ": " + message
+	case p.variable != "" && inEnvironment && !inVars:
+		return envPrefix + p.variable + ": " + message
 	case p.variable != "":
 		return fmt.Sprintf("hcl2.vars[%q]: %s", p.variable, message)
 	}

@@ -25,6 +25,8 @@ type Source struct {
 	Vars map[string]string
 	// VarFiles are paths, read as -var-file reads them: later ones win, and Vars win over all.
 	VarFiles []string
+	// EnvVars are read like Vars, for the variables that neither Vars nor VarFiles set.
+	EnvVars map[string]string
 	// AllowFS enables the filesystem functions.
 	AllowFS bool
 	// BaseDir is where relative paths start. Empty means the working directory.
@@ -70,6 +72,8 @@ type facts struct {
 	// FromFiles is one variables file with the values that come from VarFiles, and FileOf has the path of each.
 	FromFiles string
 	FileOf    map[string]string
+	// FromEnv has the EnvVars that the job uses.
+	FromEnv map[string]string
 
 	FilesDigest string
 	Volatile    bool
@@ -126,7 +130,11 @@ func (p *Prepared) loadHCL(text *document, mark progress) []problem {
 		_, overridden := p.source.Vars[name]
 		return overridden
 	})
-	values, problems := readVariables(job, p.source.Vars, fromFiles, mark)
+	p.facts.FromEnv = p.source.usedEnvVars(job, fromFiles)
+	if len(p.facts.FromEnv) > 0 {
+		files.record(p.facts.FromEnv)
+	}
+	values, problems := readVariables(job, p.givenVars(), fromFiles, mark)
 	if problems != nil {
 		return problems
 	}
@@ -153,7 +161,7 @@ func (p *Prepared) loadHCL(text *document, mark progress) []problem {
 }
 
 // FilesDigest changes when anything that the job read from the filesystem does, or a value
-// from VarFiles, but not when the files move together. It is empty when the job read nothing.
+// from VarFiles or EnvVars, but not when the files move together. It is empty when the job read nothing.
 func (p *Prepared) FilesDigest() string { return p.facts.FilesDigest }
 
 // Volatile reports whether the job calls a function whose result differs at each parse.

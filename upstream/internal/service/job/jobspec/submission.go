@@ -31,7 +31,7 @@ func (p *Prepared) Submission() api.JobSubmission {
 	if p.apiJob != nil {
 		submission.Format = formatJSON
 	}
-	public := Source{Text: p.source.Text, Vars: maps.Clone(p.source.Vars)}
+	public := Source{Text: p.source.Text, Vars: p.givenVars()}
 	maps.DeleteFunc(public.Vars, func(name, _ string) bool { return p.source.SecretVars[name] })
 	fromFiles := p.facts.FromFiles
 	if p.source.SecretVarFiles {

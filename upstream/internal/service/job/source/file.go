@@ -34,7 +34,8 @@ func (f file) Submission(job document.Object) api.JobSubmission {
 // Altered finds the words that HCL has normalised, as it does with all Unicode in its strings.
 func (f file) Altered(job document.Object) bool {
 	var parsed string
-	for _, text := range append(slices.Collect(maps.Values(f.given.Vars)), f.given.Text) {
+	texts := slices.Concat(slices.Collect(maps.Values(f.given.Vars)), slices.Collect(maps.Values(f.given.EnvVars)), []string{f.given.Text})
+	for _, text := range texts {
 		if norm.NFC.IsNormalString(text) {
 			continue
 		}
