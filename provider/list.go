@@ -50,6 +50,9 @@ func TypeNames() map[string]string {
 	return names
 }
 
+// TerraformNames returns the Terraform name of each resource, by its token.
+func TerraformNames() map[string]string { return terraformNames(Info("")) }
+
 func terraformNames(mapping tfbridge.ProviderInfo) map[string]string {
 	names := map[string]string{}
 	for name, info := range mapping.Resources {

@@ -1,7 +1,8 @@
-// Package adopt is the plugin's adopt command, which writes a Pulumi project that imports a cluster.
+// Package adopt is the plugin's adopt command, which finds what no stack manages and writes a program for it.
 //
-// survey.go reads the objects through the resources' own list and import. From there on nothing makes a
-// request: project.go turns them into a program, package codegen gives that a language, and folder.go writes it.
+// survey.go lists and reads the objects through the resources' own list and import, and except.go takes out those
+// of exported stacks. From there on nothing makes a request: check.go prints what is left, or project.go turns it
+// into a program, package codegen gives that a language, and folder.go or into.go writes it.
 package adopt
 
 import (
@@ -17,7 +18,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -29,18 +29,20 @@ import (
 // Name is the argument that selects the command.
 const Name = "adopt"
 
-const usage = `Usage: pulumi plugin run --kind resource nomad -- adopt -language LANGUAGE -out FOLDER [flags]
-
-Writes a Pulumi project whose first update imports the objects of the cluster at NOMAD_ADDR. Nothing
-is written to Nomad.
-`
+// The exit statuses other than success.
+const (
+	statusFailed    = 1
+	statusBadFlags  = 2
+	statusUnmanaged = 3
+)
 
 // retryTimeout outlasts the election of a leader.
 const retryTimeout = 10 * time.Second
 
-type command struct {
-	selection
-	language, out string
+// outcome is what goes to standard output, and the exit status.
+type outcome struct {
+	text   string
+	status int
 }
 
 // Main runs the command and returns its exit status. The schema and the version are the plugin's.
@@ -54,107 +56,139 @@ func Main(args []string, schema []byte, version string, stdout, stderr io.Writer
 	case errors.Is(err, flag.ErrHelp):
 		return 0
 	case err != nil:
-		return 2
+		return statusBadFlags
 	}
-	if err := c.check(flags.Args()); err != nil {
+	if err := c.validate(flags.Args()); err != nil {
 		say("error: " + err.Error() + "; -help lists the flags")
-		return 2
+		return statusBadFlags
 	}
 	// Terraform's SDK logs what it does.
 	log.SetOutput(io.Discard)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	summary, err := c.run(ctx, schema, version, say)
+	result, err := c.run(ctx, schema, version, say)
+	if err == nil {
+		_, err = io.WriteString(stdout, result.text)
+	}
 	if err != nil {
 		say("error: " + err.Error())
-		return 1
+		return statusFailed
 	}
-	_, _ = fmt.Fprint(stdout, "\n"+summary)
-	return 0
+	return result.status
 }
 
-func (c *command) flags() *flag.FlagSet {
-	flags := flag.NewFlagSet(Name, flag.ContinueOnError)
-	list := func(name, usage string, target *[]string) {
-		flags.Func(name, usage+"; may be repeated", func(value string) error {
-			*target = slices.Compact(slices.Sorted(slices.Values(append(*target, strings.Split(value, ",")...))))
-			return nil
-		})
+func (c *command) run(ctx context.Context, schema []byte, version string, progress func(string)) (outcome, error) {
+	s, err := c.newSurvey(ctx, progress)
+	if err != nil {
+		return outcome{}, err
 	}
-	flags.StringVar(&c.language, "language", "", "one of "+strings.Join(codegen.Languages(), ", "))
-	flags.StringVar(&c.out, "out", "", "the project's `folder`, which must be new or empty")
-	list("namespace", "take only the namespace of this `name` and what lives in it", &c.namespaces)
-	list("kind", "take only this `kind` of object, one of "+strings.Join(kindFlags(), ", "), &c.kinds)
-	flags.StringVar(&c.prefix, "prefix", "", "take only the objects whose name, ID or path starts with this `text`")
-	flags.BoolVar(&c.typed, "typed", false, "write every job as a typed spec, also where Nomad has its source")
-	return flags
+	if c.checks {
+		return c.check(ctx, s)
+	}
+	sdk, err := codegen.NewSDK(schema, version)
+	if err != nil {
+		return outcome{}, err
+	}
+	write := c.writeNew
+	if c.into != "" {
+		write = c.addToExisting
+	}
+	summary, err := write(ctx, s, sdk)
+	if err != nil {
+		return outcome{}, fmt.Errorf("%w\nNothing was written", err)
+	}
+	return outcome{text: summary}, nil
 }
 
-func (c *command) check(arguments []string) error {
-	if slices.Contains(c.namespaces, upstream.AllNamespaces) {
-		c.namespaces = nil
+// newSurvey reads the exports, and makes no request.
+func (c *command) newSurvey(ctx context.Context, progress func(string)) (survey, error) {
+	connection, err := upstream.Connect(ctx, retryTimeout)
+	if err != nil {
+		return survey{}, err
 	}
-	unknown := slices.IndexFunc(c.kinds, func(name string) bool { return !slices.Contains(kindFlags(), name) })
-	switch {
-	case len(arguments) > 0:
-		return fmt.Errorf("%q is not a flag, and the command takes nothing else", arguments[0])
-	case !slices.Contains(codegen.Languages(), c.language):
-		return errors.New("set -language to one of " + strings.Join(codegen.Languages(), ", "))
-	case c.out == "":
-		return errors.New("set -out to a new or empty folder")
-	case slices.Contains(c.namespaces, ""):
-		return errors.New("-namespace needs a name")
-	case unknown >= 0:
-		return fmt.Errorf("there is no kind %q: set -kind to one of %s", c.kinds[unknown], strings.Join(kindFlags(), ", "))
+	s := survey{inventory: upstream.NewInventory(connection), selection: c.selection, progress: progress}
+	reader := exportReader{s.inventory, provider.TerraformNames()}
+	for _, path := range c.exports {
+		stack, err := reader.read(path)
+		if err != nil {
+			return s, err
+		}
+		s.stacks = append(s.stacks, stack)
 	}
-	return nil
+	return s, nil
 }
 
-func (c *command) run(ctx context.Context, schema []byte, version string, progress func(string)) (summary string, err error) {
+func (c *command) writeNew(ctx context.Context, s survey, sdk *codegen.SDK) (summary string, err error) {
 	folder, err := filepath.Abs(c.out)
 	if err = cmp.Or(err, checkEmpty(c.out)); err != nil {
 		return "", err
 	}
-	sdk, err := codegen.NewSDK(schema, version)
+	r, err := readCluster(ctx, s)
 	if err != nil {
 		return "", err
 	}
-	r, err := c.read(ctx, progress)
-	if err != nil {
-		return "", fmt.Errorf("%w\nNothing was written", err)
+	if len(adopted(r.objects)) == 0 {
+		return "", errors.New("found nothing to adopt; check NOMAD_TOKEN, the filters and -except\n" + r.remarks(namesShown))
 	}
-	p := newProject(cmp.Or(slug(filepath.Base(folder)), "cluster"), adopted(r.objects), provider.TypeNames())
+	p := newProject(draft{
+		name: cmp.Or(slug(filepath.Base(folder)), "cluster"), types: provider.TypeNames(), protect: c.protect,
+		taken: newNamer(), jobFiles: map[string]bool{},
+	}, adopted(r.objects))
+	p.Settings = map[string]bool{"detach": false}
 	files, err := sdk.Project(c.language, p.Program)
 	if err != nil {
 		return "", err
 	}
 	maps.Copy(files, p.files)
 	files["README.md"] = r.readme(p, c.language, sdk)
-	if len(p.files) > 0 {
-		files[".gitattributes"] = "# A heredoc keeps its line endings, so changing them would change the job.\n" + jobsFolder + "/* -text\n"
-	}
-	return r.summary(c.out), writeFolder(c.out, files)
+	files[".gitattributes"] = "# A heredoc keeps its line endings, so changing them would change the job.\n" + jobsFolder + "/* -text\n"
+	return r.afterWriting(p, c.out), writeFolder(c.out, files)
 }
 
-func (c *command) read(ctx context.Context, progress func(string)) (r report, err error) {
-	connection, err := upstream.Connect(ctx, retryTimeout)
+func (c *command) addToExisting(ctx context.Context, s survey, sdk *codegen.SDK) (summary string, err error) {
+	existing, err := openProject(c.into)
 	if err != nil {
+		return "", err
+	}
+	if c.language != "" && c.language != existing.language {
+		return "", fmt.Errorf("the project in %s is in %s; leave -language out", c.into, existing.language)
+	}
+	from := draft{types: provider.TypeNames(), protect: c.protect, taken: existing.namesInUse()}
+	if from.jobFiles, err = filesIn(filepath.Join(existing.workDir, jobsFolder)); err != nil {
+		return "", fmt.Errorf("job files go into the folder %s: %w", jobsFolder, err)
+	}
+	// A program may compute the names of its resources.
+	for _, stack := range s.stacks {
+		from.taken.reserve(stack.names...)
+	}
+	r, err := readCluster(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	if len(s.stacks) == 0 {
+		r.warnings = append(r.warnings, noExportWarning)
+	}
+	existing.leaveOutImported(r.objects)
+	if len(adopted(r.objects)) == 0 {
+		return "\n" + r.remarks(namesShown) + "Nothing is left to add, so the project is as it was.\n", nil
+	}
+	p := newProject(from, adopted(r.objects))
+	nextStep, err := existing.add(sdk, p)
+	return r.afterAdding(p, existing, nextStep), err
+}
+
+func readCluster(ctx context.Context, s survey) (r report, err error) {
+	if r.objects, r.warnings, err = s.find(ctx); err != nil {
 		return r, err
 	}
-	progress("reading the cluster at " + connection.Address())
-	inventory := upstream.NewInventory(connection)
-	if r.objects, err = (survey{inventory, c.selection, progress}).run(ctx); err != nil {
+	if err := s.readAll(ctx, r.objects); err != nil {
 		return r, err
 	}
-	taken := adopted(r.objects)
-	if slices.ContainsFunc(taken, func(o *object) bool { return o.kind.flag == jobKind }) {
+	if slices.ContainsFunc(adopted(r.objects), func(o *object) bool { return o.kind.flag == jobKind }) {
 		r.warnings = append(r.warnings, jobSecretsWarning)
 	}
-	if !inventory.SeesEverything(ctx) {
+	if !s.inventory.SeesEverything(ctx) {
 		r.warnings = append(r.warnings, partialViewWarning)
-	}
-	if len(taken) == 0 {
-		return r, errors.New(strings.TrimSpace("found nothing to adopt; check NOMAD_TOKEN and the filters\n" + r.remarks()))
 	}
 	return r, ctx.Err()
 }

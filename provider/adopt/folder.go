@@ -26,23 +26,56 @@ func checkEmpty(folder string) error {
 
 // writeFolder writes all of the files or none. The project file is the last, so that even a kill leaves
 // nothing that Pulumi would run.
-func writeFolder(folder string, files map[string]string) (err error) {
+func writeFolder(folder string, files map[string]string) error {
 	if err := checkEmpty(folder); err != nil {
 		return err
 	}
+	others := map[string]string{}
+	for name, content := range files {
+		others[filepath.Join(folder, name)] = content
+	}
+	projectFile := filepath.Join(folder, codegen.ProjectFile)
+	delete(others, projectFile)
+	return writeAll(others, func(made *creations) error { return made.file(projectFile, files[codegen.ProjectFile]) })
+}
+
+// writeAll makes new files, by their paths, and then takes a last step. A failure takes back all that was made.
+func writeAll(files map[string]string, last func(*creations) error) (err error) {
 	var made creations
 	defer func() {
 		if err != nil {
 			made.undo()
+			err = fmt.Errorf("cannot write the project: %w", err)
 		}
 	}()
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return name == codegen.ProjectFile })
-	for _, name := range append(others, codegen.ProjectFile) {
-		if err := made.file(filepath.Join(folder, name), files[name]); err != nil {
-			return fmt.Errorf("cannot write the project: %w", err)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if err := made.file(path, files[path]); err != nil {
+			return err
 		}
 	}
-	return nil
+	return last(&made)
+}
+
+// replaceFile gives a file new content in one step. It keeps the file's mode, and any link to it.
+func replaceFile(path, content string) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	next, err := os.CreateTemp(filepath.Dir(path), ".adopt")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(next.Name()) }()
+	_, err = next.WriteString(content)
+	if err := errors.Join(err, next.Chmod(info.Mode()), next.Sync(), next.Close()); err != nil {
+		return err
+	}
+	return os.Rename(next.Name(), path)
 }
 
 // creations are the files and folders that were made, in that order.

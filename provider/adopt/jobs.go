@@ -45,7 +45,13 @@ func (d *declaration) jobFile(job upstream.JobDeclaration) {
 		extension = "json"
 	}
 	// The resource web-job has the file web, and web-job-2 has web_2, which no name can be.
-	path := fmt.Sprintf("%s/%s.nomad.%s", jobsFolder, strings.TrimSuffix(jobSuffix.ReplaceAllString(d.Name, "_$1"), "_"), extension)
+	stem := strings.TrimSuffix(jobSuffix.ReplaceAllString(d.Name, "_$1"), "_")
+	file := stem + ".nomad." + extension
+	for number := 2; d.jobFiles[file]; number++ {
+		file = fmt.Sprintf("%s_%d.nomad.%s", stem, number, extension)
+	}
+	d.jobFiles[file] = true
+	path := jobsFolder + "/" + file
 	d.files[path] = job.Jobspec
 	d.Inputs = map[string]any{"jobspec": codegen.File(path)}
 	if d.object.Namespace != api.DefaultNamespace {

@@ -37,7 +37,10 @@ const (
 	// tokenKind is only listed, as left out.
 	tokenKind = "acl-token"
 
-	madeHostVolume = "nomad_dynamic_host_volume"
+	madeHostVolume    = "nomad_dynamic_host_volume"
+	namespaceResource = "nomad_namespace"
+	variableResource  = "nomad_variable"
+	jobResource       = "nomad_job"
 )
 
 // kinds is in the order of a program.
@@ -54,7 +57,7 @@ func kinds() []*kind {
 			filledIn: map[string]any{"nodeIdentityTtl": "24h0m0s"}},
 		{flag: quotaKind, suffix: "quota", resources: []string{"nomad_quota_specification"},
 			links: []link{{[]string{"limits", "regionLimit", "nodePools", "nodePool"}, nodePoolKind}}},
-		{flag: namespaceKind, suffix: "namespace", resources: []string{"nomad_namespace"},
+		{flag: namespaceKind, suffix: "namespace", resources: []string{namespaceResource},
 			filledIn: map[string]any{"nodePoolConfig": defaultOnly, "vaultConfig": defaultOnly, "consulConfig": defaultOnly},
 			links:    []link{{[]string{"quota"}, quotaKind}, {[]string{"nodePoolConfig", "default"}, nodePoolKind}}},
 		{flag: sentinelKind, suffix: "sentinel", resources: []string{"nomad_sentinel_policy"}},
@@ -66,13 +69,13 @@ func kinds() []*kind {
 		{flag: bindingRuleKind, suffix: "rule", resources: []string{"nomad_acl_binding_rule"},
 			links: []link{{[]string{"authMethod"}, authMethodKind}}},
 		{flag: tokenKind, resources: []string{"nomad_acl_token"}},
-		{flag: variableKind, suffix: "variable", resources: []string{"nomad_variable"}, links: []link{inNamespace}},
+		{flag: variableKind, suffix: "variable", resources: []string{variableResource}, links: []link{inNamespace}},
 		// A registration, since Nomad does not tell whether it made the volume, and deleting one leaves the data.
 		{flag: csiVolumeKind, suffix: "volume", resources: []string{"nomad_csi_volume_registration"}, links: []link{inNamespace}},
 		{flag: hostVolumeKind, suffix: "volume", resources: []string{madeHostVolume, "nomad_dynamic_host_volume_registration"},
 			filledIn: map[string]any{"nodePool": "default"},
 			links:    []link{inNamespace, {[]string{"nodePool"}, nodePoolKind}}},
-		{flag: jobKind, suffix: "job", resources: []string{"nomad_job"}, links: []link{
+		{flag: jobKind, suffix: "job", resources: []string{jobResource}, links: []link{
 			inNamespace, {[]string{"spec", "namespace"}, namespaceKind}, {[]string{"spec", "nodePool"}, nodePoolKind},
 		}},
 	}

@@ -11,6 +11,7 @@ import (
 // project is a program in no language yet, with its job files. Making it takes no request.
 type project struct {
 	codegen.Program
+	draft
 	files   map[string]string
 	secrets []secret
 
@@ -18,7 +19,6 @@ type project struct {
 	index map[address][]*object
 	// plugins has the jobs that run each CSI plugin.
 	plugins map[string][]*object
-	types   map[string]string
 	done    map[*object]bool
 }
 
@@ -31,15 +31,25 @@ type secret struct {
 	of  *object
 }
 
-// newProject declares the objects. types has the Pulumi type of each Terraform resource.
-func newProject(name string, objects []*object, types map[string]string) *project {
+// draft is what a project starts from.
+type draft struct {
+	name string
+	// types has the Pulumi type of each Terraform resource.
+	types   map[string]string
+	protect bool
+	// taken and jobFiles have the names that are in use.
+	taken    namer
+	jobFiles map[string]bool
+}
+
+// newProject declares the objects.
+func newProject(from draft, objects []*object) *project {
 	p := &project{
-		Program: codegen.Program{Name: name}, files: map[string]string{}, types: types,
+		Program: codegen.Program{Name: from.name}, draft: from, files: map[string]string{},
 		names: map[*object]string{}, index: map[address][]*object{}, plugins: map[string][]*object{}, done: map[*object]bool{},
 	}
-	taken := namer{}
 	for _, o := range objects {
-		p.names[o] = taken.name(o.called(), o.kind.suffix)
+		p.names[o] = p.taken.name(o.called(), o.kind.suffix)
 		at := address{o.kind.flag, o.Namespace, o.Name}
 		p.index[at] = append(p.index[at], o)
 		// A plugin that mounts volumes itself could close a circle.
@@ -71,7 +81,7 @@ func (p *project) declare(o *object) {
 	}
 	p.done[o] = true
 	d := &declaration{project: p, object: o}
-	d.Resource = codegen.Resource{Type: p.types[o.resource], Name: p.names[o], Inputs: o.inputs, Import: o.ID}
+	d.Resource = codegen.Resource{Type: p.types[o.resource], Name: p.names[o], Inputs: o.inputs, Import: o.ID, Protect: p.protect}
 	switch o.kind.flag {
 	case jobKind:
 		d.job()
@@ -136,7 +146,7 @@ func (d *declaration) dependOn(targets []*object) {
 }
 
 func (d *declaration) secret(what string) codegen.Secret {
-	key := codegen.Identifier(d.Name) + what
+	key := codegen.Identifier(d.taken.numbered(d.Name + "-" + what))
 	d.secrets = append(d.secrets, secret{key, d.object})
 	return codegen.Secret(key)
 }

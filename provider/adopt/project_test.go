@@ -21,8 +21,12 @@ func objectOf(flag, namespace, name string, inputs map[string]any) *object {
 	return &object{Listed: upstream.Listed{Name: name, Namespace: namespace}, kind: k, resource: k.resources[0], inputs: inputs}
 }
 
+func projectOf(objects []*object) *project {
+	return newProject(draft{taken: newNamer(), jobFiles: map[string]bool{}}, objects)
+}
+
 func TestNamesAreReadable(t *testing.T) {
-	taken := namer{}
+	taken := newNamer()
 	for _, c := range [][3]string{
 		{"default", "web", "web-job"}, {"shop", "web", "shop-web-job"}, {"shop", "shop-api", "shop-api-job"},
 		{"default", "Web", "web-job-2"}, {"default", "cron_job", "cron-job"}, {"default", "Café/v2", "cafe-v2-job"},
@@ -43,7 +47,7 @@ func TestAnyJobsGetDistinctIdentifiersAndFiles(t *testing.T) {
 		}
 		jobs = append(jobs, objectOf(jobKind, []string{"default", "a"}[random.IntN(2)], id, nil))
 	}
-	p, identifiers := newProject("p", jobs, nil), map[string]bool{}
+	p, identifiers := projectOf(jobs), map[string]bool{}
 	for _, r := range p.Resources {
 		identifier := codegen.Identifier(r.Name)
 		require.True(t, token.IsIdentifier(identifier), identifier)
@@ -62,7 +66,7 @@ func TestAPluginThatMountsItsOwnVolumeClosesNoCircle(t *testing.T) {
 	controller.job.Plugins, node.job.Plugins = []string{"disks"}, []string{"disks"}
 	controller.job.Volumes = []api.VolumeRequest{{Type: "csi", Source: "data"}}
 	var order [][]string
-	for _, r := range newProject("p", []*object{volume, controller, node}, nil).Resources {
+	for _, r := range projectOf([]*object{volume, controller, node}).Resources {
 		order = append(order, append([]string{r.Name}, r.DependsOn...))
 	}
 	require.Equal(t, [][]string{{"node-job"}, {"data-volume", "node-job"}, {"controller-job", "data-volume"}}, order)
@@ -74,7 +78,7 @@ func TestHostVolumesOfOneNameKeepTheirNodes(t *testing.T) {
 	}
 	job := objectOf(jobKind, "default", "db", nil)
 	job.job.Volumes = []api.VolumeRequest{{Source: "data"}}
-	resources := newProject("p", []*object{on("data", "a"), on("data", "b"), on("logs", "a"), job}, nil).Resources
+	resources := projectOf([]*object{on("data", "a"), on("data", "b"), on("logs", "a"), job}).Resources
 	require.Equal(t, []any{"a", "b", nil}, []any{resources[0].Inputs["nodeId"], resources[1].Inputs["nodeId"], resources[2].Inputs["nodeId"]})
 	require.Equal(t, []string{"data-volume", "data-volume-2"}, resources[3].DependsOn)
 }
@@ -96,7 +100,7 @@ func TestAnAuthMethodTakesTheSecretsThatItsSettingsImply(t *testing.T) {
 		{asserted("private_key", block{"pemKeyFile": "/key"}), nil},
 	} {
 		var keys []string
-		for _, s := range newProject("p", []*object{objectOf(authMethodKind, "", "sso", block{"config": c.config})}, nil).secrets {
+		for _, s := range projectOf([]*object{objectOf(authMethodKind, "", "sso", block{"config": c.config})}).secrets {
 			keys = append(keys, s.key)
 		}
 		require.Equal(t, c.want, keys, c.config)

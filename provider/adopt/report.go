@@ -2,20 +2,21 @@ package adopt
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/puluminomad/pulumi-nomad/provider/codegen"
+	"unicode"
 )
 
 const (
-	// namesShown is how many objects a line on the terminal names. The project's README has them all.
+	// namesShown is how many objects a line on the terminal names, if a README has them all.
 	namesShown = 8
 
 	jobSecretsWarning = "The text and the variables of a job are written as Nomad has them, and may hold secrets: " +
 		"read them before you commit the project."
+	noExportWarning    = "No stack was given with -except, so this may add objects that the project or another one manages already."
 	partialViewWarning = "The token is not a management token. Nomad hides what it may not list, and which variables " +
 		"are locks, so the project and the list of what is left out may be incomplete."
 )
@@ -26,6 +27,10 @@ func (o *object) label() string {
 	if o.Namespace != "" {
 		name += "@" + o.Namespace
 	}
+	return printable(name)
+}
+
+func printable(name string) string {
 	if !plainName.MatchString(name) {
 		return strconv.Quote(name)
 	}
@@ -48,11 +53,32 @@ func grouped(objects []*object, remarks func(*object) []string, most int) (lines
 		}
 	}
 	for _, heading := range headings {
-		names := labels[heading]
-		if len(names) > most {
-			names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+		lines = append(lines, heading+": "+strings.Join(atMost(labels[heading], most), ", "))
+	}
+	return lines
+}
+
+func atMost(texts []string, most int) []string {
+	if len(texts) <= most {
+		return texts
+	}
+	return append(texts[:most:most], fmt.Sprintf("and %d more", len(texts)-most))
+}
+
+// readLines returns a line for each thing that jobs read outside Nomad, with up to most of those jobs.
+func readLines(objects []*object, most int) (lines []string) {
+	readers := map[string][]string{}
+	for _, o := range objects {
+		for _, read := range o.reads {
+			path := read.path
+			if strings.ContainsFunc(path, func(r rune) bool { return !unicode.IsPrint(r) }) {
+				path = strconv.Quote(path)
+			}
+			readers[read.what+" "+path] = append(readers[read.what+" "+path], o.label())
 		}
-		lines = append(lines, heading+": "+strings.Join(names, ", "))
+	}
+	for _, read := range slices.Sorted(maps.Keys(readers)) {
+		lines = append(lines, read+": "+strings.Join(atMost(readers[read], most), ", "))
 	}
 	return lines
 }
@@ -80,17 +106,18 @@ type report struct {
 	warnings []string
 }
 
-func (r report) remarks() string {
-	return section("Left out:", "  ", grouped(r.objects, reasonLeftOut, namesShown)) +
-		section("Notes:", "  ", grouped(adopted(r.objects), notesOn, namesShown)) +
+// remarks names up to most things in each list.
+func (r report) remarks(most int) string {
+	return section("Left out:", "  ", grouped(r.objects, reasonLeftOut, min(most, namesShown))) +
+		section("Notes:", "  ", grouped(adopted(r.objects), notesOn, most)) +
+		section("Read by the jobs, and not in the project:", "  ", atMost(readLines(r.objects, most), most)) +
 		section("Warnings:", "  ", r.warnings)
 }
 
-// summary ends with a count by kind.
-func (r report) summary(folder string) string {
+// counts has a line for each kind.
+func (r report) counts(heading string) string {
 	counts := map[string]int{}
-	objects := adopted(r.objects)
-	for _, o := range objects {
+	for _, o := range adopted(r.objects) {
 		counts[o.kind.flag]++
 	}
 	var lines []string
@@ -99,51 +126,5 @@ func (r report) summary(folder string) string {
 			lines = append(lines, fmt.Sprintf("%5d %s", counts[k.flag], k.flag))
 		}
 	}
-	heading := fmt.Sprintf("Wrote %s, whose README.md has the next steps. Its first update imports:", folder)
-	return r.remarks() + strings.TrimSuffix(section(heading, "", lines), "\n")
+	return section(heading, "", lines)
 }
-
-const readmeStart = `# %[1]s
-
-A Pulumi project for objects that Nomad already had. It finds the cluster through NOMAD_ADDR, NOMAD_TOKEN
-and Nomad's other environment variables.
-
-%[2]s    pulumi stack init prod
-    pulumi up
-
-The first update imports every resource, and changes nothing in Nomad. After it, remove the import options:
-Pulumi does not replace a resource that has one. See %[3]s/blob/main/docs/adopting.md.
-
-`
-
-const secretsIntroduction = `## Secrets
-
-No secret of these objects is in the project, and the first update needs none. To make the objects anew on
-another cluster, put their secrets into the stack's encrypted configuration with the commands below. To have
-the stack also keep a variable's items as they are there, remove the option that ignores changes to them.
-`
-
-func (r report) readme(p *project, language string, sdk *codegen.SDK) string {
-	var install string
-	if language != "yaml" {
-		install = "    pulumi install\n"
-		if !sdk.Released() {
-			install = fmt.Sprintf("The SDK is in no registry: install it as %s/blob/main/docs/install.md says. Then:\n\n", sdk.Repository) + install
-		}
-	}
-	var commands []string
-	for _, s := range p.secrets {
-		command := "pulumi config set --secret " + s.key
-		if s.of.kind.flag == variableKind {
-			command = fmt.Sprintf("nomad var get -namespace=%s -out=json -- %s | jq -c .Items | %s", shellWord(s.of.Namespace), shellWord(s.of.Name), command)
-		}
-		commands = append(commands, command)
-	}
-	return strings.TrimSpace(fmt.Sprintf(readmeStart, p.Name, install, sdk.Repository)+
-		section("## Warnings\n", "- ", r.warnings)+
-		section(secretsIntroduction, "    ", commands)+
-		section("## Notes\n", "- ", grouped(adopted(r.objects), notesOn, math.MaxInt))+
-		section("## Left out\n", "- ", grouped(r.objects, reasonLeftOut, math.MaxInt))) + "\n"
-}
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

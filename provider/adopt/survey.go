@@ -19,7 +19,8 @@ const (
 	// progressStep is how many objects lie between two lines of progress.
 	progressStep = 100
 
-	forbidden = "the token may not read it"
+	forbidden  = "the token may not read it"
+	unlistable = "the token may not list them"
 )
 
 // selection is what the flags ask for. Empty lists stand for everything.
@@ -35,6 +36,7 @@ type object struct {
 	kind *kind
 	// resource is the Terraform name of its resource.
 	resource string
+	key      objectKey
 	// leftOut is the reason why it is not in the program.
 	leftOut string
 	// notes are what its reader had to say.
@@ -42,38 +44,44 @@ type object struct {
 
 	inputs map[string]any
 	// job is set for a job, in place of inputs.
-	job upstream.JobDeclaration
+	job   upstream.JobDeclaration
+	reads []outsideRead
 }
 
 // survey reads a cluster.
 type survey struct {
 	inventory upstream.Inventory
 	selection
+	// stacks are those whose objects are left out.
+	stacks   []storedStack
 	progress func(line string)
 }
 
-// run returns every selected object, in the order of a program.
-func (s survey) run(ctx context.Context) (all []*object, err error) {
+// find returns every selected object that none of the stacks manages, in the order of a program. It reads lists only.
+func (s survey) find(ctx context.Context) (all []*object, warnings []string, err error) {
+	s.progress("reading the cluster at " + s.inventory.Address())
 	if err := s.checkNamespaces(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, k := range kinds() {
 		objects, err := s.list(ctx, k)
-		if err == nil {
-			err = s.readAll(ctx, k, objects)
-		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		all = append(all, objects...)
 	}
-	return all, nil
+	excluded, err := findExclusion(ctx, s.inventory, s.stacks)
+	if err != nil {
+		return nil, nil, err
+	}
+	all, err = excluded.apply(all)
+	return all, excluded.warnings, err
 }
 
 // checkNamespaces is needed because Nomad lists a namespace that does not exist as an empty one.
 func (s survey) checkNamespaces(ctx context.Context) error {
 	for _, name := range s.namespaces {
-		if _, err := s.inventory.Import(ctx, "nomad_namespace", name); upstream.IsNotFound(err) {
+		if _, err := s.inventory.Import(ctx, namespaceResource, name); upstream.IsNotFound(err) {
 			return fmt.Errorf("the cluster has no namespace %q; `nomad namespace list` shows those that it has", name)
 		}
 	}
@@ -100,7 +108,7 @@ func (s survey) list(ctx context.Context, k *kind) (objects []*object, err error
 		found, err := s.listIn(ctx, k, namespace)
 		switch unseen := (&object{Listed: upstream.Listed{Name: "*", Namespace: namespace}, kind: k}); {
 		case upstream.IsForbidden(err):
-			unseen.leftOut, found = "the token may not list them", []*object{unseen}
+			unseen.leftOut, found = unlistable, []*object{unseen}
 		case upstream.IsUnsupported(err) && len(s.kinds) == 0:
 		case err != nil:
 			return nil, fmt.Errorf("cannot list the kind %s: %w", k.flag, err)
@@ -121,7 +129,9 @@ func (s survey) listIn(ctx context.Context, k *kind, namespace string) (objects 
 		}
 		for _, listed := range found {
 			if k.flag != namespaceKind || len(s.namespaces) == 0 || slices.Contains(s.namespaces, listed.Name) {
-				objects = append(objects, &object{Listed: listed, kind: k, resource: resource, leftOut: reasonToLeave(k, listed)})
+				objects = append(objects, &object{
+					Listed: listed, kind: k, resource: resource, key: keyOf(s.inventory, resource, listed.ID), leftOut: reasonToLeave(k, listed),
+				})
 			}
 		}
 	}
@@ -134,6 +144,8 @@ func reasonToLeave(k *kind, listed upstream.Listed) string {
 		return "a token is a secret, and cannot be made again"
 	case listed.BuiltIn:
 		return "built in"
+	case listed.Finished && listed.Unfit == "":
+		return "a batch job that has finished; once Nomad collects it, a stack would run it again"
 	}
 	return listed.Unfit
 }
@@ -142,8 +154,18 @@ func adopted(objects []*object) []*object {
 	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return o.leftOut != "" })
 }
 
-func (s survey) readAll(ctx context.Context, k *kind, objects []*object) error {
-	objects = adopted(objects)
+// readAll reads the objects that are not left out.
+func (s survey) readAll(ctx context.Context, objects []*object) error {
+	for _, k := range kinds() {
+		ofKind := slices.DeleteFunc(adopted(objects), func(o *object) bool { return o.kind.flag != k.flag })
+		if err := s.readKind(ctx, k, ofKind); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (s survey) readKind(ctx context.Context, k *kind, objects []*object) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	for i, o := range objects {
@@ -170,7 +192,10 @@ func (s survey) read(ctx context.Context, o *object) (err error) {
 	h.Reporter = notebook{o}
 	ctx = host.With(ctx, h)
 	if o.kind.flag == jobKind {
-		o.job, err = s.inventory.DeclareJob(ctx, o.ID, s.typed)
+		if o.job, err = s.inventory.DeclareJob(ctx, o.ID, s.typed); err == nil {
+			// The whole jobs of a large cluster are not worth keeping.
+			o.reads, o.job.Live = outsideReads(o.job.Live), nil
+		}
 		return err
 	}
 	state, err := s.inventory.Import(ctx, o.resource, o.ID)

@@ -7,23 +7,20 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
-const cSharpFrame = `using System.Collections.Generic;
+const cSharpUsings = `using System.Collections.Generic;
 using System.Collections.Immutable;
 using Pulumi;
 using %[1]s.Nomad;
-using %[1]s.Nomad.Inputs;
+using %[1]s.Nomad.Inputs;`
 
-return await Deployment.RunAsync(() =>
-{%s
-});
-`
+const cSharpImportID = "// " + importSwitch + `
+const bool importing = true;
+static string? ImportId(string id) => importing ? id : null;`
 
-const cSharpReadFile = `
-static string ReadFile(string path) => System.Text.Encoding.UTF8.GetString(System.IO.File.ReadAllBytes(path));
-`
+const cSharpReadFile = `static string ReadFile(string path) => System.Text.Encoding.UTF8.GetString(System.IO.File.ReadAllBytes(path));`
 
 func cSharpProgram(u *unit) (string, error) {
-	forms := optionForms{"ImportId = %s", "DependsOn = { %s }", "IgnoreChanges = { %s }", Identifier}
+	forms := optionForms{"ImportId = ImportId(%s)", "Protect = true", "DependsOn = { %s }", "IgnoreChanges = { %s }", Identifier}
 	statements := u.statements("//", func(r Resource) string {
 		arguments := []string{quote(r.Name), cSharp(u.inputs(r))}
 		if options := forms.of(r); len(options) > 0 {
@@ -35,8 +32,21 @@ func cSharpProgram(u *unit) (string, error) {
 		}
 		return target + " = new " + r.Type + "(" + strings.Join(arguments, ", ") + ");"
 	})
-	body := paragraphs(when(len(u.secrets) > 0, "var config = new Pulumi.Config();"), paragraphs(statements...))
-	return finish(fmt.Sprintf(cSharpFrame, u.sdk.names.Csharp.RootNamespace, indent("\n"+body))) + when(u.readsFiles, cSharpReadFile), nil
+	body := "{" + indent("\n"+paragraphs(
+		when(u.hasImports, cSharpImportID),
+		when(u.readsFiles, cSharpReadFile),
+		when(len(u.secrets) > 0, "var config = new Pulumi.Config();"),
+		paragraphs(statements...),
+	)) + "\n}"
+	program := "return await Deployment.RunAsync(() =>\n" + body + ");"
+	if u.part != nil {
+		program = "static class " + className(u.Name) + "\n{" + indent("\npublic static void Declare()\n"+body) + "\n}"
+	}
+	return finish(paragraphs(fmt.Sprintf(cSharpUsings, u.sdk.names.Csharp.RootNamespace), program)) + "\n", nil
+}
+
+func cSharpInclude(name string, _ PartOf) (file, line string) {
+	return className(name) + ".cs", className(name) + ".Declare();"
 }
 
 func cSharpType(t *spec.Type) string {

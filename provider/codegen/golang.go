@@ -9,17 +9,28 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
-const goReadFile = `func readFile(path string) pulumi.String {
+// The helpers are closures, so that a part adds one name to its package and no more.
+const goImportID = "// " + importSwitch + `
+const importing = true
+importID := func(id pulumi.ID) pulumi.ResourceOption {
+	if !importing {
+		return pulumi.Composite()
+	}
+	return pulumi.Import(id)
+}`
+
+const goReadFile = `readFile := func(path string) pulumi.String {
 	content, err := os.ReadFile(path)
 	if err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	return pulumi.String(content)
 }`
 
 const goSecretMap = `// secretMap reads a JSON object from the stack's encrypted configuration. It is empty while the key is unset.
-func secretMap(ctx *pulumi.Context, key string) pulumi.StringMapOutput {
-	return config.GetSecret(ctx, key).ApplyT(func(text string) (entries map[string]string, err error) {
+secretMap := func(key string) pulumi.StringMapOutput {
+	return pulumiconfig.GetSecret(ctx, key).ApplyT(func(text string) (entries map[string]string, err error) {
 		if text != "" {
 			err = json.Unmarshal([]byte(text), &entries)
 		}
@@ -27,9 +38,12 @@ func secretMap(ctx *pulumi.Context, key string) pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }`
 
+// goConfigImport has a name that the package of a part is unlikely to have declared.
+const goConfigImport = `pulumiconfig "github.com/pulumi/pulumi/sdk/v3/go/pulumi/config"`
+
 func goProgram(u *unit) (string, error) {
 	forms := optionForms{
-		"pulumi.Import(pulumi.ID(%s))", "pulumi.DependsOn([]pulumi.Resource{%s})", "pulumi.IgnoreChanges([]string{%s})", Identifier,
+		"importID(%s)", "pulumi.Protect(true)", "pulumi.DependsOn([]pulumi.Resource{%s})", "pulumi.IgnoreChanges([]string{%s})", Identifier,
 	}
 	statements := u.statements("//", func(r Resource) string {
 		arguments := append([]string{"ctx", strconv.Quote(r.Name), golang(u.inputs(r))}, forms.of(r)...)
@@ -41,18 +55,22 @@ func goProgram(u *unit) (string, error) {
 	})
 	hasSecretMaps := slices.ContainsFunc(u.secrets, func(n node) bool { return n.is(spec.Map) })
 	imports := paragraphs(
-		when(hasSecretMaps, "\"encoding/json\"\n")+when(u.readsFiles, "\"log\"\n\"os\""),
-		`"github.com/pulumi/pulumi/sdk/v3/go/pulumi"`+when(len(u.secrets) > 0, "\n\"github.com/pulumi/pulumi/sdk/v3/go/pulumi/config\""),
+		when(hasSecretMaps, "\"encoding/json\"\n")+when(u.readsFiles, "\"fmt\"\n\"os\""),
+		`"github.com/pulumi/pulumi/sdk/v3/go/pulumi"`+when(len(u.secrets) > 0, "\n"+goConfigImport),
 		strconv.Quote(u.sdk.names.Go.ImportBasePath),
 	)
-	program, err := format.Source([]byte(finish(paragraphs(
-		"package main",
-		"import (\n"+imports+"\n)",
-		"func main() {\npulumi.Run(func(ctx *pulumi.Context) error {\n"+paragraphs(statements...)+"\nreturn nil\n})\n}",
-		when(u.readsFiles, goReadFile),
-		when(hasSecretMaps, goSecretMap),
-	)) + "\n"))
+	body := paragraphs(when(u.hasImports, goImportID), when(u.readsFiles, goReadFile), when(hasSecretMaps, goSecretMap), paragraphs(statements...))
+	afterName := "(ctx *pulumi.Context) error {\n" + body + "\nreturn nil\n}"
+	function := "func main() {\npulumi.Run(func" + afterName + ")\n}"
+	if u.part != nil {
+		function = "func " + Identifier(u.Name) + afterName
+	}
+	program, err := format.Source([]byte(finish(paragraphs("package main", "import (\n"+imports+"\n)", function)) + "\n"))
 	return string(program), err
+}
+
+func goInclude(name string, _ PartOf) (file, line string) {
+	return Identifier(name) + ".go", "if err := " + Identifier(name) + "(ctx); err != nil { return err }"
 }
 
 // goType is the input type of a value, without its package.
@@ -79,9 +97,9 @@ func golang(n node) string {
 		return "readFile(" + strconv.Quote(string(value)) + ")"
 	case Secret:
 		if n.is(spec.Map) {
-			return "secretMap(ctx, " + strconv.Quote(string(value)) + ")"
+			return "secretMap(" + strconv.Quote(string(value)) + ")"
 		}
-		return "config.GetSecret(ctx, " + strconv.Quote(string(value)) + ")"
+		return "pulumiconfig.GetSecret(ctx, " + strconv.Quote(string(value)) + ")"
 	case nil:
 		return "nil"
 	case string:

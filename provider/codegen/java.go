@@ -24,8 +24,15 @@ const javaReadFile = `private static String readFile(String path) {
     }
 }`
 
+const javaImportID = "// " + importSwitch + `
+private static final boolean IMPORTING = true;
+
+private static String importId(String id) {
+    return IMPORTING ? id : null;
+}`
+
 func javaProgram(u *unit) (string, error) {
-	forms := optionForms{"\n.importId(%s)", "\n.dependsOn(%s)", "\n.ignoreChanges(%s)", Identifier}
+	forms := optionForms{"\n.importId(importId(%s))", "\n.protect(true)", "\n.dependsOn(%s)", "\n.ignoreChanges(%s)", Identifier}
 	var fields []string
 	statements := u.statements("//", func(r Resource) string {
 		arguments := []string{quote(r.Name), java(u.inputs(r))}
@@ -39,27 +46,40 @@ func javaProgram(u *unit) (string, error) {
 	})
 	var calls, methods []string
 	for i, body := range batches(statements, javaMethodSize) {
-		name := fmt.Sprint("declare", when(i > 0, fmt.Sprint(i+1)))
+		name := fmt.Sprint("resources", when(i > 0, fmt.Sprint(i+1)))
 		calls = append(calls, "\n"+name+"(ctx);")
 		methods = append(methods, "private static void "+name+"(Context ctx) {"+indent("\n"+paragraphs(body...))+"\n}")
 	}
+	inPackage, class := "myproject", "App"
+	entry := "public static void main(String[] args) {" + indent("\nPulumi.run(ctx -> {"+indent(strings.Join(calls, ""))+"\n});") + "\n}"
+	if u.part != nil {
+		inPackage, class = u.part.JavaPackage, className(u.Name)
+		entry = "public static void declare(Context ctx) {" + indent(strings.Join(calls, "")) + "\n}"
+	}
 	members := paragraphs(
+		when(u.hasImports, javaImportID),
 		strings.Join(fields, "\n"),
-		"public static void main(String[] args) {"+indent("\nPulumi.run(ctx -> {"+indent(strings.Join(calls, ""))+"\n});")+"\n}",
+		entry,
 		paragraphs(methods...),
 		when(u.readsFiles, javaReadFile),
 	)
 	sdk := u.sdk.names.Java.BasePackage + ".nomad"
 	imports := nonEmpty(
-		"com.pulumi.Context", "com.pulumi.Pulumi", when(len(u.secrets) > 0, "com.pulumi.core.TypeShape"),
+		"com.pulumi.Context", when(u.part == nil, "com.pulumi.Pulumi"), when(len(u.secrets) > 0, "com.pulumi.core.TypeShape"),
 		when(u.hasOptions, "com.pulumi.resources.CustomResourceOptions"), sdk+".*", sdk+".inputs.*",
 		when(u.readsFiles, "java.io.*"), when(u.readsFiles, "java.nio.file.*"), "java.util.*",
 	)
 	return paragraphs(
-		"package myproject;",
+		when(inPackage != "", "package "+inPackage+";"),
 		"import "+strings.Join(imports, ";\nimport ")+";",
-		"public class App {"+indent("\n"+members)+"\n}\n",
+		"public class "+class+" {"+indent("\n"+members)+"\n}\n",
 	), nil
+}
+
+func className(name string) string { return title(Identifier(name)) }
+
+func javaInclude(name string, _ PartOf) (file, line string) {
+	return className(name) + ".java", className(name) + ".declare(ctx);"
 }
 
 // batches groups texts in their order, so that a group of several is no longer than size.

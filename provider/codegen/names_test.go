@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"os"
 	"testing"
 
 	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
@@ -13,10 +12,7 @@ import (
 
 // The plugin cannot link the SDK generators, so it spells names by rules of its own.
 func TestEveryInputIsSpeltAsInTheSDKs(t *testing.T) {
-	schema, err := os.ReadFile("../cmd/pulumi-resource-nomad/schema.json")
-	require.NoError(t, err)
-	sdk, err := NewSDK(schema, "3.0.0")
-	require.NoError(t, err)
+	sdk := testSDK(t)
 	var check func(*spec.Type)
 	check = func(of *spec.Type) {
 		if of.Element != nil {

@@ -13,8 +13,16 @@ def read_file(path: str) -> str:
     return Path(path).read_bytes().decode()
 `
 
+const pythonImportID = "# " + importSwitch + `
+IMPORTING = True
+
+
+def import_id(object_id: str) -> Optional[str]:
+    return object_id if IMPORTING else None
+`
+
 func pythonProgram(u *unit) (string, error) {
-	forms := optionForms{"import_=%s", "depends_on=[%s]", "ignore_changes=[%s]", pythonVariable}
+	forms := optionForms{"import_=import_id(%s)", "protect=True", "depends_on=[%s]", "ignore_changes=[%s]", pythonVariable}
 	statements := u.statements("#", func(r Resource) string {
 		arguments := u.inputs(r).each(func(input node) string { return pythonName(input.key) + "=" + python(input) })
 		if options := forms.of(r); len(options) > 0 {
@@ -24,10 +32,11 @@ func pythonProgram(u *unit) (string, error) {
 			enclose("nomad."+r.Type+"(", slices.Insert(arguments, 0, quote(r.Name)), ")", ",")
 	})
 	return finish(paragraphs(
-		when(u.readsFiles, "from pathlib import Path"),
+		strings.Join(nonEmpty(when(u.readsFiles, "from pathlib import Path"), when(u.hasImports, "from typing import Optional")), "\n"),
 		when(u.hasOptions || len(u.secrets) > 0, "import pulumi\n")+"import "+u.sdk.names.Python.PackageName+" as nomad",
 		when(len(u.secrets) > 0, "config = pulumi.Config()"),
-		when(u.readsFiles, pythonReadFile),
+		when(u.hasImports, pythonImportID),
+		when(u.readsFiles, strings.TrimPrefix(pythonReadFile, when(u.hasImports, "\n"))),
 		paragraphs(statements...),
 	)) + "\n", nil
 }
@@ -65,6 +74,10 @@ func python(n node) string {
 		return title(plain(value, ""))
 	}
 	return plain(n.value, "None")
+}
+
+func pythonInclude(name string, _ PartOf) (file, line string) {
+	return pythonVariable(name) + ".py", "import " + pythonVariable(name)
 }
 
 func pythonScaffold(sdk *SDK, name string) map[string]string {

@@ -119,13 +119,14 @@ func paragraphs(texts ...string) string { return strings.Join(nonEmpty(texts...)
 
 // optionForms says how a language writes the resource options, as formats for Printf.
 type optionForms struct {
-	importID, dependsOn, ignoreChanges string
-	variable                           func(resource string) string
+	importID, protect, dependsOn, ignoreChanges string
+	variable                                    func(resource string) string
 }
 
 func (f optionForms) of(r Resource) []string {
 	return nonEmpty(
 		when(r.Import != "", fmt.Sprintf(f.importID, quote(r.Import))),
+		when(r.Protect, f.protect),
 		when(len(r.DependsOn) > 0, fmt.Sprintf(f.dependsOn, strings.Join(mapped(r.DependsOn, f.variable), ", "))),
 		when(len(r.IgnoreChanges) > 0, fmt.Sprintf(f.ignoreChanges, strings.Join(mapped(r.IgnoreChanges, quote), ", "))),
 	)

@@ -8,8 +8,19 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
+const typeScriptImportID = "// " + importSwitch + `
+const importing = true;
+const importId = (id: string) => (importing ? id : undefined);`
+
+// protoKey is no key to JavaScript: assigning to it sets an object's prototype. A program can spell it as a
+// computed key, but Pulumi's SDK then copies each map by assignment.
+const protoKey = "__proto__"
+
+const typeScriptKeepProtoKeys = `// Makes __proto__ an ordinary key, as node --disable-proto=delete does. Pulumi would drop it otherwise.
+Reflect.deleteProperty(Object.prototype, "__proto__");`
+
 func typeScriptProgram(u *unit) (string, error) {
-	forms := optionForms{"import: %s", "dependsOn: [%s]", "ignoreChanges: [%s]", Identifier}
+	forms := optionForms{"import: importId(%s)", "protect: true", "dependsOn: [%s]", "ignoreChanges: [%s]", Identifier}
 	statements := u.statements("//", func(r Resource) string {
 		arguments := []string{quote(r.Name), typeScript(u.inputs(r))}
 		if options := forms.of(r); len(options) > 0 {
@@ -23,6 +34,8 @@ func typeScriptProgram(u *unit) (string, error) {
 			when(len(u.secrets) > 0, "import * as pulumi from \"@pulumi/pulumi\";\n")+
 			"import * as nomad from "+quote(u.sdk.names.Nodejs.PackageName)+";",
 		when(len(u.secrets) > 0, "const config = new pulumi.Config();"),
+		when(u.hasImports, typeScriptImportID),
+		when(u.hasProtoKey, typeScriptKeepProtoKeys),
 		paragraphs(statements...),
 	)) + "\n", nil
 }
@@ -41,7 +54,9 @@ func typeScript(n node) string {
 		return enclose("[", n.each(typeScript), "]", ",")
 	case map[string]any:
 		return enclose("{ ", n.each(func(part node) string {
-			if !word.MatchString(part.key) {
+			if part.key == protoKey {
+				part.key = "[" + quote(part.key) + "]"
+			} else if !word.MatchString(part.key) {
 				part.key = quote(part.key)
 			}
 			return part.key + ": " + typeScript(part)
@@ -80,6 +95,10 @@ const tsConfig = `{
   }
 }
 `
+
+func typeScriptInclude(name string, of PartOf) (file, line string) {
+	return name + ".ts", `import "./` + name + when(of.ESModule, ".js") + `";`
+}
 
 func typeScriptScaffold(sdk *SDK, name string) map[string]string {
 	version := "file:pulumi-nomad.tgz"

@@ -1,7 +1,7 @@
 package codegen
 
 import (
-	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,34 +22,96 @@ func projectHead(name, runtime string) string {
 // emptyVariable holds no text. Put into a text that has no escape, it hides that from what would misread it.
 const emptyVariable = "_empty"
 
+// ImportComment ends each line that holds an import option, so that one command can delete them all. Pulumi
+// YAML takes only a literal there, so no variable could turn them off.
+const ImportComment = "# first update only"
+
+const (
+	configKey    = "config"
+	variablesKey = "variables"
+	resourcesKey = "resources"
+)
+
+// yamlSection is a key at the top of a program. Each of its entries is a mapping of one key.
+type yamlSection struct {
+	key     string
+	entries []*yaml.Node
+}
+
 type yamlWriter struct{ needsEmpty bool }
 
 func yamlProgram(u *unit) (string, error) {
-	var w yamlWriter
-	var failures []error
-	encode := func(key string, value *yaml.Node) string {
-		var out strings.Builder
-		encoder := yaml.NewEncoder(&out)
-		encoder.SetIndent(2)
-		failures = append(failures, encoder.Encode(mapping(yamlText(key), value)))
-		return strings.TrimSuffix(out.String(), "\n")
+	texts := []string{strings.TrimSpace(projectHead(u.Name, " yaml"))}
+	for _, section := range yamlSections(u) {
+		text, err := writeSection(section)
+		if err != nil {
+			return "", err
+		}
+		texts = append(texts, text)
 	}
-	// One resource is encoded at a time, since the encoder holds on to all that it has written.
-	resources := mapped(u.Resources, func(r Resource) string {
-		return strings.TrimPrefix(encode("resources", w.resource(u, r)), "resources:\n")
-	})
-	config := mapping()
+	return paragraphs(texts...) + "\n", nil
+}
+
+// yamlSections returns the sections that have entries.
+func yamlSections(u *unit) []yamlSection {
+	var w yamlWriter
+	var variables, resources []*yaml.Node
+	for _, r := range u.Resources {
+		resources = append(resources, w.resource(u, r))
+	}
+	config := settingEntries(u.Settings)
 	for _, secret := range u.secrets {
 		// With a type, the CLI would refuse an object that was set as JSON text.
-		config.Content = append(config.Content, yamlText(string(secret.value.(Secret))),
-			mapping(yamlText("default"), emptyOf(secret), yamlText("secret"), &yaml.Node{Kind: yaml.ScalarNode, Value: "true"}))
+		declaration := mapping(yamlText("default"), emptyOf(secret), yamlText("secret"), yamlBool(true))
+		config = append(config, mapping(yamlText(string(secret.value.(Secret))), declaration))
 	}
-	return paragraphs(
-		strings.TrimSpace(projectHead(u.Name, " yaml")),
-		when(len(u.secrets) > 0, encode("config", config)),
-		when(w.needsEmpty, "variables:\n  # Breaks up the texts and keys that Pulumi would not load as they are.\n  "+emptyVariable+`: ""`),
-		"resources:\n"+paragraphs(resources...),
-	) + "\n", errors.Join(failures...)
+	if w.needsEmpty {
+		name := yamlText(emptyVariable)
+		name.HeadComment = "Breaks up the texts and keys that Pulumi would not load as they are."
+		variables = append(variables, mapping(name, yamlText("")))
+	}
+	sections := []yamlSection{{configKey, config}, {variablesKey, variables}, {resourcesKey, resources}}
+	return slices.DeleteFunc(sections, func(section yamlSection) bool { return len(section.entries) == 0 })
+}
+
+func settingEntries(settings map[string]bool) (entries []*yaml.Node) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		entries = append(entries, mapping(yamlText("nomad:"+name), mapping(yamlText("value"), yamlBool(settings[name]))))
+	}
+	return entries
+}
+
+const yamlIndent = 2
+
+func writeSection(section yamlSection) (string, error) {
+	entries, err := writeEntries(section, yamlIndent)
+	return section.key + ":\n" + entries, err
+}
+
+// writeEntries returns the lines below a section's key, moved in by so many spaces.
+func writeEntries(section yamlSection, spaces int) (string, error) {
+	var texts []string
+	// One entry is encoded at a time, since the encoder holds on to all that it has written.
+	for _, entry := range section.entries {
+		var out strings.Builder
+		encoder := yaml.NewEncoder(&out)
+		encoder.SetIndent(yamlIndent)
+		if err := encoder.Encode(entry); err != nil {
+			return "", err
+		}
+		texts = append(texts, moveIn(strings.TrimSuffix(out.String(), "\n"), spaces))
+	}
+	return strings.Join(texts, "\n"+when(strings.EqualFold(section.key, resourcesKey), "\n")), nil
+}
+
+func moveIn(text string, spaces int) string {
+	return strings.Join(mapped(strings.Split(text, "\n"), func(line string) string {
+		return when(line != "", strings.Repeat(" ", spaces)) + line
+	}), "\n")
+}
+
+func yamlBool(value bool) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: plain(value, "")}
 }
 
 func emptyOf(n node) *yaml.Node {
@@ -61,8 +123,12 @@ func emptyOf(n node) *yaml.Node {
 
 func (w *yamlWriter) resource(u *unit, r Resource) *yaml.Node {
 	options := mapping()
+	importID := yamlText(r.Import)
 	if r.Import != "" {
-		options.Content = append(options.Content, yamlText("import"), yamlText(r.Import))
+		options.Content = append(options.Content, yamlText("import"), importID)
+	}
+	if r.Protect {
+		options.Content = append(options.Content, yamlText("protect"), yamlBool(true))
 	}
 	addList := func(key string, items []string) {
 		if len(items) > 0 {
@@ -77,7 +143,9 @@ func (w *yamlWriter) resource(u *unit, r Resource) *yaml.Node {
 	addList("ignoreChanges", r.IgnoreChanges)
 	// An options key with nothing under it is an error, so it goes with the line of a lone import.
 	if r.Import != "" && len(options.Content) == 2 {
-		options.Style = yaml.FlowStyle
+		options.Style, options.LineComment = yaml.FlowStyle, ImportComment
+	} else {
+		importID.LineComment = ImportComment
 	}
 	body := mapping(yamlText("type"), yamlText("nomad:"+r.Type), yamlText("properties"), w.value(u.inputs(r)))
 	if len(options.Content) > 0 {

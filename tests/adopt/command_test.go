@@ -31,7 +31,7 @@ func (p project) resources(t *testing.T) map[string]resource {
 
 func (p project) names(t *testing.T) []string { return slices.Sorted(maps.Keys(p.resources(t))) }
 
-// requireResources compares whole resources, apart from their import IDs.
+// requireResources compares whole resources, apart from their import IDs and their protection.
 func (p project) requireResources(t *testing.T, text string) {
 	t.Helper()
 	var want map[string]resource
@@ -39,7 +39,9 @@ func (p project) requireResources(t *testing.T, text string) {
 	got := p.resources(t)
 	for name, r := range want {
 		require.NotEmpty(t, got[name].Options["import"], name)
+		require.Equal(t, true, got[name].Options["protect"], name)
 		delete(got[name].Options, "import")
+		delete(got[name].Options, "protect")
 		if r.Options == nil {
 			r.Options = object{}
 		}
@@ -111,7 +113,7 @@ mesh-job:
 		require.Contains(t, p.files["README.md"], line)
 	}
 	require.NotContains(t, p.summary, "management token")
-	require.True(t, strings.HasSuffix(p.summary, "    2 variable\n    1 csi-volume\n    2 host-volume\n    6 job\n"), p.summary)
+	require.Contains(t, p.summary, "    2 variable\n    1 csi-volume\n    2 host-volume\n    6 job\n")
 }
 
 func TestFiltersNarrowTheProject(t *testing.T) {
@@ -126,7 +128,7 @@ func TestFiltersNarrowTheProject(t *testing.T) {
 		require.Equal(t, want, adopt(t, sample(t).Env(), "yaml", strings.Fields(flags)...).names(t), flags)
 	}
 	// What the project lacks is named by its text.
-	job := adopt(t, sample(t).Env(), "yaml", "-kind", "job", "-prefix", "web").resources(t)["shop-web-job"]
+	job := adopt(t, sample(t).Env(), "yaml", "-kind", "job", "-prefix", "web", "-protect=false").resources(t)["shop-web-job"]
 	require.Equal(t, "shop", job.Properties["namespace"])
 	require.Equal(t, object{"import": "web@shop"}, job.Options)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 	"github.com/puluminomad/pulumi-nomad/tests/program"
 	"github.com/puluminomad/pulumi-nomad/tests/volume/csiplugin"
@@ -27,12 +28,47 @@ func TestMain(m *testing.M) {
 
 type object = map[string]any
 
-// command is the plugin's adopt command, with nothing in its environment but env, which must name a cluster.
-func command(t testing.TB, env []string, args ...string) *exec.Cmd {
+// server has no client. Each test keeps to a namespace of its own there.
+var server = harness.Shared(sandbox.AgentConfig{Role: sandbox.Server})
+
+// pluginCommand has nothing in its environment but env, which must name a cluster.
+func pluginCommand(t testing.TB, env []string, args ...string) *exec.Cmd {
 	require.NotEmpty(t, env)
-	cmd := exec.Command(program.Built(t, "pulumi-resource-nomad"), append([]string{"adopt"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), program.Built(t, "pulumi-resource-nomad"), args...)
 	cmd.Dir, cmd.Env = t.TempDir(), append([]string{"HOME=" + t.TempDir()}, env...)
 	return cmd
+}
+
+func command(t testing.TB, env []string, args ...string) *exec.Cmd {
+	return pluginCommand(t, env, append([]string{"adopt"}, args...)...)
+}
+
+// output is what a command of the plugin has printed, and its exit status.
+type output struct {
+	stdout, stderr string
+	status         int
+}
+
+func plugin(t testing.TB, env []string, args ...string) output {
+	var stdout, stderr bytes.Buffer
+	cmd := pluginCommand(t, env, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	require.NotNil(t, cmd.ProcessState, err)
+	return output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+func (o output) succeeded(t testing.TB) output {
+	t.Helper()
+	require.Zero(t, o.status, o.stdout+o.stderr)
+	return o
+}
+
+func (o output) failed(t testing.TB, message string) {
+	t.Helper()
+	require.Contains(t, o.stderr, message)
+	require.Contains(t, []int{1, 2}, o.status, o.stderr)
+	require.Empty(t, o.stdout)
 }
 
 // project is what the command has written and printed.

@@ -3,6 +3,7 @@ package adopt_test
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -68,18 +69,29 @@ func TestTheFirstUpdateImportsEverythingAndChangesNothing(t *testing.T) {
 	}
 }
 
-var importOption = regexp.MustCompile(`(?m)^ +(options: \{)?import: .*\n|import_="[^"]*",?|import: "[^"]*",?|pulumi\.Import\(pulumi\.ID\("[^"]*"\)\),?|\.importId\("[^"]*"\)`)
+var (
+	importsOn      = regexp.MustCompile(`(?i)(importing = )true`)
+	commandForYAML = regexp.MustCompile(`(?m)^    sed .*`)
+)
 
-// withoutImports opens a project on another cluster, with the import options removed and with more edits, as
-// pairs of old and new text.
+// withoutImports opens a project on another cluster, after the one edit that its README asks for, and with more
+// edits, as pairs of old and new text.
 func withoutImports(t *testing.T, c *harness.Cluster, p project, edits ...string) *program.Stack {
 	for name, text := range p.files {
 		if !strings.HasPrefix(name, "jobs/") {
-			text = strings.NewReplacer(edits...).Replace(importOption.ReplaceAllString(text, ""))
-			require.NoError(t, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
+			text = importsOn.ReplaceAllStringFunc(text, strings.NewReplacer("true", "false", "True", "False").Replace)
+			require.NoError(t, os.WriteFile(filepath.Join(p.dir, name), []byte(strings.NewReplacer(edits...).Replace(text)), 0o600))
 		}
 	}
-	return program.Open(t, c, p.dir)
+	if line := commandForYAML.FindString(p.files["README.md"]); line != "" {
+		cmd := exec.Command("sh", "-c", line)
+		cmd.Dir = p.dir
+		require.NoError(t, cmd.Run())
+	}
+	s := program.Open(t, c, p.dir)
+	// No node takes the jobs.
+	s.Configure("detach", true)
+	return s
 }
 
 func requireEqualObjects(t *testing.T, want, got *harness.Cluster) {
@@ -95,7 +107,7 @@ func rebuildsTheSample(t *testing.T, language string, flags ...string) {
 	from, to := sample(t), harness.Start(t, sandbox.AgentConfig{})
 	empty := slices.Sorted(maps.Keys(snapshot(t, to)))
 	// A path that was registered as a volume is one node's.
-	s := withoutImports(t, to, adopt(t, from.Env(), language, flags...), from.NodeID(t), to.NodeID(t))
+	s := withoutImports(t, to, adopt(t, from.Env(), language, append(flags, "-protect=false")...), from.NodeID(t), to.NodeID(t))
 	items := `{"password": "` + itemSecret + `"}`
 	s.Run("config", "set-all", "--secret", "appDbVariableItems="+items, "--secret", "shopNomadJobsWebVariableItems="+items,
 		"--secret", "ssoAuthClientSecret="+clientSecret)

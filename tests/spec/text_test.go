@@ -25,7 +25,7 @@ var fragments = []string{
 	"\n", "\n", "\n", "\n\n", "\r\n", "\r", "\t", " ", "  ", `"`, `""`, `"""`, "'", "'''", "`", `\`, `\\`, `\n`, `\u0041`, `\x`, "\\\n",
 	"$", "$$", "${", "$${", "${X}", "$${X}", "${pulumi.stack}", "%{", "{{", "{", "}", "%s", "#", " #", "//", "/*", "*/", ": ", "- ", "? ", "|", ">",
 	"---", "...", "<<", "&a", "*a", "!!str", "~", "=", "null", "true", "no", "0x1F", "1e3", "007", "2001-01-01", "1:30",
-	"fn::join", "fn::toJSON", "FN::fileAsset", "fn::nomad:getJob", "class", "a", "snake_case", "camelCase",
+	"fn::join", "fn::toJSON", "FN::fileAsset", "fn::nomad:getJob", "class", "__proto__", "constructor", "toString", "__class__", "__meta", "a", "snake_case", "camelCase",
 	"\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\u202e", "\ufeff", "\ufffd", "é", "e\u0301", "日本", "🎉", "\U000e0001",
 }
 

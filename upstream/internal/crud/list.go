@@ -23,6 +23,12 @@ type Listed struct {
 	BuiltIn bool
 	// Unfit says why no resource should manage the object, as in "it is a lock".
 	Unfit string
+
+	// Finished is for a batch job that has ended, and that Nomad will collect.
+	Finished bool
+	// CreateIndex and SubmitTime are set for a job.
+	CreateIndex uint64
+	SubmitTime  int64
 }
 
 // Lister returns the objects of one kind that the token may see. The namespace is a name or "*",

@@ -28,6 +28,8 @@ type Declaration struct {
 	Vars           map[string]string
 	PreserveCounts bool
 	Traits
+	// Live is the job as Nomad has it.
+	Live *api.Job
 }
 
 // Traits are the facts about a job that tie it to other objects.
@@ -66,7 +68,7 @@ func Declare(ctx context.Context, c *client.Client, importID string, typed bool)
 			break
 		}
 	}
-	d.Traits = traitsOf(live.Job)
+	d.Traits, d.Live = traitsOf(live.Job), live.Job
 	return d, nil
 }
 
