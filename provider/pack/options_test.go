@@ -34,13 +34,14 @@ func TestResourceOptionsReachTheChildrenOrGiveAWarning(t *testing.T) {
 
 // notPassedOn has the inputs of Job that a Pack does not pass on as they are, each with the reason.
 var notPassedOn = map[string]string{
-	"jobspec":       "the rendered template",
-	"spec":          "a template gives text",
-	"json":          "Job recognises JSON by itself",
-	"hcl2.allowFs":  "follows the Pack's allowFs",
-	"hcl2.baseDir":  "paths start at the Pulumi project, as those of the templates do",
-	"hcl2.vars":     "a pack has variables of its own",
-	"hcl2.varFiles": "a pack has var files of its own",
+	"jobspec":          "the rendered template",
+	"spec":             "a template gives text",
+	"json":             "Job recognises JSON by itself",
+	"hcl2.allowFs":     "follows the Pack's allowFs",
+	"hcl2.baseDir":     "paths start at the Pulumi project, as those of the templates do",
+	"hcl2.vars":        "a pack has variables of its own",
+	"hcl2.varFiles":    "a pack has var files of its own",
+	"hcl2.varsFromEnv": "a pack sees the environment only through allowEnv",
 }
 
 func TestEveryInputOfJobIsPassedOnOrLeftOut(t *testing.T) {
