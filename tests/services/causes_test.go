@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"regexp"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/tests/volume/csiplugin"
 )
 
 const withVault = "vault {}"
@@ -31,24 +33,49 @@ func failDeployment(t *testing.T, c *harness.RealStack, namespace, id string) {
 	require.NoError(t, err)
 }
 
+// unmountableVolume starts a CSI plugin, and returns a volume of it as a resource and as a group's claim.
+func unmountableVolume(t *testing.T, c *harness.RealStack, namespace string) (resource, claim string) {
+	plugin, err := csiplugin.Job("folders", csiplugin.Store(filepath.Join(c.Dir, "store")))
+	require.NoError(t, err)
+	c.RunJob(t, namespace, plugin, 1)
+	resource = fmt.Sprintf(`  volume:
+    type: nomad:CsiVolume
+    properties:
+      namespace: %s
+      pluginId: folders
+      volumeId: data
+      name: %s
+      capabilities: [{accessMode: single-node-writer, attachmentMode: file-system}]
+`, namespace, csiplugin.Unmountable)
+	return resource, `volume "data" {
+  type            = "csi"
+  source          = "${volume.volumeId}"
+  access_mode     = "single-node-writer"
+  attachment_mode = "file-system"
+}`
+}
+
 func TestAStuckContainerIsAWarningAndThenTheError(t *testing.T) {
 	t.Parallel()
 	c := harness.Production(t)
 	ns := c.Namespace(t)
 	slow := fakeRegistry(t) + "/shop:slow"
+	volume, claim := unmountableVolume(t, c, ns)
 	const lacks = `task "app" waits for what is missing, or what it may not read: `
 	causes := map[container]string{
 		{id: "check", path: "/missing"}:                            `service "check" check "ready" is failing with HTTP status 404`,
+		{id: "mount", group: claim}:                                `waits for its node to claim and mount the CSI volume "data"`,
 		{id: "pull", image: slow}:                                  `task "app" is pulling the image "` + slow + `"`,
 		{id: "key", page: `{{ key "shop/typo" }}`}:                 lacks + `the Consul key "shop/typo" for the template "local/index.html"`,
 		{id: "secret", page: readsSecret("typo"), task: withVault}: lacks + `the Vault secret "secret/data/typo" for the template "local/index.html"`,
 	}
-	var resources []string
+	resources := []string{volume}
 	for job := range causes {
 		resources = append(resources, job.in(ns))
 	}
 	s := c.Stack(t, programOf(resources...))
-	s.Configure("consul", map[string]string{"address": c.Consul.Address})
+	s.Run("config", "set", "--path", "nomad:consul.address", c.Consul.Address)
+	s.Run("config", "set", "--path", "--secret", "nomad:consul.token", "hush")
 
 	up := s.Start("up", "--continue-on-error", "--parallel=10")
 	for job, cause := range causes {
@@ -61,7 +88,7 @@ func TestAStuckContainerIsAWarningAndThenTheError(t *testing.T) {
 		assert.Regexp(t, `(?s)`+regexp.QuoteMeta(cause)+`.*/ui/allocations/`, errorOf(t, s, job.id))
 	}
 	assert.Contains(t, result.Output, "The requested URL was not found")
-	assert.NotContains(t, s.StateText(), "The requested URL was not found")
+	assert.NotRegexp(t, "The requested URL was not found|hush", s.StateText())
 }
 
 func TestAFailedContainerNamesItsCauseAndKeepsVaultsSecret(t *testing.T) {
@@ -84,7 +111,7 @@ func TestAFailedContainerNamesItsCauseAndKeepsVaultsSecret(t *testing.T) {
 
 	assert.Regexp(t, `task "app" failed: .*role .*nobody`, errorOf(t, s, "role"))
 	c.RequireLive(t, "/v1/job/role/deployment?namespace="+ns, "{Status: failed}")
-	assert.Contains(t, errorOf(t, s, "memory"), "exited with code 137")
+	assert.Contains(t, errorOf(t, s, "memory"), "exited with code 137, out of memory")
 	assert.Regexp(t, "is withheld, as task \"app\" has a vault block\n +see `nomad alloc logs ", up.Output)
 	assert.NotContains(t, up.Output, "quiet has hush")
 	assert.Contains(t, up.Output, "loud has hush")
@@ -107,7 +134,8 @@ func TestAConsulThatRefusesChangesNoVerdict(t *testing.T) {
 		container{id: "bad", path: "/missing"}.in(ns),
 	))
 	s.Setenv("CONSUL_HTTP_ADDR", refusing.URL)
-	s.Setenv("CONSUL_HTTP_TOKEN", "hush")
+	// The token is not given as a secret, and must be stored as one all the same.
+	s.Configure("consul", map[string]string{"token": "hush"})
 
 	const cause = `check "ready" may be failing: see the service in Consul's UI, or Consul's /v1/health/checks/bad ` +
 		`(Consul was asked, but it refuses the token`

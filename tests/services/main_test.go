@@ -16,9 +16,13 @@ import (
 
 	"github.com/puluminomad/pulumi-nomad/internal/sandbox"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
+	"github.com/puluminomad/pulumi-nomad/tests/volume/csiplugin"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	csiplugin.ServeIfAsked()
+	harness.Main(m)
+}
 
 // container is a service with the one group "web" and the one task "app". Its zero values make a job that works.
 type container struct {

@@ -18,6 +18,9 @@ const (
 	Version  = "1.2.3"
 )
 
+// Unmountable is the name of a volume whose mount never ends.
+const Unmountable = "unmountable"
+
 // Serve answers on a unix:// endpoint until the process ends.
 func Serve(endpoint string, store Store) error {
 	listener, err := net.Listen("unix", strings.TrimPrefix(endpoint, "unix://"))
@@ -73,7 +76,11 @@ func (node) NodeGetInfo(context.Context, *csi.NodeGetInfoRequest) (*csi.NodeGetI
 	}, nil
 }
 
-func (n node) NodePublishVolume(_ context.Context, req *csi.NodePublishVolumeRequest) (*csi.NodePublishVolumeResponse, error) {
+func (n node) NodePublishVolume(ctx context.Context, req *csi.NodePublishVolumeRequest) (*csi.NodePublishVolumeResponse, error) {
+	if req.GetVolumeId() == ExternalID(Unmountable) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
 	return &csi.NodePublishVolumeResponse{}, n.store.record(req.GetVolumeId(), req)
 }
 
