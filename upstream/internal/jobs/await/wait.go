@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
 
@@ -153,31 +151,4 @@ func Assess(ctx context.Context, job nomadjob.Job, version *document.Stored, goa
 		return Idle, nil
 	}
 	return Underway, nil
-}
-
-// Stopped waits until the allocations of a stopped job have ended. Nomad calls the job dead while
-// they still run.
-func Stopped(ctx context.Context, job nomadjob.Job, stopEvaluation string) error {
-	o := &observer{job: job, indexes: map[string]uint64{}}
-	reporter := reporter{host: host.From(ctx)}
-	// An evaluation from before the stop can still place allocations.
-	for index, pending := uint64(0), stopEvaluation != ""; pending; {
-		var evaluation api.Evaluation
-		var err error
-		index, err = job.Client.Watch(ctx, client.Path("/v1/evaluation", stopEvaluation), index, &evaluation, job.Scope()...)
-		if err != nil && !client.IsNotFound(err) {
-			return fmt.Errorf("the job is stopped, but the scheduler has not acted on that yet: %w", err)
-		}
-		pending = evaluation.Status == api.EvalStatusPending
-	}
-	for {
-		if err := o.readAllocations(ctx, true); err != nil {
-			return fmt.Errorf("the job is stopped, but its allocations have not ended: %w", err)
-		}
-		running := len(slices.DeleteFunc(o.Allocations, Ended))
-		if running == 0 {
-			return nil
-		}
-		reporter.show(fmt.Sprintf("waiting for %s of %s to stop", explain.Count(running, "allocation"), job.ID))
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ending"
 )
 
 // stopGrace is the time that a job has to begin stopping, in case the same update stops it.
@@ -19,6 +20,8 @@ const stopGrace = 15 * time.Second
 type usage struct {
 	// staying names the jobs with allocations that were not told to stop, and stopping the others.
 	staying, stopping []string
+	// ending has the allocations of those that are stopping.
+	ending []*api.AllocationListStub
 	// claimed is true until Nomad has unmounted and detached the volume, which follows their end.
 	claimed bool
 }
@@ -32,6 +35,7 @@ func usageOf(allocations []*api.AllocationListStub, claims int) usage {
 			u.staying = append(u.staying, allocation.JobID)
 		default:
 			u.stopping = append(u.stopping, allocation.JobID)
+			u.ending = append(u.ending, allocation)
 		}
 	}
 	return u
@@ -52,11 +56,14 @@ func jobNames(jobs []string) string {
 // awaitRelease waits until nothing uses a volume. It gives up early on a job that is not stopping.
 func awaitRelease(ctx context.Context, look func() (usage, error)) error {
 	start := time.Now()
-	return crud.Await(ctx, func() (string, error) {
+	var last usage
+	err := crud.Await(ctx, func() (string, error) {
 		u, err := look()
-		switch jobs := slices.Concat(u.staying, u.stopping); {
-		case err != nil:
+		if err != nil {
 			return "", err
+		}
+		last = u
+		switch jobs := slices.Concat(u.staying, u.stopping); {
 		case len(u.staying) > 0 && time.Since(start) > stopGrace:
 			return "", u.err()
 		case len(jobs) > 0:
@@ -66,4 +73,5 @@ func awaitRelease(ctx context.Context, look func() (usage, error)) error {
 		}
 		return "", nil
 	})
+	return ending.Explain(err, last.ending)
 }
