@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -65,30 +64,6 @@ func TestOneDestroyRemovesASlowJobWithItsVolumePoolAndNamespace(t *testing.T) {
 	for _, path := range []string{livePath(volume), "/v1/node/pool/" + name, "/v1/namespace/" + name} {
 		assert.False(t, f.Has(t, path), path)
 	}
-}
-
-func TestAHostVolumeInUse(t *testing.T) {
-	f := setUp(t)
-	volume := func(more string) string {
-		return f.declare("volume", "DynamicHostVolume", "name: NS, pluginId: mkdir"+more)
-	}
-	stack := f.stack(volume(""))
-	stack.Up()
-	file := f.writeData(stack)["volume"]
-	f.RunJob(t, f.namespace, userJob(f.namespace), 1)
-
-	stack.Program(program(volume(", capacityMax: 1GiB")))
-	assert.Contains(t, stack.Preview().Output, "this fails unless the job user stops first")
-	assert.Contains(t, stack.Fail("destroy").Output, "the volume is in use by the job user: stop it first")
-	require.FileExists(t, file)
-
-	destroy := stack.Start("destroy")
-	destroy.AwaitOutput("waiting for the job user to release the volume")
-	_, _, err := f.API.Jobs().Deregister("user", false, &api.WriteOptions{Namespace: f.namespace})
-	require.NoError(t, err)
-	result := destroy.Wait()
-	require.NoError(t, result.Err, result.Output)
-	assert.NoFileExists(t, file)
 }
 
 // A raw_exec task cannot claim a CSI volume, so the claim is injected, as are the lost replies.

@@ -55,7 +55,7 @@ func (k hostKind) build(description string) crud.Definition {
 		Update: k.update,
 		Ready:  awaitHost,
 		Delete: func(ctx context.Context, c *client.Client, id string, known hostModel) error {
-			if err := awaitHostRelease(ctx, c, id, known.Namespace); err != nil {
+			if err := awaitHostUnused(ctx, c, id, known.Namespace); err != nil {
 				return err
 			}
 			return explainLostNode(c.Delete(ctx, client.Path(hostEndpoint, id), nil, client.Namespace(known.Namespace)), id)
@@ -150,16 +150,6 @@ func (k hostKind) checkSize(present int64, want hostModel) error {
 		return nil
 	}
 	return want.check(present)
-}
-
-func hostUsage(ctx context.Context, c *client.Client, id, namespace string) (usage, error) {
-	var volume api.HostVolume
-	err := getHost(ctx, c, id, namespace, &volume)
-	return usageOf(volume.Allocations, 0), err
-}
-
-func awaitHostRelease(ctx context.Context, c *client.Client, id, namespace string) error {
-	return awaitRelease(ctx, func() (usage, error) { return hostUsage(ctx, c, id, namespace) })
 }
 
 // awaitHost waits until the node has reported the volume, from when jobs can be placed on it.
