@@ -49,7 +49,7 @@ func hostAttributes() attr.Schema {
 			attr.NotEmpty, attr.Required, attr.Replaces),
 		"namespace":      namespaceAttribute(attr.Replaces),
 		"capability":     attr.Blocks(capabilitiesDescription, capabilityAttributes(hostAccessModes, attr.Required), attr.Required),
-		"parameters":     attr.StringMap("Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`."),
+		"parameters":     attr.StringMap("Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory."),
 		"capacity_bytes": attr.Int("The volume's size in bytes, or 0 when it has no limit.", attr.Computed),
 		"state":          attr.String("`pending`, `ready` or `unavailable`.", attr.Computed),
 

@@ -15,7 +15,8 @@ const sizeLimit = 8 * humanize.PiByte
 
 // sizeAttribute is a size as Nomad's CLI reads it. Spellings of one size are equivalent.
 func sizeAttribute(description string) *schema.Schema {
-	return attr.String(description+" Write it like `10GiB` or `500 MB`.", attr.Check(checkSize),
+	return attr.String(description+" Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. "+
+		"It is never rounded, and must be below 8 PiB.", attr.Check(checkSize),
 		attr.Equivalent(func(a, b string) bool {
 			return checkSize(a) == nil && checkSize(b) == nil && parseSize(a) == parseSize(b)
 		}))

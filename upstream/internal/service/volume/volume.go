@@ -63,7 +63,7 @@ func namespaceAttribute(options ...attr.Option) *schema.Schema {
 
 func overrideAttribute() attr.Schema {
 	return attr.Schema{"policy_override": attr.Bool("Overrides soft-mandatory Sentinel policies, which needs the capability " +
-		"`sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.")}
+		"`sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.")}
 }
 
 func isOn(flag *bool) bool { return flag != nil && *flag }
