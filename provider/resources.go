@@ -27,16 +27,21 @@ func Terraform() *schema.Provider { return withLegacyNames(upstream.Provider()) 
 // Serve runs the plugin until the engine ends it.
 func Serve(version string, pulumiSchema []byte) {
 	tune()
+	server.Main(Plugin(version, pulumiSchema))
+}
+
+// Plugin returns the parts of one provider's server.
+func Plugin(version string, pulumiSchema []byte) server.Plugin {
 	terraform, traits := upstream.ProviderWithTraits()
 	traits[legacyQuota] = host.Traits{Federated: traits[quota].Federated, SameObjectAs: quota}
 	mapping := info(withLegacyNames(terraform), version)
-	server.Main(server.Plugin{
+	return server.Plugin{
 		Info:       mapping,
 		Schema:     pulumiSchema,
 		Traits:     traits,
 		Cluster:    upstream.Cluster{Provider: terraform},
 		Extensions: []server.Extension{withCLIVersionCheck, withTokenImports, withYAMLImports, withUnsetDetach, listing(mapping, terraform), pack.Layer},
-	})
+	}
 }
 
 // info lists only the exceptions: other tokens follow the Terraform names.
