@@ -151,6 +151,9 @@ func TestWhatHoldsAnAllocation(t *testing.T) {
 		"is on a node that has lost touch with the servers": stuck(api.Task{}, "running", started).with(func(s *scene) {
 			s.Allocations[0].ClientStatus = api.AllocClientStatusUnknown
 		}),
+		"waits to be restarted": stuck(api.Task{}, "pending", started, event(api.TaskRestarting, "")).with(func(s *scene) {
+			s.Allocations[0].DeploymentStatus = &api.AllocDeploymentStatus{Healthy: new(true)}
+		}),
 		"waits for allocation abcdef01, which it replaces, to stop": stuck(api.Task{}, "pending").
 			running("a", "running", older, drained).with(func(s *scene) { s.Allocations[1].NextAllocation = s.Allocations[0].ID }),
 	} {

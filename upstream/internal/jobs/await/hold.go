@@ -43,7 +43,11 @@ const (
 func (s Snapshot) holds(group *api.TaskGroup) []Hold {
 	worst := map[string]Hold{}
 	for _, a := range s.Allocations {
-		if a.TaskGroup != *group.Name || a.JobVersion != *s.Job.Version || isHealthy(a) || a.ClientStatus == api.AllocClientStatusFailed {
+		if a.TaskGroup != *group.Name || a.JobVersion != *s.Job.Version || a.ClientStatus == api.AllocClientStatusFailed {
+			continue
+		}
+		// An allocation stays healthy when its tasks have to start again, as after a reboot.
+		if isHealthy(a) && (s.hasRun(a, group, 0) || a.DesiredStatus != api.AllocDesiredStatusRun) {
 			continue
 		}
 		// A revert stops the allocations, and where they sat is then the reason for it.
