@@ -44,7 +44,10 @@ func pythonProgram(u *unit) (string, error) {
 var capital = regexp.MustCompile(`[A-Z]`)
 
 // pythonName is the name of a property in the SDK.
-func pythonName(field string) string { return strings.ToLower(capital.ReplaceAllString(field, "_$0")) }
+func pythonName(field string) string {
+	// The SDK adds an underscore to a keyword, also to one of Python 2.
+	return strings.ToLower(capital.ReplaceAllString(field, "_$0")) + when(field == "class" || field == "exec", "_")
+}
 
 func pythonVariable(resource string) string { return strings.ReplaceAll(resource, "-", "_") }
 

@@ -49,6 +49,7 @@ func shop(t *testing.T, language, namespace string) (harness.JobFile, string) {
 	code, messages, err := convert(t, file.Dir, idle(t).Env(), "-language", language, path, "-var", "replicas=0")
 	require.NoError(t, err, messages)
 	require.Empty(t, messages)
+	require.Equal(t, 1, strings.Count(strings.ToLower(code), "driver"), "only the task that no typed form holds names its driver")
 	return file, code
 }
 

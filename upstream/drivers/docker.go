@@ -68,7 +68,7 @@ func docker() Driver {
 			{Name: "readonly_rootfs", Type: Bool, Description: "Mounts the root file system read-only."},
 			{Name: "runtime", Type: String, Description: "The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it."},
 			{Name: "security_opt", Type: StringList, Description: "Docker's security options, such as `no-new-privileges`."},
-			{Name: "shm_size", Type: Number, Description: "The size of `/dev/shm`, in bytes."},
+			{Name: "shm_size", Type: Number, Wide: true, Description: "The size of `/dev/shm`, in bytes."},
 			{Name: "storage_opt", Type: StringBlock, Description: "Options for the storage driver, such as `size`."},
 			{Name: "sysctl", Type: StringMaps, Description: "Kernel parameters to set in the container."},
 			{Name: "tty", Type: Bool, Description: "Gives the container a terminal."},
@@ -92,7 +92,7 @@ func dockerMount() []Key {
 			{Name: "propagation", Type: String, Description: "How mounts below it spread, such as `rshared`."},
 		}},
 		{Name: "tmpfs_options", Type: Block, Description: "Settings of a `tmpfs` mount.", Keys: []Key{
-			{Name: "size", Type: Number, Description: "Its size, in bytes."},
+			{Name: "size", Type: Number, Wide: true, Description: "Its size, in bytes."},
 			{Name: "mode", Type: Number, Description: "Its permission bits, as a decimal number."},
 		}},
 		{Name: "volume_options", Type: Block, Description: "Settings of a `volume` mount.", Keys: []Key{

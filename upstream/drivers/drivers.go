@@ -42,6 +42,8 @@ type Key struct {
 	Name     string
 	Type     Type
 	Required bool
+	// Wide is for a Number that can need more than 32 bits, as a size in bytes does.
+	Wide bool
 	// Since is the series of Nomad that added the key, such as "1.10". It is empty if Nomad 1.9.7 has the key.
 	Since string
 	// ReplacedBy names the key that new jobs should use in place of this one.

@@ -22,7 +22,7 @@ func podman() Driver {
 			{Name: "cpu_cfs_period", Type: Number, Description: "The period over which `cpu_hard_limit` is measured, in microseconds."},
 			{Name: "cpu_hard_limit", Type: Bool, Description: "Holds the container to its reserved CPU, even when the node has more to spare."},
 			{Name: "devices", Type: StringList, Description: "Devices of the host to show in the container, each as `host[:container[:permissions]]`."},
-			{Name: "entrypoint", Type: Any, Description: "The entrypoint, in place of the image's own: a list of strings, or one string."},
+			{Name: "entrypoint", Type: Any, Description: "The entrypoint, in place of the image's own."},
 			{Name: "extra_hosts", Type: StringList, Description: "Lines for `/etc/hosts`, each as `name:address`."},
 			{Name: "force_pull", Type: Bool, Description: "Pulls the image at every start, even if the node has it."},
 			{Name: "hostname", Type: String, Description: "The container's host name."},

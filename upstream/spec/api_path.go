@@ -15,6 +15,9 @@ func APIPath(path []string) ([]string, bool) {
 			if f == nil {
 				return nil, false
 			}
+			if f.driver != "" {
+				return configPath(translated, f.Block, path[i+1:])
+			}
 			if f.apiName == "" {
 				return translated, len(translated) > 0
 			}
@@ -29,4 +32,17 @@ func APIPath(path []string) ([]string, bool) {
 		}
 	}
 	return translated, true
+}
+
+// configPath translates a path within a typed driver as one within config would be.
+func configPath(task []string, driver *Block, path []string) ([]string, bool) {
+	config := append(task, "Config")
+	if len(path) == 0 {
+		return config, true
+	}
+	f := driver.Field(path[0])
+	if f == nil {
+		return nil, false
+	}
+	return append(config, f.hclName), true
 }

@@ -39,6 +39,7 @@ func fromObject(source map[string]any, b *Block) map[string]any {
 		}
 		object[f.Name] = value
 	}
+	typeDriver(object, source["Config"], b)
 	return object
 }
 

@@ -69,6 +69,10 @@ type Field struct {
 	keepsZero bool
 	// byLabel means that the API keeps the blocks of a List in a map.
 	byLabel bool
+	// alsoAttribute means that a Map block may be written as an attribute, whose keys may be any text.
+	alsoAttribute bool
+	// driver is set for a task's field that stands for that driver and its config.
+	driver string
 	// key is "Block.field", without the prefix of the type's name.
 	key string
 }
@@ -81,16 +85,18 @@ func (b *Block) Field(name string) *Field {
 	return nil
 }
 
-// InReadingOrder has the label and the attributes first, and groups and tasks, which are long, last.
+// InReadingOrder has the label and the attributes first, then a task's driver, and groups and tasks, which are long, last.
 func (b *Block) InReadingOrder() []*Field {
 	rank := func(f *Field) int {
 		switch {
 		case !f.isBlock:
 			return 0
+		case f.driver != "":
+			return 1
 		case f.hclName == "group" || f.hclName == "task":
-			return 2
+			return 3
 		}
-		return 1
+		return 2
 	}
 	return slices.SortedStableFunc(slices.Values(b.Fields), func(a, b *Field) int { return rank(a) - rank(b) })
 }
@@ -133,6 +139,9 @@ func (m *Model) block(t reflect.Type, name, hclName string) *Block {
 			b.Fields = append(b.Fields, f)
 		}
 	}
+	if name == "Task" {
+		b.Fields = append(b.Fields, m.driverFields()...)
+	}
 	if i := slices.IndexFunc(b.Fields, func(f *Field) bool { return f.isLabel }); i > 0 {
 		b.Fields = slices.Concat(b.Fields[i:i+1], b.Fields[:i], b.Fields[i+1:])
 	}
@@ -168,6 +177,7 @@ func (m *Model) field(block string, source reflect.StructField) *Field {
 		f.Name, f.byLabel = plural(f.Name), source.Type.Kind() == reflect.Map
 	}
 	f.key = block + "." + f.Name
+	f.alsoAttribute = alsoAttributes[f.key]
 	f.Deprecated = deprecations[f.key]
 	if f.Enum = enumOf(f.key); f.Enum != nil && !slices.Contains(m.Enums, f.Enum) {
 		m.Enums = append(m.Enums, f.Enum)

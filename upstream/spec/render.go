@@ -63,6 +63,9 @@ func (w *writer) object(header string, object map[string]any, b *Block, at Path)
 		for _, f := range b.InReadingOrder() {
 			switch value := object[f.Name]; {
 			case value == nil || f.isLabel:
+			case f.driver != "":
+				w.line(at.With(f.Name), "driver = "+quote(f.driver))
+				w.blocks(f, value, at.With(f.Name))
 			case f.isBlock:
 				w.blocks(f, value, at.With(f.Name))
 			default:
@@ -82,7 +85,7 @@ func (w *writer) blocks(f *Field, value any, at Path) {
 		w.object(f.hclName, value.(map[string]any), f.Block, at)
 	case f.isPolicy():
 		w.policy(f.hclName, value, at, true)
-	case alsoAttributes[f.key] && !hasOnlyNames(value):
+	case f.alsoAttribute && !hasOnlyNames(value):
 		w.attribute(f.hclName, value, at)
 	default:
 		w.freeForm(f.hclName, value, at)

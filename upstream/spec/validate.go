@@ -83,7 +83,7 @@ func fits(value any, kind Kind) bool {
 		switch kind {
 		case Duration:
 			_, err = time.ParseDuration(value)
-		case Int:
+		case Int, Number:
 			_, err = strconv.ParseInt(value, 10, 64)
 		default:
 			return kind == String || kind == Bool && (value == "true" || value == "false")
@@ -121,6 +121,7 @@ func (v *validator) checkObject(object map[string]any, b *Block, at Path) {
 			v.refuse(at.With(key), "no such field%s", b.suggest(key))
 		}
 	}
+	v.checkOneDriver(object, b, at)
 	for _, f := range b.Fields {
 		switch value := object[f.Name]; {
 		case value != nil && (value != "" || !f.isLabel):

@@ -55,6 +55,34 @@ job "shop" {
       }
     }
 
+    task "proxy" {
+      driver = "docker"
+      config {
+        image        = "proxy:1"
+        ipv4_address = "127.0.0.2"
+        shm_size     = 8589934592
+        pids_limit   = 50
+        labels       = { "com.example.some_key" = "yes" }
+        mount {
+          target = "/data"
+          volume_options { no_copy = true }
+        }
+      }
+    }
+
+    task "import" {
+      driver = "java"
+      config { class = "shop.Import" }
+    }
+
+    task "report" {
+      driver = "exec"
+      config {
+        command  = "report"
+        work_dir = "/local"
+      }
+    }
+
     task "app" {
       driver = "docker"
       config {

@@ -289,12 +289,14 @@ func compare(want Want, live Live, run string, keepRandom bool) Decision {
 		job = document.WithRandomValuesOf(live.Job.Document, job, want.Repeatable)
 	}
 	job = withRun(withFloating(job, want.Floating, live.Job), run)
+	document.KeepConfigSpelling(job, live.Job.Document)
 	comparison := document.Compare(job, live.Job.Document)
 	d := Decision{Job: job, Run: run, Changes: comparison.Real(live.Plan), Unsure: live.Plan == nil && len(comparison.Extras) > 0}
 	if job.Child("Multiregion") != nil {
 		// The live counts are this region's alone, so the register asks Nomad to keep each region's own.
 		want.Floating.AllCounts, want.Floating.Counts = false, nil
 		d.Job = withRun(withFloating(want.Job, want.Floating, live.Job), run)
+		document.KeepConfigSpelling(d.Job, live.Job.Document)
 	}
 	return d
 }
