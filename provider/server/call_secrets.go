@@ -11,12 +11,12 @@ import (
 
 // callSecrets is a call's host.Secrets.
 type callSecrets struct {
-	inputs, oldInputs resource.PropertyMap
-	redactor          *redact.Redactor
+	inputs, oldInputs, state resource.PropertyMap
+	redactor                 *redact.Redactor
 }
 
 func newCallSecrets(c call, update *redact.Redactor) callSecrets {
-	s := callSecrets{c.inputs, c.oldInputs, redact.New(update)}
+	s := callSecrets{c.inputs, c.oldInputs, c.state, redact.New(update)}
 	public, secret := texts(c.inputs)
 	// What was in the clear before may be secret now, and a plan shows old values too.
 	_, oldSecret := texts(c.oldInputs)
@@ -32,6 +32,10 @@ func (s callSecrets) Secret(path ...string) bool {
 		return s.inputs.ContainsSecrets() || s.oldInputs.ContainsSecrets()
 	}
 	return secretAt(resource.NewProperty(s.inputs), path)
+}
+
+func (s callSecrets) StoredSecret(path ...string) bool {
+	return secretAt(resource.NewProperty(s.state), path)
 }
 
 // secretAt tells whether the value at a path of keys and list indexes is, holds or lies inside a secret.

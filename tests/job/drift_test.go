@@ -57,6 +57,9 @@ func TestDriftIsNamedAndUndone(t *testing.T) {
 			"edited": `group "app" task "main" Env.MODE`, "reverted": `group "app" task "main" Env.MODE`, "spread": "Spreads",
 			"scaled": `group "app" Count 1 => 3`, "stopped": "stopped", "churned": "it is now version 8",
 		} {
+			if name != "stopped" {
+				what += ". To keep that, give the program what `pulumi-resource-nomad convert -job " + name + "@" + p.namespace + " -language hcl` prints"
+			}
 			require.Equal(t, "changed outside the stack: "+what, p.output(name, "drift"))
 		}
 		requireAll(t, preview.Output, "changed outside the stack: stopped", `Env[MODE]: "theirs" => "ours"`, "~ Spread",

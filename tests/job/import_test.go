@@ -132,7 +132,7 @@ func TestStateFromPulumiNomadOpensWithNoChanges(t *testing.T) {
 	p.edit("drifting", func(job *api.Job) { job.Priority = new(77) })
 	p.WriteFile("note", "two")
 	p.Refresh()
-	require.Equal(t, "changed outside the stack: Priority", p.output("drifting", "drift"))
+	require.Contains(t, p.output("drifting", "drift"), "changed outside the stack: Priority. To keep that")
 	require.Equal(t, updates("drifting", "files"), p.Up().Steps)
 	require.Equal(t, "two", p.live("files").Meta["note"])
 	require.Equal(t, 50, *p.live("drifting").Priority)

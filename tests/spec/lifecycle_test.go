@@ -36,8 +36,7 @@ resources:
             networks: [{ports: [{name: http}]}]
             tasks:
               - name: app
-                driver: raw_exec
-                config:
+                rawExec:
                   command: /bin/sh
                   args: [-c, "echo port $${NOMAD_PORT_http} $GREETING; exec sleep 600"]
                 env:
@@ -115,8 +114,8 @@ func TestATypedJobThroughItsLife(t *testing.T) {
 	preview = leaksNothing(s.Preview())
 	require.Equal(t, map[string][]string{"web": {"update"}}, preview.Steps)
 	require.Regexp(t, `~ GREETING\s*: "hello" => "hi"`, preview.Output)
-	require.NotContains(t, preview.Output, "raw_exec", "only the changed field is shown")
-	require.Contains(t, preview.Output, "Env[GREETING]", "Nomad's plan")
+	require.NotContains(t, preview.Output, "/bin/sh", "only the changed field is shown")
+	require.Contains(t, preview.Output, `Env[GREETING]: "hello" => "hi"`, "Nomad's plan")
 	edit("GREETING: hi", "GREETING: hello")
 
 	_, _, err = cluster.API.Jobs().Scale("web", "web", new(0), "", false, nil, &api.WriteOptions{Namespace: namespace})
@@ -152,6 +151,7 @@ const asHCL = `
               driver = "docker"
               config {
                 image = "api:1"
+                args  = ["-port", 8080]
                 logging { type = "json-file" }
               }
             }
@@ -165,7 +165,13 @@ const asSpec = `
         groups:
           - name: api
             count: 2
-            tasks: [{name: app, driver: docker, config: {image: "api:1", logging: {type: json-file}}}]`
+            tasks: [{name: app, ` + asConfig + `}]`
+
+const (
+	asConfig = `driver: docker, config: {image: "api:1", args: [-port, 8080], logging: {type: json-file}}`
+	// The typed form has only strings in args.
+	asDocker = `docker: {image: "api:1", args: [-port, "8080"], logging: {type: json-file}}`
+)
 
 func TestChangesThatMakeNoNewVersion(t *testing.T) {
 	t.Parallel()
@@ -185,6 +191,10 @@ func TestChangesThatMakeNoNewVersion(t *testing.T) {
 	edit(asHCL, asSpec)
 	updates()
 
+	edit(asConfig, asDocker)
+	require.Contains(t, s.Preview().Output, `job "api" is unchanged`)
+	updates()
+
 	edit("options: {}", `options: {ignoreChanges: ["spec.groups[0].count"]}`, "count: 2", "count: 5")
 	s.Steady()
 
@@ -192,7 +202,7 @@ func TestChangesThatMakeNoNewVersion(t *testing.T) {
 	require.Contains(t, updates().Output, "Nomad still holds the source")
 	require.NotContains(t, s.StateText(), "team-one")
 
-	edit(`["spec.groups[0].count"]`, "[]", "count: 5", "count: 2", "{fn::secret: team-one}", "team-one", asSpec, asHCL)
+	edit(`["spec.groups[0].count"]`, "[]", "count: 5", "count: 2", "{fn::secret: team-one}", "team-one", asDocker, asConfig, asSpec, asHCL)
 	updates()
 	require.Nil(t, s.Resource("api").Outputs["spec"])
 	require.Zero(t, *liveJob(t, cluster, namespace, "api").Version)

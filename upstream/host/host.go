@@ -34,6 +34,8 @@ type Secrets interface {
 	// Secret tells whether the input at a path of Pulumi property names and list indexes is, holds or
 	// lies inside a secret. With no path it asks about all inputs, the old ones included.
 	Secret(path ...string) bool
+	// StoredSecret is Secret for the output at a path in the resource's stored state.
+	StoredSecret(path ...string) bool
 	// Redactor starts out with the call's inputs. Every message and error passes through it.
 	Redactor() *redact.Redactor
 }

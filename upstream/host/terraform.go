@@ -16,8 +16,9 @@ func (terraform) Info(message string)    { log.Print("[INFO] ", message) }
 func (terraform) Warn(message string)    { log.Print("[WARN] ", message) }
 func (terraform) Explain(message string) { log.Print("[ERROR] ", message) }
 
-func (terraform) Secret(...string) bool      { return false }
-func (terraform) Redactor() *redact.Redactor { return nil }
+func (terraform) Secret(...string) bool       { return false }
+func (terraform) StoredSecret(...string) bool { return false }
+func (terraform) Redactor() *redact.Redactor  { return nil }
 
 func (terraform) Previewing() bool           { return false }
 func (terraform) Updating() bool             { return false }

@@ -14,6 +14,9 @@ import (
 // Hidden stands in the place of a secret.
 const Hidden = "[secret]"
 
+// Withheld stands in the place of a text that may quote something computed from a secret, which no search would find.
+const Withheld = "The details are hidden, as they may quote a secret"
+
 const (
 	// shortest is the length below which a secret is in every text.
 	shortest = 3
@@ -76,6 +79,32 @@ func (r *Redactor) add(set map[string]bool, texts []string) {
 			clear(r.quotes)
 		}
 	}
+}
+
+// IsPublic tells whether the program gave a text in the clear, alone or within a longer one. Where values are computed
+// from secrets, only such a text is sure to be none.
+func (r *Redactor) IsPublic(text string) bool {
+	if r == nil {
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for public := range r.public {
+		if strings.Contains(public, strings.TrimSpace(text)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Quotations hides all from the first double quote of a message to its last. It serves a message about a text that
+// is secret as a whole, where any word may be the secret.
+func Quotations(message string) string {
+	first, last := strings.Index(message, `"`), strings.LastIndex(message, `"`)
+	if first == last {
+		return message
+	}
+	return message[:first] + Hidden + message[last+1:]
 }
 
 // Message hides whole secrets in a message of the provider's own.

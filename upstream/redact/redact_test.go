@@ -84,3 +84,12 @@ func BenchmarkQuoteAgain(b *testing.B) {
 		r.Quote("${attr.kernel.name} = plan9")
 	}
 }
+
+func TestWhereSecretsCannotBeSearchedFor(t *testing.T) {
+	r := New(nil)
+	r.AddPublic(`fail "needs a port"`)
+	require.True(t, r.IsPublic("needs a port"))
+	require.False(t, r.IsPublic("needs a port, not HUNTER2"))
+	require.Equal(t, "Unset variable [secret].", Quotations(`Unset variable "a" b "c".`))
+	require.Equal(t, "Invalid expression", Quotations("Invalid expression"))
+}

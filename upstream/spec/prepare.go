@@ -41,7 +41,7 @@ func Prepare(pool *bounded.Pool, text string, secret Secrecy) (*Prepared, error)
 	p.value = value.(map[string]any)
 	w := newWriter()
 	w.standIn = p.standIn
-	source := jobspec.Source{Text: w.job(p.value), SecretText: secret()}
+	source := jobspec.Source{Text: w.job(p.value)}
 	p.paths = w.paths
 	var err error
 	if p.Prepared, err = jobspec.Prepare(pool, source); err != nil {
@@ -88,6 +88,8 @@ func (p *Prepared) explain(err error) error {
 		}
 		if strings.HasPrefix(m.Reason, "Unsupported argument") || strings.HasPrefix(m.Reason, "Unsupported block type") {
 			m.Reason = unknownToCluster
+		} else {
+			m.Reason = p.hide(m.Reason)
 		}
 		mistakes = append(mistakes, m)
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"context"
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
@@ -116,6 +117,14 @@ var equalJobs = map[string]struct{ hcl, spec string }{
 			"logging": {"type": "json", "config": {"tag": "${NOMAD_ALLOC_ID}"}},
 			"mount": [{"target": "/a"}, {"target": "/b", "bind_options": [{"propagation": "shared"}]}]}`),
 	},
+	"typed docker": {hclTask(dockerHCL), inTask(dockerSpec)},
+	"typed podman": {
+		hclTask("driver = \"podman\"\nconfig {\nimage = \"a\"\nentrypoint = [\"sh\"]\nport_map { http = 80 }\n}"),
+		inTask(`"podman": {"image": "a", "entrypoint": ["sh"], "portMap": {"http": 80}}`),
+	},
+	"typed exec":      {hclTask("driver = \"exec\"\nconfig { command = \"a\" }"), inTask(`"exec": {"command": "a"}`)},
+	"typed raw_exec":  {hclTask("driver = \"raw_exec\"\nconfig { command = \"a\" }"), inTask(`"rawExec": {"command": "a"}`)},
+	"typed java":      {hclTask("driver = \"java\"\nconfig { class = \"A\" }"), inTask(`"java": {"class": "A"}`)},
 	"scaling policy":  {hclGroup(twoChecks), inGroup(`"scaling": {"max": 3, "policy": {"cooldown": "1m", "check": {` + checkA + `, ` + checkB + `}}}`)},
 	"checks in order": {hclGroup(twoChecks), inGroup(`"scaling": {"max": 3, "policy": {"cooldown": "1m", "check": [{` + checkA + `}, {` + checkB + `}]}}`)},
 	"any key in meta": {
@@ -298,6 +307,17 @@ EOT
 	for _, secret := range []string{task + "env", task + "config.args", task + "name", "id", "groups"} {
 		require.Empty(t, source(secret), secret)
 	}
+}
+
+func TestAParsersErrorKeepsAllButTheSecrets(t *testing.T) {
+	const task = "groups.0.tasks.0."
+	prepared, err := Prepare(pool, inTask(`"user": "admin", "env": {"KEY": "hunter2"}, "meta": {"codename": 4711}`), secrets(task+"env.KEY", task+"meta"))
+	require.NoError(t, err)
+	// The refusal is injected, as few values that pass Validate fail in the parser.
+	_, err = prepared.Job(t.Context(), func(context.Context, string, string) (json.RawMessage, error) {
+		return nil, &jobspec.Refusal{Body: `input.hcl:4,7-11: Bad value; "admin" cannot have "hunter2", nor codename = 4711.`}
+	})
+	require.EqualError(t, err, `spec.groups[0].tasks[0].user: Bad value; "admin" cannot have "[secret]", nor [secret] = [secret].`)
 }
 
 func TestConvertTakesWhatTheCLITakes(t *testing.T) {

@@ -1,12 +1,16 @@
 package spec
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/jobspec"
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
 // Secrecy reports whether the value at a path of keys and list indexes is, holds or lies inside a secret.
@@ -73,18 +77,69 @@ func (p *Prepared) hasSecretShape() (found bool) {
 	return found
 }
 
-// Texts returns the strings of the spec, for masking what Nomad and the tasks say.
-func (p *Prepared) Texts() (public, secret []string) {
+// Value is a string, a number or a boolean of a spec.
+type Value struct {
+	// Field is the name in the API's JSON of the field or the key that holds it, alone or in a list.
+	Field, Text string
+	Secret      bool
+}
+
+// Values returns those of a spec that is given as JSON, and none for any other text.
+func Values(text string, secret Secrecy) []Value {
+	var job any
+	_ = json.Unmarshal([]byte(text), &job)
+	var values []Value
+	visit(job, nil, func(value any, at Path) {
+		if fits(value, String) {
+			values = append(values, Value{apiField(at), plainText(value), secret.at(at)})
+		}
+	})
+	return values
+}
+
+func apiField(at Path) string {
+	for i, step := range slices.Backward(at) {
+		key, isKey := step.(string)
+		if !isKey {
+			continue
+		}
+		if f := fieldAt(at[:i+1]); f != nil {
+			return cmp.Or(f.apiName, f.hclName)
+		}
+		return key
+	}
+	return ""
+}
+
+// Teach tells a redactor which texts of the spec are secret. A spec computes nothing, so that is all of them.
+func (p *Prepared) Teach(redactor *redact.Redactor) {
 	visit(p.value, nil, func(value any, at Path) {
 		switch text, isText := value.(string); {
 		case !isText:
 		case p.secret.at(at):
-			secret = append(secret, text)
+			redactor.AddSecrets(text)
+			redactor.AddSuspects(text)
 		default:
-			public = append(public, text)
+			redactor.AddPublic(text)
 		}
 	})
-	return public, secret
+}
+
+// hide takes the spec's secrets out of what the parser says of it. The parser sees numbers and keys as well.
+func (p *Prepared) hide(message string) string {
+	redactor := redact.New(nil)
+	p.Teach(redactor)
+	visit(p.value, nil, func(value any, at Path) {
+		if number, isNumber := value.(float64); isNumber && p.secret.at(at) {
+			redactor.AddSecrets(plainText(number))
+		}
+		if isObject(value) && p.secret.inside(at) {
+			for key := range entries(value) {
+				redactor.AddSecrets(key)
+			}
+		}
+	})
+	return redactor.Quote(message)
 }
 
 func visit(value any, at Path, each func(any, Path)) {
@@ -105,7 +160,8 @@ func fieldAt(path Path) *Field {
 	for _, step := range path {
 		switch t.Kind {
 		case Object:
-			f = t.Block.Field(step.(string))
+			name, _ := step.(string)
+			f = t.Block.Field(name)
 			if f == nil {
 				return nil
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
 // packFault is an error of a template function whose text is fixed, and so holds no value.
@@ -19,10 +21,7 @@ type limitError string
 
 func (e limitError) Error() string { return string(e) }
 
-const (
-	goPrefix     = "template: "
-	hiddenDetail = "The details are hidden, as they may hold a secret variable"
-)
+const goPrefix = "template: "
 
 var (
 	executionError = regexp.MustCompile(`(?s)^` + goPrefix + `(.*?:\d+):\d+: executing ".*?" at <(.*?)>: (.*)$`)
@@ -61,7 +60,9 @@ func (r *renderer) explain(err error, p *pack) error {
 // as it is, like that of most calls of `fail`.
 func (r *renderer) holdsNoValue(reason string) bool {
 	if call := failedCall.FindStringSubmatch(reason); call != nil {
-		return slices.ContainsFunc(r.sources, func(source string) bool { return strings.Contains(source, call[1]) })
+		pack := redact.New(nil)
+		pack.AddPublic(r.sources...)
+		return pack.IsPublic(call[1])
 	}
 	return valueFree.MatchString(reason)
 }
@@ -74,7 +75,7 @@ func withoutValues(err error) string {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno.Error()
 	}
-	return hiddenDetail
+	return redact.Withheld
 }
 
 // looksLikeV1 tells whether an action failed for want of a field that the dot has only in v1. It

@@ -7,6 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
 type validation struct {
@@ -24,7 +26,7 @@ func (v *variable) validate() error {
 		})
 		switch {
 		case diagnostics.HasErrors() && v.secret:
-			return fmt.Errorf("variable %q cannot be validated: %s: %s. %s", v.fullName, where, diagnostics[0].Summary, hiddenDetail)
+			return fmt.Errorf("variable %q cannot be validated: %s: %s. %s", v.fullName, where, diagnostics[0].Summary, redact.Withheld)
 		case diagnostics.HasErrors():
 			return fmt.Errorf("variable %q cannot be validated: %w", v.fullName, firstError(diagnostics))
 		case verdict.Type() != cty.Bool || verdict.IsNull():

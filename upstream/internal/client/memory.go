@@ -18,6 +18,8 @@ type Memory struct {
 
 	// AgentInGlobal tells whether the agent that is called is in the region "global".
 	AgentInGlobal Once[bool]
+	// AgentRegion is the region of the agent that is called, or empty if that cannot be told.
+	AgentRegion Once[string]
 	// SigningKeys has the IDs of each region's public keys.
 	SigningKeys Keyed[string, Once[[]string]]
 	// JobHasField tells, by a field's name, whether the cluster's jobs have it.

@@ -10,6 +10,8 @@ import (
 type Change struct {
 	// Group and Task name where it lies, if within one. With no Path, that group or task comes or goes.
 	Group, Task string
+	// Template is the destination of the template in which it lies, if any.
+	Template string
 	// Path has a string for each field or key, and an int for each item of a list of several blocks.
 	Path []any
 	// Before and After are nil where there is no value. For a list of blocks that grows or shrinks,
@@ -44,9 +46,12 @@ func appendChanges(found []Change, c Change) []Change {
 	case len(was) > 0 && (now != nil || c.After == nil), len(now) > 0 && (was != nil || c.Before == nil):
 		count := len(found)
 		for _, key := range union(was, now) {
-			if len(c.Path) == 0 && (key == "TaskGroups" && c.Group == "" || key == "Tasks" && c.Task == "") {
+			switch {
+			case len(c.Path) == 0 && (key == "TaskGroups" && c.Group == "" || key == "Tasks" && c.Task == ""):
 				found = appendNamed(found, c, was, now, key)
-			} else {
+			case len(c.Path) == 0 && key == TemplatesField && c.Task != "":
+				found = appendTemplates(found, c.below(key, was[key], now[key]))
+			default:
 				found = appendChanges(found, c.below(key, was[key], now[key]))
 			}
 		}

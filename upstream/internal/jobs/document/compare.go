@@ -153,7 +153,7 @@ func alignItems(t reflect.Type, want, live any) {
 	}
 	wantItems, _ := want.([]any)
 	liveItems, _ := live.([]any)
-	byName := element == reflect.TypeFor[*api.TaskGroup]() || element == reflect.TypeFor[*api.Task]()
+	byName := slices.Contains([]reflect.Type{reflect.TypeFor[*api.TaskGroup](), reflect.TypeFor[*api.Task](), reflect.TypeFor[*api.Template]()}, element)
 	paired := map[int]bool{}
 	for i, item := range wantItems {
 		at := i

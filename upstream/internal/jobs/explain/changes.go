@@ -7,172 +7,169 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
-const maxValueRunes = 80
+const (
+	// maxInline is how many characters a value may have and still stand beside its name. A longer one gets a diff.
+	maxInline = 80
+	undoMark  = "  <- undoes an outside change"
+)
 
-// sizes are the fields whose values a plan shows even when the job has secrets.
-var sizes = []any{"Count", "Stop", "CPU", "Cores", "MemoryMB", "MemoryMaxMB", "Priority"}
-
-// Changes lists changes a line each, for a plan. A job that has or had secrets wants no values: the old
-// ones may be secrets that no redactor knows.
-func Changes(changes []document.Change, withValues bool) []string {
-	var lines []string
-	for _, c := range changes {
-		gone, _ := c.Before.([]any)
-		come, _ := c.After.([]any)
-		switch {
-		case document.HoldsBlocks(gone) || document.HoldsBlocks(come):
-			lines = append(lines, "~ "+Field(c))
-			lines = append(lines, Changes(fieldsOf(c, gone, come), withValues)...)
-		case c.Before == nil:
-			lines = append(lines, "+ "+Field(c)+values(c, withValues))
-		case c.After == nil:
-			lines = append(lines, "- "+Field(c)+values(c, withValues))
-		default:
-			lines = append(lines, "~ "+Field(c)+values(c, withValues))
-		}
-	}
-	return lines
+// Change is one field of a plan.
+type Change struct {
+	// Field names the place. Text is all that the plan says of it, which takes several lines for a long value.
+	Field, Text string
+	// UndoesOutsideChange says that what somebody has done here to the live job would be lost.
+	UndoesOutsideChange bool
 }
 
-// fieldsOf lists the fields of the blocks that leave and join a list.
-func fieldsOf(list document.Change, gone, come []any) (fields []document.Change) {
-	for i, block := range slices.Concat(gone, come) {
-		var before document.Object
-		after, _ := block.(map[string]any)
-		if i < len(gone) {
-			before, after = after, nil
+// Changes words the changes from the live job to the program's. outside are those from the live job back to the one
+// that the stack applied, if they differ. secrets is nil for a job that has and had none.
+func Changes(changes, outside []document.Change, secrets *Secrets) []Change {
+	var worded []Change
+	theirs := fieldsOf(outside)
+	for _, f := range fieldsOf(changes) {
+		c := Change{Field: place(f.Change, secrets.destination(f))}
+		if f.isList() {
+			c.Text = "~ " + c.Field
+			worded = append(worded, c)
+			continue
 		}
-		for _, field := range document.Changes(before, after) {
-			field.Group, field.Task, field.Path = list.Group, list.Task, slices.Concat(list.Path, field.Path)
-			fields = append(fields, field)
+		before, after := secrets.sides(f)
+		shown := len(f.Path) > 0 && secrets.showsValues(f)
+		diff := newLineDiff(before, after)
+		c.UndoesOutsideChange = undoes(f, theirs, diff)
+		c.Text = sign(f) + " " + c.Field
+		asDiff := shown && (before.isLong() || after.isLong())
+		if asDiff {
+			c.Text += ":"
+		} else if shown {
+			c.Text += ": " + inline(before, after)
 		}
+		if c.UndoesOutsideChange {
+			c.Text += undoMark
+		}
+		if asDiff {
+			c.Text += "\n    " + strings.Join(diff.text(), "\n    ")
+		}
+		worded = append(worded, c)
 	}
-	return fields
+	return worded
 }
 
-// Field names the place of a change as `nomad job plan` does: Env[PORT], Template.DestPath.
-func Field(c document.Change) string {
-	var path string
-	for i, step := range c.Path {
-		name, isName := step.(string)
-		switch {
-		case !isName, i > 0 && slices.Contains([]any{"Env", "Meta", "CanaryMeta"}, c.Path[i-1]):
-			path += fmt.Sprintf("[%v]", step)
-		case name == "TaskGroups":
-			path = "order of groups"
-		case name == "Tasks":
-			path = "order of tasks"
-		case slices.Contains(repeatedBlocks, name) && !slices.Contains(c.Path[:i], "Config"):
-			path += "." + strings.TrimSuffix(name, "s")
-		default:
-			path += "." + name
-		}
-	}
-	return within(c, strings.TrimPrefix(path, "."))
-}
-
-var repeatedBlocks = []string{"Actions", "Artifacts", "Checks", "Constraints", "Networks", "Services", "Spreads", "Templates", "VolumeMounts"}
-
-func within(c document.Change, path string) string {
-	if c.Task != "" {
-		path = fmt.Sprintf("task %q %s", c.Task, path)
-	}
-	if c.Group != "" {
-		path = fmt.Sprintf("group %q %s", c.Group, path)
-	}
-	return strings.TrimSpace(path)
-}
-
-// Drift words a change for the output drift. Only counts come with their values, because any other
-// may be a secret.
-func Drift(c document.Change) string {
-	var steps []string
-	for _, step := range c.Path {
-		if name, isName := step.(string); isName {
-			steps = append(steps, name)
-		}
-	}
-	switch path := strings.Join(steps, "."); {
-	case path == "" && c.Before == nil:
-		return within(c, "added")
-	case path == "":
-		return within(c, "removed")
-	case path == "Stop" && c.After == true:
-		return "stopped"
-	case path == "Count":
-		from, _ := document.Object{path: c.Before}.Number(path)
-		to, _ := document.Object{path: c.After}.Number(path)
-		return within(c, fmt.Sprintf("Count %d => %d", from, to))
-	default:
-		return within(c, path)
-	}
-}
-
-func values(c document.Change, withValues bool) string {
-	if len(c.Path) == 0 {
-		return ""
-	}
-	name := c.Path[len(c.Path)-1]
-	_, isText := c.Before.(string)
-	_, becomesText := c.After.(string)
-	if !withValues && (isText || becomesText || len(c.Path) > 1 && c.Path[0] != "Resources" || !slices.Contains(sizes, name)) {
-		return ""
-	}
-	was, now := excerpts(spell(name, c.Before), spell(name, c.After))
-	if isText {
-		was = strconv.Quote(was)
-	}
-	if becomesText {
-		now = strconv.Quote(now)
-	}
+func sign(f field) string {
 	switch {
-	case c.Before == nil:
-		return ": " + now
-	case c.After == nil:
-		return ": " + was
+	case f.Before == nil:
+		return "+"
+	case f.After == nil:
+		return "-"
 	}
-	return ": " + was + " => " + now
+	return "~"
 }
 
-// excerpts cuts two long values down to the place where they start to differ.
-func excerpts(before, after string) (string, string) {
-	was, now := []rune(before), []rune(after)
-	if max(len(was), len(now)) <= maxValueRunes {
-		return before, after
+func inline(before, after side) string {
+	switch {
+	case before.value == nil:
+		return after.String()
+	case after.value == nil:
+		return before.String()
 	}
-	same := 0
-	for same < min(len(was), len(now)) && was[same] == now[same] {
-		same++
+	return before.String() + " => " + after.String()
+}
+
+// side is what a field holds before or after a change.
+type side struct {
+	name  string
+	value any
+	// hides is asked about the value, or about each item of a list. It is nil if nothing is secret.
+	hides func(any) bool
+}
+
+func (s side) isHidden(part any) bool { return s.hides != nil && s.hides(part) }
+
+func (s side) String() string {
+	items, isList := s.value.([]any)
+	if !isList {
+		return s.spell(s.value)
 	}
-	from := max(0, same-maxValueRunes/4)
-	excerpt := func(value []rune) string {
-		text := string(value[from:min(len(value), from+maxValueRunes)])
-		if from > 0 {
-			text = "..." + text
-		}
-		if len(value) > from+maxValueRunes {
-			text += "..."
-		}
-		return text
+	spelt := make([]string, len(items))
+	for i, item := range items {
+		spelt[i] = s.spell(item)
 	}
-	return excerpt(was), excerpt(now)
+	return "[" + strings.Join(spelt, ",") + "]"
+}
+
+func (s side) spell(part any) string {
+	if s.isHidden(part) {
+		return redact.Hidden
+	}
+	if text, isText := part.(string); isText {
+		return strconv.Quote(text)
+	}
+	text := JSON(part)
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err == nil && slices.ContainsFunc(durationEndings, func(end string) bool { return strings.HasSuffix(s.name, end) }) {
+		return time.Duration(n).String()
+	}
+	return text
 }
 
 // durationEndings end the names of the fields that hold nanoseconds.
 var durationEndings = []string{"Time", "Timeout", "Deadline", "Delay", "Interval", "Stagger", "Splay", "Grace", "TTL", "After"}
 
-func spell(name, value any) string {
-	if text, isText := value.(string); isText {
-		return text
+func (s side) isLong() bool {
+	text, isText := s.value.(string)
+	if isText && !s.isHidden(text) && strings.Contains(strings.TrimSuffix(text, "\n"), "\n") {
+		return true
 	}
-	text, _ := json.Marshal(value) // It was decoded from JSON.
-	n, err := strconv.ParseInt(string(text), 10, 64)
-	if err == nil && slices.ContainsFunc(durationEndings, func(end string) bool { return strings.HasSuffix(fmt.Sprint(name), end) }) {
-		return time.Duration(n).String()
+	return utf8.RuneCountInString(s.String()) > maxInline
+}
+
+// lines returns the lines of a text, or the items of a list. An item of several lines takes as many.
+func (s side) lines() []line {
+	var lines []line
+	switch value := s.value.(type) {
+	case nil:
+	case string:
+		hidden := s.isHidden(value)
+		for text := range strings.Lines(value) {
+			lines = append(lines, line{strings.TrimSuffix(text, "\n"), hidden})
+		}
+	case []any:
+		for _, item := range value {
+			lines = append(lines, itemLines(item, s.isHidden(item))...)
+		}
+	default:
+		lines = itemLines(value, s.isHidden(value))
 	}
-	return string(text)
+	return lines
+}
+
+func itemLines(item any, hidden bool) []line {
+	text, _ := item.(string)
+	if text == "" {
+		return []line{{JSON(item), hidden}}
+	}
+	var lines []line
+	indent := ""
+	for piece := range strings.Lines(text) {
+		lines = append(lines, line{indent + strconv.Quote(piece), hidden})
+		indent = "  "
+	}
+	return lines
+}
+
+// JSON writes plain values on one line, and leaves &, < and > readable.
+func JSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
 }

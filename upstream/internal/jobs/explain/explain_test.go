@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -39,23 +38,22 @@ func TestWhatCountsAsDrift(t *testing.T) {
 }
 
 func TestChanges(t *testing.T) {
-	long := strings.Repeat("x", 200)
 	changes := document.Changes(decode(t, `{"TaskGroups": [{"Name": "a"}, {"Name": "web", "Count": 1, "Tasks": [
-		{"Name": "main", "KillTimeout": 5000000000, "Env": {"Count": "1"}, "Config": {"Count": 1}, "Templates": [{"Data": "`+long+`a"}]}]}]}`,
+		{"Name": "main", "KillTimeout": 5000000000, "Env": {"Count": "1"}, "Config": {"Count": 1}, "Templates": [{"Data": "a"}]}]}]}`,
 	), decode(t, `{"Spreads": [{"Weight": 5}], "TaskGroups": [{"Name": "new"}, {"Name": "web", "Count": 2, "Tasks": [
-		{"Name": "main", "KillTimeout": 90000000000, "Config": {"Count": 2}, "Templates": [{"Data": "`+long+`\n"}]}]}, {"Name": "a"}]}`))
+		{"Name": "main", "KillTimeout": 90000000000, "Config": {"Count": 2}, "Templates": [{"Data": "\n"}]}]}, {"Name": "a"}]}`))
 	require.Equal(t, []string{
 		`~ Spread`, `+ Spread.Weight: 5`, `+ group "new"`, `~ group "web" Count: 1 => 2`,
 		`~ group "web" task "main" Config.Count: 1 => 2`, `- group "web" task "main" Env[Count]: "1"`,
 		`~ group "web" task "main" KillTimeout: 5s => 1m30s`,
-		`~ group "web" task "main" Template.Data: "...` + long[:20] + `a" => "...` + long[:20] + `\n"`,
+		`~ group "web" task "main" Template.Data: "a" => "\n"`,
 		`~ order of groups: ["a","web"] => ["web","a"]`,
-	}, Changes(changes, true))
+	}, texts(Changes(changes, nil, nil)))
 	require.Equal(t, []string{
 		`~ Spread`, `+ Spread.Weight`, `+ group "new"`, `~ group "web" Count: 1 => 2`, `~ group "web" task "main" Config.Count`,
 		`- group "web" task "main" Env[Count]`, `~ group "web" task "main" KillTimeout`, `~ group "web" task "main" Template.Data`,
 		`~ order of groups`,
-	}, Changes(changes, false))
+	}, texts(Changes(changes, nil, FileSecrets(nil))))
 }
 
 func TestGroupsTellTheWholeRollout(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
-const maxChanges = 60
+// maxChanges is how many fields a plan shows.
+const maxChanges = 200
 
 // GroupPlan is what becomes of one group's allocations over a whole rollout.
 type GroupPlan struct {
@@ -90,10 +91,13 @@ func (g GroupPlan) String() string {
 }
 
 // Plan is the text of a preview: a headline, the changes, and what becomes of each group.
-func Plan(headline string, changes []string, groups []GroupPlan, remarks ...string) string {
-	lines := append([]string{headline}, changes[:min(len(changes), maxChanges)]...)
+func Plan(headline string, changes []Change, groups []GroupPlan, remarks ...string) string {
+	lines := []string{headline}
+	for _, change := range changes[:min(len(changes), maxChanges)] {
+		lines = append(lines, strings.ReplaceAll(change.Text, "\n", "\n  "))
+	}
 	if more := len(changes) - maxChanges; more > 0 {
-		lines = append(lines, "and "+Count(more, "more field"))
+		lines = append(lines, "and "+Count(more, "more field")+", past the limit for one plan")
 	}
 	for _, group := range groups {
 		lines = append(lines, group.String())

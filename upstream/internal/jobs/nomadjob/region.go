@@ -31,6 +31,27 @@ func IsDefaultRegion(ctx context.Context, c *client.Client, region string) (bool
 	return sameLeader(ctx, c, client.Region(""), client.Region(region))
 }
 
+// RegionName returns the region that the job goes to, also where nothing names one, or "" if the cluster does not tell.
+func (j Job) RegionName(ctx context.Context) string {
+	if named := cmp.Or(j.Region, j.Client.Settings().Region); named != "" {
+		return named
+	}
+	name, _ := j.Client.Memory().AgentRegion.Get(func() (string, error) {
+		regions, _ := j.Client.Regions(ctx)
+		if len(regions) == 1 {
+			return regions[0], nil
+		}
+		for _, region := range regions {
+			// Another region may be down.
+			if isOwn, err := IsDefaultRegion(ctx, j.Client, region); isOwn && err == nil {
+				return region, nil
+			}
+		}
+		return "", nil
+	})
+	return name
+}
+
 // sameLeader compares two regions by their leaders, because asking an agent for its region needs agent:read.
 func sameLeader(ctx context.Context, c *client.Client, a, b client.Option) (bool, error) {
 	var first, second string

@@ -102,8 +102,8 @@ func (b *blockTrial) try(what string, job fields) error {
 		return err
 	}
 	require.NoError(b.t, s.look(ctx))
-	if changes := explain.Changes(s.decision.Changes, true); len(changes) > 0 {
-		b.t.Errorf("%s differs from its source:\n%s", what, strings.Join(changes, "\n"))
+	if changes := explain.Changes(s.decision.Changes, nil, nil); len(changes) > 0 {
+		b.t.Errorf("%s differs from its source:\n%s", what, explain.Plan("", changes, nil))
 	}
 	return nil
 }

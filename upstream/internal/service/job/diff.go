@@ -48,7 +48,7 @@ func (j *jobs) diff(ctx context.Context, diff *schema.ResourceDiff, meta any) er
 			h.Info("Nomad's plan is not known yet, as the job depends on values that the update will produce.")
 			warnOfOpenGate(ctx, d.inputs)
 		}
-		return d.expectAnything()
+		return d.expectAnything(ctx)
 	}
 	err := d.plan(client.WithRetryLimit(ctx, patience), client.From(meta))
 	if !client.IsUnreachable(err) || h.Previewing() && len(d.inputs.FailPreviewOn) > 0 {
@@ -59,7 +59,7 @@ func (j *jobs) diff(ctx context.Context, diff *schema.ResourceDiff, meta any) er
 	}
 	// Whether the ID changes is not known, and a job that is left running is not lost.
 	d.leaveRunningIfAsked()
-	return d.expectAnything()
+	return d.expectAnything(ctx)
 }
 
 func (d differ) known(names ...string) bool {
@@ -113,7 +113,7 @@ func (d differ) plan(ctx context.Context, c *client.Client) error {
 	case plan.Refuse:
 		// A refresh diffs too, and must not fail. The update that this plans is what gets refused.
 		if h := host.From(ctx); !h.Previewing() && !h.Updating() {
-			return d.expectAnything()
+			return d.expectAnything(ctx)
 		}
 		return s.refusal()
 	case plan.Replace:
@@ -227,11 +227,15 @@ func (d differ) expectUpdate() error {
 }
 
 // expectAnything plans a job that cannot be parsed yet. The engine diffs it again before it updates it.
-func (d differ) expectAnything() error {
+func (d differ) expectAnything(ctx context.Context) error {
 	if d.Id() == "" {
 		return nil
 	}
 	names := slices.Concat(versionOutputs, definitionOutputs, []string{"type", "stop"})
+	if host.From(ctx).Previewing() {
+		// A policy must not take this job for one that is unchanged.
+		names = append(names, "planned_job")
+	}
 	failures := []error{d.expectUpdate(), d.unknown(names...)}
 	for name, given := range map[string]string{"namespace": d.inputs.Namespace, "region": d.inputs.Region} {
 		if given != "" && d.known(name) && d.HasChange(name) {

@@ -29,6 +29,7 @@ const (
 
 	onDestructive = "destructive"
 	onUnplaceable = "unplaceable"
+	onDrift       = "drift"
 )
 
 func inputAttributes() attr.Schema {
@@ -74,7 +75,8 @@ func inputAttributes() attr.Schema {
 			"Otherwise a refresh finds it missing, and it runs again."),
 		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", offByDefault),
 		"fail_preview_on": attr.StringList("What makes a preview fail: a `destructive` update, which replaces running " +
-			"allocations, or a group that is `unplaceable`. Defaults to the provider's setting; an empty list turns that off."),
+			"allocations, a group that is `unplaceable`, or `drift`, an update that would undo a change made outside the stack. " +
+			"Defaults to the provider's setting; an empty list turns that off."),
 
 		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. "+
 			"With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags "+
@@ -209,9 +211,9 @@ func (in inputs) check(config cty.Value) error {
 
 // CheckFailPreviewOn serves the job's input and the provider's setting. An unknown value is empty.
 func CheckFailPreviewOn(conditions []string) error {
-	isCondition := func(name string) bool { return name == onDestructive || name == onUnplaceable || name == "" }
-	if slices.ContainsFunc(conditions, func(name string) bool { return !isCondition(name) }) {
-		return fmt.Errorf("failPreviewOn takes only %q and %q", onDestructive, onUnplaceable)
+	known := []string{onDestructive, onUnplaceable, onDrift}
+	if slices.ContainsFunc(conditions, func(name string) bool { return name != "" && !slices.Contains(known, name) }) {
+		return fmt.Errorf("failPreviewOn takes only these: %s", strings.Join(known, ", "))
 	}
 	return nil
 }
@@ -220,7 +222,7 @@ func CheckFailPreviewOn(conditions []string) error {
 func (in inputs) source(ctx context.Context, c *client.Client) (source.Source, error) {
 	h, pool := host.From(ctx), jobspec.PoolOf(c)
 	if in.Spec != "" {
-		return source.Typed(pool, in.Spec, func(path ...string) bool { return h.Secret(append([]string{"spec"}, path...)...) })
+		return source.Typed(pool, in.Spec, inSpec(h.Secret))
 	}
 	options := value(in.HCL2)
 	file := jobspec.Source{

@@ -188,7 +188,7 @@ func TestAJobEqualsWhatEachVersionOfNomadStores(t *testing.T) {
 		for _, in := range jobs {
 			_, err := applied(t.Context(), decided(t, c, in, nil))
 			require.NoError(t, err)
-			assert.Empty(t, explain.Changes(decided(t, c, in, nil).decision.Changes, true), "%s: %.60s", program, in.Jobspec)
+			assert.Empty(t, explain.Changes(decided(t, c, in, nil).decision.Changes, nil, nil), "%s: %.60s", program, in.Jobspec)
 		}
 	}
 }
@@ -221,7 +221,7 @@ func tryEdits(t *testing.T, c *client.Client, job document.Object, withJobFields
 	stored, err := applied(ctx, first)
 	require.NoError(t, err)
 	adoption := decided(t, c, original, nil)
-	require.Equal(t, plan.Store, adoption.decision.Action, "an equal job is adopted: %v", explain.Changes(adoption.decision.Changes, true))
+	require.Equal(t, plan.Store, adoption.decision.Action, "an equal job is adopted: %v", explain.Changes(adoption.decision.Changes, nil, nil))
 	before, live := adoption.live.Job, adoption.live.Job
 	register := func(job document.Object) bool {
 		if _, err := first.target.Register(ctx, first.request(job), live); err != nil {
@@ -244,13 +244,13 @@ func tryEdits(t *testing.T, c *client.Client, job document.Object, withJobFields
 		want.Address, want.Job, want.Repeatable = stored.prior().Address, job, job
 		update := plan.Decide(want, new(stored.prior()), plan.Live{Job: before})
 		if len(document.Changes(unedited, withoutBlanks(after.Document))) == 0 {
-			assert.Empty(t, explain.Changes(update.Changes, true), "%s: the preview names a change that is none", edit)
+			assert.Empty(t, explain.Changes(update.Changes, nil, nil), "%s: the preview names a change that is none", edit)
 			return
 		}
 		edits++
 		assert.Equal(t, plan.Register, update.Action, "%s: the update drops it", edit)
 		if !patchedUp.MatchString(edit) {
-			assert.Empty(t, explain.Changes(document.Compare(job, after.Document).Changes, true), "%s: it differs from itself", edit)
+			assert.Empty(t, explain.Changes(document.Compare(job, after.Document).Changes, nil, nil), "%s: it differs from itself", edit)
 		}
 
 		// Most edits are settled without Nomad's plan, which saves the test much time.

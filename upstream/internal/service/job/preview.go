@@ -1,8 +1,8 @@
 package job
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
@@ -23,25 +22,12 @@ import (
 // but no outputs.
 const planDataPrefix = "nomad-plan: "
 
-func planAttributes() attr.Schema {
-	return attr.Schema{
-		"planned_groups": attr.Blocks("In a preview that registers the job, what becomes of each group's allocations. "+
-			"It is empty otherwise, and never stored.", attr.Results(attr.Schema{
-			"group":              attr.String("The group's name."),
-			"placed":             attr.Int("How many allocations are new."),
-			"in_place":           attr.Int("How many are updated without a restart."),
-			"destructive":        attr.Int("How many are stopped and replaced."),
-			"stopped":            attr.Int("How many are stopped for good."),
-			"canaries":           attr.Int("How many run as canaries first."),
-			"unplaceable":        attr.Int("How many find no node."),
-			"unplaceable_reason": attr.String("Why they find none."),
-		}), attr.Computed),
-	}
-}
-
 // preview prints what the decision would do.
 func (d differ) preview(ctx context.Context, s *situation) error {
 	h := host.From(ctx)
+	if err := d.SetNew("planned_job", s.plannedJob(ctx)); err != nil {
+		return err
+	}
 	if s.decision.Adopts {
 		s.adoption().Announce(ctx)
 	}
@@ -67,24 +53,32 @@ func (d differ) preview(ctx context.Context, s *situation) error {
 		}
 		return nil
 	}
-	if err := s.askForPlan(ctx); err != nil {
-		return s.goWithoutPlan(ctx, err)
+	outside, err := s.findOutsideChanges(ctx)
+	if err != nil {
+		return err
 	}
-	groups := s.printPlan(ctx)
+	changes := explain.Changes(s.decision.Changes, outside.back, s.planSecrets(ctx))
+	lost := outside.lost(changes)
+	if warning := s.driftWarning(outside, lost); warning != "" {
+		h.Warn(warning)
+	}
+	if err := s.askForPlan(ctx); err != nil {
+		return cmp.Or(s.goWithoutPlan(ctx, err), s.gate(ctx, nil, lost))
+	}
+	groups := s.printPlan(ctx, changes, lost)
 	planned := codec.Values(planAttributes(), struct {
 		Groups []explain.GroupPlan `tf:"planned_groups"`
 	}{groups})
-	return errors.Join(s.gate(ctx, groups), d.SetNew("planned_groups", planned["planned_groups"]))
+	return errors.Join(s.gate(ctx, groups, lost), d.SetNew("planned_groups", planned["planned_groups"]))
 }
 
 func (s *situation) headline(what string) string {
 	return fmt.Sprintf("Nomad's plan: job %q %s", s.target.ID, what)
 }
 
-func (s *situation) printPlan(ctx context.Context) []explain.GroupPlan {
+func (s *situation) printPlan(ctx context.Context, changes []explain.Change, lost []string) []explain.GroupPlan {
 	h := host.From(ctx)
 	groups := explain.Groups(s.nomadsPlan, s.jobType(), h.Redactor())
-	changes := explain.Changes(s.decision.Changes, !h.Secret())
 	what, counted := "changes", !await.IsTemplate(s.typed)
 	switch {
 	case s.live.Job == nil:
@@ -112,8 +106,13 @@ func (s *situation) printPlan(ctx context.Context) []explain.GroupPlan {
 		remarks = append(remarks, "the update promotes the canaries once they are healthy")
 	}
 	h.Info(explain.Plan(s.headline(what), changes, shown, remarks...))
-	data, _ := json.Marshal(map[string]any{"job": s.target.ID, "namespace": s.target.Namespace, "groups": groups}) // It holds plain values.
-	h.Info(planDataPrefix + string(data))
+	h.Info(planDataPrefix + explain.JSON(map[string]any{
+		"job":       s.target.ID,
+		"namespace": s.target.Namespace,
+		"region":    s.region(ctx),
+		"groups":    groups,
+		"drift":     lost,
+	}))
 	for _, group := range groups {
 		if warning := group.Warning(); warning != "" {
 			h.Warn(warning)
@@ -123,9 +122,12 @@ func (s *situation) printPlan(ctx context.Context) []explain.GroupPlan {
 	return groups
 }
 
-// gate fails a preview on what failPreviewOn names.
-func (s *situation) gate(ctx context.Context, groups []explain.GroupPlan) error {
+// gate fails a preview on what failPreviewOn names. lost are the outside changes that the update undoes.
+func (s *situation) gate(ctx context.Context, groups []explain.GroupPlan, lost []string) error {
 	var found []string
+	if slices.Contains(s.FailPreviewOn, onDrift) && len(lost) > 0 {
+		found = append(found, "the update undoes an outside change: "+someFields(lost))
+	}
 	if slices.Contains(s.FailPreviewOn, onDestructive) {
 		held, replacing := host.From(ctx).Replacing()
 		if replacing && !s.wanted.Replaces && (held.ID == s.target.ID || s.DeregisterOnIDChange) || s.decision.Fixed != "" {

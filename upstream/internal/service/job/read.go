@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,8 +16,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 )
-
-const maxDriftFields = 8
 
 // read makes one request for a job that nobody has touched.
 func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
@@ -85,10 +82,7 @@ func (s *state) findDrift(ctx context.Context, job nomadjob.Job, live *document.
 			return nil
 		}
 	}
-	if more := len(changes) - maxDriftFields; more > 0 {
-		changes = append(changes[:maxDriftFields], fmt.Sprintf("and %d more", more))
-	}
-	s.Drift = "changed outside the stack: " + strings.Join(changes, ", ")
+	s.Drift = "changed outside the stack: " + someFields(changes) + s.wayToKeep(live)
 	if s.record.Pending {
 		s.Drift = unfinished + ", and the job has " + s.Drift
 	}

@@ -62,7 +62,7 @@ func resource() crud.Definition {
 			Recorded:   true,
 			Names:      names,
 			Sources:    []string{"jobspec", "spec", "hcl2"},
-			Derived:    []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied"},
+			Derived:    []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied", "plannedJob"},
 			Notes:      "applied",
 			Revision:   j.revision,
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
 
 // maxProblems is how many problems an error lists.
@@ -74,26 +76,23 @@ func (s Source) reject(problems ...problem) *Error {
 	return e
 }
 
-var (
-	quoted = regexp.MustCompile(`".*"`)
-	// aboutText matches the summaries whose details speak of the job's text and never of a value.
-	aboutText = regexp.MustCompile(`^(Unsupported (argument|block type)|Missing |Extraneous |Duplicate \w+ block|` +
-		`Attribute redefined|Call to unknown function|Invalid value for \w+ variable)`)
-)
+// aboutText matches the summaries whose details speak of the job's text and never of a value.
+var aboutText = regexp.MustCompile(`^(Unsupported (argument|block type)|Missing |Extraneous |Duplicate \w+ block|` +
+	`Attribute redefined|Call to unknown function|Invalid value for \w+ variable)`)
 
 // message leaves out what may hold a secret. Masking the secret itself would not do, because a
 // job can derive other values from it.
 func (s Source) message(p problem) string {
 	inSecretFile := p.varFile != "" && s.SecretVarFiles
 	if s.SecretText || inSecretFile {
-		p.summary = quoted.ReplaceAllString(p.summary, "[secret]")
+		p.summary = redact.Quotations(p.summary)
 	}
 	mayQuoteValue := s.hasSecretVar() && !aboutText.MatchString(p.summary)
 	if p.variable != "" || p.varFile != "" {
 		mayQuoteValue = (s.SecretVars[p.variable] || inSecretFile) && !validationFailed.MatchString(p.summary)
 	}
 	if p.detail != "" && (s.SecretText || mayQuoteValue) {
-		p.detail = "The details are left out, as they may quote a secret."
+		p.detail = redact.Withheld + "."
 	}
 	message := p.summary
 	if more := strings.TrimSpace(p.detail + " " + p.hint); more != "" {

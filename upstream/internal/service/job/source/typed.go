@@ -26,8 +26,7 @@ func (typed) Altered(document.Object) bool { return false }
 
 // Teach is exact, as each value of a typed job is known to be secret or not.
 func (t typed) Teach(redactor *redact.Redactor, _ document.Object) {
-	_, secret := t.Texts()
-	redactor.AddSuspects(secret...)
+	t.Prepared.Teach(redactor)
 }
 
 func (typed) JobPaths(ignored [][]string) (paths [][]string) {
