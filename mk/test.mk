@@ -59,5 +59,6 @@ lint: schema lint_tools ## Run every linter
 	cd tools/pulumi && ../../bin/golangci-lint run ./...
 	bin/venv/bin/ruff check .
 	bin/venv/bin/mypy --strict --cache-dir .cache/mypy-lint examples/*/app.py examples/gated-pipeline/plans.py examples/gated-pipeline/policy/__main__.py
+	bin/venv/bin/mypy --strict --cache-dir .cache/mypy-lint examples/job-policy/policy/__main__.py
 	bin/shellcheck --external-sources .ci/run $$(git ls-files --cached --others --exclude-standard '*.sh')
 	bin/actionlint -shellcheck bin/shellcheck
