@@ -110,7 +110,9 @@ func (m *monitor) registerChildren(ctx context.Context, children []child) ([]str
 	var failure error
 	for _, a := range attempts {
 		<-a.done
-		ids, urns, failure = append(ids, a.id), append(urns, a.urn), cmp.Or(failure, a.err)
+		ids = append(ids, a.id)
+		urns = append(urns, a.urn)
+		failure = cmp.Or(failure, a.err)
 	}
 	m.children = append(m.children, urns...)
 	return ids, failure

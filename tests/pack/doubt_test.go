@@ -39,13 +39,19 @@ resources:
 	declare("${queue.id}")
 	require.Equal(t, []string{"create"}, s.Up("--target", "**::other").Steps["other"], "a new Pack that is left out has nothing to lose")
 
-	declare("old")
+	declare("${other.id}")
 	s.Up("--exclude", "**::failing", "--exclude", "**::queue")
 	declare("${queue.id}")
 	require.Contains(t, s.Fail("up", "--continue-on-error").Output, "a resource that this Pack depends on has failed")
 	require.Contains(t, s.Fail("up", "--target", "**::"+worker).Output, "takes an input from queue, which was not created")
 	require.False(t, *liveJob(t, namespace, "worker").Stop)
 	s.Resource("shop/settings")
+
+	// These commands create nothing either, which is no reason for doubt.
+	declare("${other.id}")
+	s.Refresh("--run-program")
+	s.Destroy("--run-program")
+	require.True(t, *liveJob(t, namespace, "worker").Stop)
 }
 
 // Python gives them as unknown.

@@ -138,7 +138,7 @@ func (w *treeWalk) follow(n *node, links *int) (*node, error) {
 	}
 	// Of a chain of links, the error names the one at fault.
 	if slices.Contains([]error{errNoTarget, errOutside, errLoop}, err) {
-		return nil, fmt.Errorf("the symbolic link %s, to %q, %w", n.path, target, err)
+		return nil, fmt.Errorf("the symbolic link %s, to %q, %w. Mend it, or give a checkout of the pack as a `path`", n.path, target, err)
 	}
 	return found, err
 }
