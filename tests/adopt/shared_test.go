@@ -63,3 +63,18 @@ func TestPublicJobsAreImportedAndRebuilt(t *testing.T) {
 		})
 	}
 }
+
+func TestTheStackThatPulumiNomadStoredExcludesItsObjects(t *testing.T) {
+	t.Parallel()
+	c := idle(t)
+	c.Put(t, "/v1/namespace", "{Name: sample}")
+	c.Put(t, "/v1/node/pools", "{Name: sample}")
+	c.Put(t, "/v1/var/sample/config?namespace=sample", "{Items: {a: b}}")
+	c.Put(t, "/v1/operator/scheduler/configuration", "{SchedulerAlgorithm: spread}")
+	for _, namespace := range []string{"sample", "default"} {
+		runWithCLI(t, c, namespace, harness.JobFile{Text: small("web", "")})
+	}
+	left := check(t, c.Env(), "-except", filepath.Join(os.Getenv("SHARED"), "compat", "stack-2.6.1", "state.json"))
+	require.Equal(t, "job web@default\n", left.stdout, left.stderr)
+	require.Contains(t, left.stderr, "holds no proof of which cluster it is of")
+}
