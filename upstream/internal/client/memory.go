@@ -36,6 +36,11 @@ type Memory struct {
 	// DeniedFolders are those in which the token has been refused a variable.
 	DeniedFolders Keyed[VariableFolder, atomic.Bool]
 
+	// CheckFacts has what the checks of jobs have read, by keys of package facts.
+	CheckFacts Keyed[any, Once[any]]
+	// Expected has what a preview's resources have said that they will write.
+	Expected Keyed[string, atomic.Bool]
+
 	// NodeMetaWrites makes the writes to a node's metadata take turns, by the node's ID.
 	NodeMetaWrites Keyed[string, sync.Mutex]
 	// HostVolumeCreates makes the creates of host volumes of one name take turns.

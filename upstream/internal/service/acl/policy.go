@@ -12,6 +12,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/facts"
 )
 
 const (
@@ -85,7 +86,19 @@ func policyResource() crud.Definition {
 			return c.Patch(ctx, path, path, prior.toAPI(), want.toAPI())
 		},
 		Delete: crud.DeleteAt[policy](policyEndpoint),
+		Plan:   announceTie,
 	}.Build()
+}
+
+// announceTie keeps the checks of a job from judging it by the policies that the cluster has before the update.
+func announceTie(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
+	switch tie := d.GetRawConfig().GetAttr("job_acl"); {
+	case !tie.IsKnown():
+		facts.ExpectPolicy(ctx, c, facts.Any, facts.Any)
+	case !tie.IsNull() && tie.LengthInt() > 0:
+		facts.ExpectPolicy(ctx, c, facts.Namespace(d, "job_acl.0.namespace"), d.Get("job_acl.0.job_id").(string))
+	}
+	return nil
 }
 
 func (p policy) checkVersion(ctx context.Context, c *client.Client) error {

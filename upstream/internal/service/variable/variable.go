@@ -17,6 +17,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/facts"
 )
 
 // Service returns the package's resource and data sources.
@@ -112,12 +113,16 @@ func resource() crud.Definition {
 			at := locate(id)
 			return explainLock(c.Delete(ctx, at.url(), nil, client.Namespace(at.namespace)))
 		},
-		Plan: planModifyIndex,
+		Plan: func(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
+			// A path that is not known reads as empty.
+			facts.ExpectVariable(ctx, c, facts.Namespace(d, "namespace"), cleanPath(d.Get("path").(string)))
+			return planModifyIndex(d)
+		},
 	}.Build()
 }
 
 // planModifyIndex makes the index unknown when the variable is to be written.
-func planModifyIndex(_ context.Context, _ *client.Client, d *schema.ResourceDiff) error {
+func planModifyIndex(d *schema.ResourceDiff) error {
 	const index = "modify_index"
 	if slices.ContainsFunc(d.GetChangedKeysPrefix(""), func(key string) bool { return key != index && key != "items_wo" }) {
 		return d.SetNewComputed(index)
