@@ -33,6 +33,7 @@ func JobOptions() []resource.PropertyKey {
 		"rerunIfDead",
 		"runOnce",
 		"showTaskOutput",
+		"skipChecks",
 		"storeSource",
 		"triggers",
 		"vaultToken",

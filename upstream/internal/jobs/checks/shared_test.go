@@ -57,10 +57,11 @@ func publicJobs(t *testing.T) map[string]harness.JobFile {
 	for _, file := range files {
 		var renders []struct{ Jobs map[string]string }
 		readJSON(t, file, &renders)
-		dir := filepath.Dir(file)
+		pack := filepath.Base(filepath.Dir(file))
 		for i, render := range renders {
 			for template, text := range render.Jobs {
-				jobs[fmt.Sprintf("%s %d %s", filepath.Base(dir), i, template)] = harness.JobFile{Text: text, Dir: dir}
+				// A pack's files are named from the root of its registry.
+				jobs[fmt.Sprintf("%s %d %s", pack, i, template)] = harness.JobFile{Text: text, Dir: root}
 			}
 		}
 	}
@@ -92,7 +93,7 @@ func TestPublicJobsAndPacksRaiseNoFalseAlarm(t *testing.T) {
 			continue
 		}
 		checked++
-		origin := filepath.Base(file.Dir)
+		origin, _, _ := strings.Cut(name, " ")
 		for _, finding := range Run(Request{Job: job, Namespace: api.DefaultNamespace, Cluster: new(fakeCluster)}) {
 			t.Logf("%s: %s", name, finding)
 			found[origin] = slices.Compact(slices.Sorted(slices.Values(append(found[origin], finding.Rule))))

@@ -30,6 +30,7 @@ const (
 	onDestructive = "destructive"
 	onUnplaceable = "unplaceable"
 	onDrift       = "drift"
+	onMistakes    = "mistakes"
 )
 
 func inputAttributes() attr.Schema {
@@ -75,8 +76,9 @@ func inputAttributes() attr.Schema {
 			"Otherwise a refresh finds it missing, and it runs again."),
 		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", offByDefault),
 		"fail_preview_on": attr.StringList("What makes a preview fail: a `destructive` update, which replaces running " +
-			"allocations, a group that is `unplaceable`, or `drift`, an update that would undo a change made outside the stack. " +
-			"Defaults to the provider's setting; an empty list turns that off."),
+			"allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that " +
+			"would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off."),
+		"skip_checks": skipChecksAttribute(),
 
 		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. "+
 			"With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags "+
@@ -134,6 +136,7 @@ type inputs struct {
 	RunOnce       bool     `tf:"run_once"`
 	RerunIfDead   bool     `tf:"rerun_if_dead"`
 	FailPreviewOn []string `tf:"fail_preview_on"`
+	SkipChecks    []string `tf:"skip_checks"`
 
 	FailFast       bool `tf:"fail_fast"`
 	ShowTaskOutput bool `tf:"show_task_output"`
@@ -206,12 +209,12 @@ func (in inputs) check(config cty.Value) error {
 		strings.Contains(value(in.VersionTag).Name, "/"), strings.Trim(value(in.VersionTag).Name, ".") == "" && value(in.VersionTag).Name != "":
 		return errors.New("the name of versionTag becomes part of a URL, so it needs more than dots, and no slash")
 	}
-	return CheckFailPreviewOn(in.FailPreviewOn)
+	return errors.Join(CheckFailPreviewOn(in.FailPreviewOn), checkSkipChecks(in.SkipChecks))
 }
 
 // CheckFailPreviewOn serves the job's input and the provider's setting. An unknown value is empty.
 func CheckFailPreviewOn(conditions []string) error {
-	known := []string{onDestructive, onUnplaceable, onDrift}
+	known := []string{onDestructive, onUnplaceable, onDrift, onMistakes}
 	if slices.ContainsFunc(conditions, func(name string) bool { return name != "" && !slices.Contains(known, name) }) {
 		return fmt.Errorf("failPreviewOn takes only these: %s", strings.Join(known, ", "))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/checks"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/explain"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/service/job/plan"
@@ -62,21 +63,22 @@ func (d differ) preview(ctx context.Context, s *situation) error {
 	if warning := s.driftWarning(outside, lost); warning != "" {
 		h.Warn(warning)
 	}
+	findings, stoppedByFindings := s.findMistakes(ctx)
 	if err := s.askForPlan(ctx); err != nil {
-		return cmp.Or(s.goWithoutPlan(ctx, err), s.gate(ctx, nil, lost))
+		return errors.Join(cmp.Or(s.goWithoutPlan(ctx, err), s.gate(ctx, nil, lost)), stoppedByFindings)
 	}
-	groups := s.printPlan(ctx, changes, lost)
+	groups := s.printPlan(ctx, changes, lost, findings)
 	planned := codec.Values(planAttributes(), struct {
 		Groups []explain.GroupPlan `tf:"planned_groups"`
 	}{groups})
-	return errors.Join(s.gate(ctx, groups, lost), d.SetNew("planned_groups", planned["planned_groups"]))
+	return errors.Join(s.gate(ctx, groups, lost), stoppedByFindings, d.SetNew("planned_groups", planned["planned_groups"]))
 }
 
 func (s *situation) headline(what string) string {
 	return fmt.Sprintf("Nomad's plan: job %q %s", s.target.ID, what)
 }
 
-func (s *situation) printPlan(ctx context.Context, changes []explain.Change, lost []string) []explain.GroupPlan {
+func (s *situation) printPlan(ctx context.Context, changes []explain.Change, lost []string, findings []checks.Finding) []explain.GroupPlan {
 	h := host.From(ctx)
 	groups := explain.Groups(s.nomadsPlan, s.jobType(), h.Redactor())
 	what, counted := "changes", !await.IsTemplate(s.typed)
@@ -112,6 +114,7 @@ func (s *situation) printPlan(ctx context.Context, changes []explain.Change, los
 		"region":    s.region(ctx),
 		"groups":    groups,
 		"drift":     lost,
+		"findings":  findings,
 	}))
 	for _, group := range groups {
 		if warning := group.Warning(); warning != "" {
@@ -164,11 +167,13 @@ func (s *situation) goWithoutPlan(ctx context.Context, err error) error {
 	if why == "" {
 		return err
 	}
-	if len(s.FailPreviewOn) > 0 && !awaitsOthers(err) {
+	if s.needsPlan() && !awaitsOthers(err) {
 		return fmt.Errorf("failPreviewOn needs a plan. %s", why)
 	}
 	host.From(ctx).Warn(why)
-	warnOfOpenGate(ctx, s.inputs)
+	if s.needsPlan() {
+		warnOfOpenGate(ctx, s.inputs)
+	}
 	return nil
 }
 
