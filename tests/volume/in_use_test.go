@@ -65,9 +65,11 @@ func TestAnAllocationThatEndedBeforeASnapshotWasRestored(t *testing.T) {
 	// An agent with -dev takes no snapshots.
 	server := harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server})
 	f := fixture{Cluster: server.AddClient(t, sandbox.AgentConfig{}), t: t, namespace: "default"}
+	const impatient = "    options: {customTimeouts: {delete: 10s}}\n"
 	stack := server.Stack(t, program(
-		f.declare("volume", "DynamicHostVolume", "name: data, pluginId: mkdir"), "    options: {customTimeouts: {delete: 3s}}\n",
-		jobResource("job", userJob("data"), "dependsOn: ['${volume}'], customTimeouts: {delete: 1m}")))
+		f.fill("  drain:\n    type: nomad:NodeDrain\n    properties: {nodeId: NODE, deadline: 1s}\n"), impatient,
+		f.declare("volume", "DynamicHostVolume", "name: data, pluginId: mkdir"), impatient,
+		jobResource("job", userJob("data"), "dependsOn: ['${volume}', '${drain}'], customTimeouts: {delete: 1m}")))
 	stack.Up()
 	running := func() []*api.AllocationListStub { return server.Running(t, "default", "user") }
 	harness.Eventually(t, "the job runs", func() bool { return len(running()) == 1 })
@@ -84,10 +86,12 @@ func TestAnAllocationThatEndedBeforeASnapshotWasRestored(t *testing.T) {
 	stale := running()
 	require.Len(t, stale, 1)
 
-	output := stack.Fail("destroy").Output
+	output := stack.Fail("destroy", "--continue-on-error").Output
 	assert.Contains(t, output, "warning: The allocation "+stale[0].ID+" has ended on the node")
-	assert.Regexp(t, "cannot delete host volume .*the allocation "+stale[0].ID+` of the job "user" .*nomad job stop -purge`, output)
-	require.Len(t, stack.State(), 1)
+	for _, wait := range []string{"to release the volume", "to drain"} {
+		assert.Regexp(t, wait+".*the allocation "+stale[0].ID+` of the job "user" .*nomad job stop -purge`, output)
+	}
+	require.Len(t, stack.State(), 2)
 
 	nomad("job", "stop", "-purge", "-detach", "user")
 	stack.Destroy()

@@ -16,6 +16,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ending"
 )
 
 const (
@@ -105,25 +106,36 @@ func drain(ctx context.Context, c *client.Client, id string, known drainModel) e
 		if err != nil {
 			return "", err
 		}
-		allocations = nil
-		if err := c.Get(ctx, client.Path("/v1/node", id, "allocations"), &allocations); err != nil {
+		var latest []placed
+		if err := c.Get(ctx, client.Path("/v1/node", id, "allocations"), &latest); err != nil {
 			return "", err
 		}
+		allocations = latest
 		return drainProgress(node, allocations)
 	})
 	if err != nil {
-		return err
+		return ending.Explain(err, stopping(allocations))
 	}
 	return known.awaitMoved(ctx, movedServices(c, allocations), id)
 }
 
 // placed is an allocation on a node.
 type placed struct {
-	Name, Namespace, JobID, TaskGroup string
-	DesiredStatus, ClientStatus       string
+	ID, Name, Namespace, JobID, TaskGroup string
+	DesiredStatus, ClientStatus           string
 	// A drain sets Migrate on the allocations that it moves.
 	DesiredTransition api.DesiredTransition
 	Job               struct{ Type string }
+}
+
+// stopping returns the allocations that were told to stop, and are not known to have ended.
+func stopping(allocations []placed) (found []*api.AllocationListStub) {
+	for _, a := range allocations {
+		if !crud.HasEnded(a.ClientStatus) && a.DesiredStatus != api.AllocDesiredStatusRun {
+			found = append(found, &api.AllocationListStub{ID: a.ID, JobID: a.JobID, ClientStatus: a.ClientStatus})
+		}
+	}
+	return found
 }
 
 // drainProgress names what a drain still waits for. Nomad calls it complete once it has told the
