@@ -9,6 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/direct"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/fake"
 )
 
 func TestWhatNomadRefusesFailsValidation(t *testing.T) {
@@ -55,4 +59,22 @@ func TestWhatNomadRefusesFailsValidation(t *testing.T) {
 	check("csi_volume", `"secrets_wo_version": 1, "secrets_wo": %q`, `{"a": "b"}`, `{"hush": 1}`, "JSON object")
 	check("csi_volume", `"mount_options": [{"mount_flags_wo_version": 1, "mount_flags_wo": %q}]`, `["ro"]`, "hush", "JSON array")
 	check("csi_volume", `"secrets_wo": "{}", "secrets_wo_version": %s`, "1", "0", "at least 1")
+}
+
+func TestWhatNomadWouldMishandleFailsThePlan(t *testing.T) {
+	resources, c := Provider().ResourcesMap, fake.NewNomad(t, client.Settings{}, nil).Client
+	big := strings.Repeat("hush", 16<<10)
+	for _, bad := range []struct{ resource, properties, want string }{
+		{"variable", "path: a, items: {k: " + big + "}", "65537 bytes, and Nomad allows 64 KiB"},
+		{"variable", `path: a, items_wo: '{"k": "` + big + `"}', items_wo_version: 1`, "allows 64 KiB"},
+		{"variable", `path: a, items_wo: '{"hush": 1}', items_wo_version: 1`, "JSON object whose values are all strings"},
+		{"variable", "path: a, items: {}", "at least one item|must be specified"},
+		{"variable", "path: ../acl/tokens, items: {k: hush}", "a variable's path has"},
+		{"scheduler_config", "preemption_config: {batch: true}", `no key "batch": use batch_scheduler_enabled`},
+		{"node_pool", "name: hush.hush", "a node pool's name has 1 to 128"},
+	} {
+		refusal := fmt.Sprint(direct.Refusal(t, resources["nomad_"+bad.resource], c, bad.properties))
+		assert.Regexp(t, bad.want, refusal)
+		assert.NotContains(t, refusal, "hush", bad.want)
+	}
 }

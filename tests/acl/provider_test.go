@@ -1,17 +1,13 @@
 package acl
 
 import (
-	"encoding/json"
-	"errors"
 	"testing"
 
-	ctyjson "github.com/hashicorp/go-cty/cty/json"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/stretchr/testify/require"
-	"gopkg.in/yaml.v3"
 
+	"github.com/puluminomad/pulumi-nomad/tests/direct"
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 	"github.com/puluminomad/pulumi-nomad/upstream"
 )
@@ -30,46 +26,18 @@ func withToken(t *testing.T, c *harness.Cluster, token string) provider {
 		ignored["NOMAD_"+name] = true
 	}
 	settings := map[string]any{"address": c.Address, "secret_id": token, "ignore_env_vars": ignored}
-	require.NoError(t, asError(p.Configure(t.Context(), terraform.NewResourceConfigRaw(settings))))
+	require.NoError(t, direct.Error(p.Configure(t.Context(), terraform.NewResourceConfigRaw(settings))))
 	return p
-}
-
-func asError(diagnostics diag.Diagnostics) (err error) {
-	for _, d := range diagnostics {
-		if d.Severity == diag.Error {
-			err = errors.Join(err, errors.New(d.Summary))
-		}
-	}
-	return err
-}
-
-func (p provider) plan(r *schema.Resource, state *terraform.InstanceState, properties string) (*terraform.InstanceDiff, error) {
-	var values map[string]any
-	require.NoError(p.t, yaml.Unmarshal([]byte("{"+properties+"}"), &values), properties)
-	encoded, err := json.Marshal(values)
-	require.NoError(p.t, err)
-	state.RawConfig, err = ctyjson.Unmarshal(encoded, r.CoreConfigSchema().ImpliedType())
-	require.NoError(p.t, err, properties)
-	diff, err := r.SimpleDiff(p.t.Context(), state, terraform.NewResourceConfigShimmed(state.RawConfig, r.CoreConfigSchema()), p.Meta())
-	if err == nil {
-		diff.RawConfig = state.RawConfig
-		timeouts := &schema.ResourceTimeout{}
-		if r.Timeouts != nil {
-			timeouts = r.Timeouts
-		}
-		err = timeouts.DiffEncode(diff)
-	}
-	return diff, err
 }
 
 func (p provider) apply(kind string, state *terraform.InstanceState, properties string) (*terraform.InstanceState, error) {
 	r := p.ResourcesMap["nomad_"+kind]
-	diff, err := p.plan(r, state, properties)
+	diff, err := direct.Plan(p.t, r, p.Meta(), state, properties)
 	if err != nil {
 		return nil, err
 	}
 	state, diagnostics := r.Apply(p.t.Context(), state, diff, p.Meta())
-	return state, asError(diagnostics)
+	return state, direct.Error(diagnostics)
 }
 
 func (p provider) create(kind, properties string) (*terraform.InstanceState, error) {
@@ -78,7 +46,7 @@ func (p provider) create(kind, properties string) (*terraform.InstanceState, err
 
 func (p provider) refresh(kind string, state *terraform.InstanceState) *terraform.InstanceState {
 	state, diagnostics := p.ResourcesMap["nomad_"+kind].RefreshWithoutUpgrade(p.t.Context(), state, p.Meta())
-	require.NoError(p.t, asError(diagnostics))
+	require.NoError(p.t, direct.Error(diagnostics))
 	require.NotNil(p.t, state, "the object is not found")
 	return state
 }
@@ -91,16 +59,16 @@ func (p provider) importID(kind, id string) {
 
 func (p provider) destroy(kind string, state *terraform.InstanceState) error {
 	_, diagnostics := p.ResourcesMap["nomad_"+kind].Apply(p.t.Context(), state, &terraform.InstanceDiff{Destroy: true}, p.Meta())
-	return asError(diagnostics)
+	return direct.Error(diagnostics)
 }
 
 // query returns a data source's results, flattened to keys such as "jobs.0.id".
 func (p provider) query(kind, arguments string) (map[string]string, error) {
 	r := p.DataSourcesMap["nomad_"+kind]
-	diff, err := p.plan(r, &terraform.InstanceState{}, arguments)
+	diff, err := direct.Plan(p.t, r, p.Meta(), &terraform.InstanceState{}, arguments)
 	require.NoError(p.t, err)
 	state, diagnostics := r.ReadDataApply(p.t.Context(), diff, p.Meta())
-	if err := asError(diagnostics); err != nil {
+	if err := direct.Error(diagnostics); err != nil {
 		return nil, err
 	}
 	return state.Attributes, nil

@@ -14,20 +14,11 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
+// One refusal comes from a plan and one from a validation. The unit tests have the others.
 func TestBadInputIsRefusedInThePreview(t *testing.T) {
 	t.Parallel()
-	big := strings.Repeat("hush", 16<<10)
 	cases := map[string][2]string{
-		"big":       {`Variable", properties: {path: a, items: {k: ` + big + `}`, "65537 bytes, and Nomad allows 64 KiB"},
-		"bigText":   {`Variable", properties: {path: a, itemsWo: '{"k": "` + big + `"}', itemsWoVersion: 1`, "allows 64 KiB"},
-		"notJSON":   {`Variable", properties: {path: a, itemsWo: '{"hush": 1}', itemsWoVersion: 1`, "JSON object whose values are all strings"},
-		"noItems":   {`Variable", properties: {path: a, items: {}`, "at least one item|must be specified"},
 		"reserved":  {`Variable", properties: {path: a, items: {"%": hush}`, `the key "%" is reserved`},
-		"path":      {`Variable", properties: {path: ../acl/tokens, items: {k: hush}`, "a variable's path has"},
-		"key":       {`SchedulerConfig", properties: {preemptionConfig: {batch: true}`, `no key "batch": use batch_scheduler_enabled`},
-		"bindName":  {`AclBindingRule", properties: {authMethod: m, bindType: role`, "set bindName"},
-		"poolName":  {`NodePool", properties: {name: hush.hush`, "a node pool's name has 1 to 128"},
-		"noGrants":  {`AclToken", properties: {type: client, policies: []`, "needs at least one policy or role"},
 		"bootstrap": {`AclBootstrap", properties: {bootstrapToken: hush`, "must be a UUID"},
 	}
 	// The engine stops at the first bad resource, so each needs a run of its own.
@@ -82,6 +73,7 @@ func TestBadImportIDsGetTheRightForm(t *testing.T) {
 		"aclRole": "the role's ID or its name", "aclToken": "the token's accessor ID", "nodePool": "the node pool's name",
 		"aclBootstrap": "the accessor ID of a management token", "variable": "<path>@<namespace>",
 		"schedulerConfig": "nomad-scheduler-configuration-<region>", "namespace": "the namespace's name",
+		"job": "<id>@<namespace>",
 	} {
 		token := "nomad:index/" + kind + ":" + strings.ToUpper(kind[:1]) + kind[1:]
 		objects = append(objects, harness.Import{Type: token, Name: kind, ID: "no.such@"})

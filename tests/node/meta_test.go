@@ -85,6 +85,4 @@ func TestNodeMeta(t *testing.T) {
 	stack.Program("resources:\n" + labels("greedy", "theirs: ours"))
 	assert.Contains(t, stack.Fail("up").Output, "already exists, differs in the value of theirs")
 	requireMeta("fixed: configured")
-	stack.Program("resources:\n" + labels("bad", "'a b': c"))
-	assert.Contains(t, stack.Fail("preview").Output, `the key "a b" of meta is not valid`)
 }
