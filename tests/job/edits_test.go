@@ -2,11 +2,9 @@ package job_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -14,28 +12,6 @@ import (
 func jsonJob(id, script, release string) string {
 	return literal(fmt.Sprintf(`{"ID": %q, "Datacenters": ["none"], "TaskGroups": [{"Name": "app", "Tasks": [
 		{"Name": "main", "Driver": "raw_exec", "Config": {"command": "%s"}, "Env": {"RELEASE": "%s"}}]}]}`, id, script, release))
-}
-
-// The unit test of every leaf has the many other edits that Nomad's plan misses.
-func TestEditsThatALexerOrAPlanWouldMissAreNamedAndDeployed(t *testing.T) {
-	p := start(t)
-	declare := func(release, meta, zones string) {
-		p.job("hash", jsonJob("hash", "echo ${f##*/}", release))
-		p.job("slashes", jsonJob("slashes", "curl ${URL:-http://x}", release))
-		p.job("empty", spec{id: "empty", job: lines(never, "meta {", `a = "1"`, meta, "}")})
-		p.job("order", spec{id: "order", job: "datacenters = " + zones})
-		p.job("random", spec{id: "random", job: lines(never, `meta { nonce = "`+release+`-${uuidv4()}" }`)})
-		p.job("hashed", spec{id: "hashed", job: lines(never, `meta { hash = bcrypt("x", 3+`+release+`) }`)})
-	}
-	declare("1", "", `["a", "b"]`)
-	p.Up()
-
-	declare("2", `b = ""`, `["b", "a"]`)
-	requireAll(t, p.UpAfterPreview().Output, `Env[RELEASE]: "1" => "2"`, `+ Meta[b]: ""`, `~ Datacenters: ["a","b"] => ["b","a"]`)
-	for name := range p.resources {
-		assert.Equal(t, 1, p.version(name), name)
-	}
-	require.True(t, strings.HasPrefix(p.live("random").Meta["nonce"], "2-"))
 }
 
 func TestIgnoreChangesKeepsOutsideChangesUnderRefresh(t *testing.T) {

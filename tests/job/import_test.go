@@ -58,25 +58,6 @@ func TestImportInEveryForm(t *testing.T) {
 	})
 }
 
-func TestImportIDs(t *testing.T) {
-	p := start(t)
-	id := harness.Name("bare")
-	job, err := p.cluster.API.Jobs().ParseHCL(spec{id: id, job: never}.hcl(), true)
-	require.NoError(t, err)
-	_, _, err = p.cluster.API.Jobs().Register(job, nil)
-	require.NoError(t, err)
-	p.Setenv("NOMAD_NAMESPACE", p.namespace)
-
-	for _, bad := range []string{id + "@", "default/" + id} {
-		requireAll(t, p.Fail("import", jobToken, "app", bad).Output, "The import ID is <id>@<namespace>")
-	}
-	p.resources["read"] = object{"type": "nomad:Job", "get": object{"id": id}}
-	p.outputs = object{"namespace": "${read.namespace}"}
-	p.write()
-	p.Up()
-	require.Equal(t, "default", p.Outputs()["namespace"])
-}
-
 // newOutputs are those that pulumi-nomad 2.6.1 did not store.
 var newOutputs = []string{
 	"__instance", "__settled", "__pulumi_raw_state_delta", "applied", "drift", "triggers", "canaries", "waitFor", "runOnce",

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
 const reportJSON = `{"Job": {"ID": "report", "Type": "batch", "ParameterizedJob": {"MetaOptional": ["day"]},
@@ -90,11 +92,22 @@ func TestFunctionsReadJobs(t *testing.T) {
 			"hcl": spec{id: "p", top: `variable "n" {}`, group: "count = var.n"}, "variables": "n = 4", "canonicalize": true,
 		}),
 	}
-	p.outputs = object{"one": "${one}", "all": "${all.jobs}", "batches": "${batches.jobs}", "json": "${parsed.json}"}
+	// An ID with no namespace means the default one, whatever the provider's is.
+	bare := harness.Name("bare")
+	job, err := p.cluster.API.Jobs().ParseHCL(spec{id: bare, job: never}.hcl(), true)
+	require.NoError(t, err)
+	_, _, err = p.cluster.API.Jobs().Register(job, nil)
+	require.NoError(t, err)
+	p.Setenv("NOMAD_NAMESPACE", p.namespace)
+	p.resources["read"] = object{"type": "nomad:Job", "get": object{"id": bare}}
+	p.outputs = object{
+		"one": "${one}", "all": "${all.jobs}", "batches": "${batches.jobs}", "json": "${parsed.json}", "namespace": "${read.namespace}",
+	}
 	p.write()
 	p.Up()
 
 	outputs := p.Outputs()
+	require.Equal(t, "default", outputs["namespace"])
 	require.Subset(t, outputs["one"], object{
 		"id": "a/ü", "region": "global", "priority": 70.0, "datacenters": []any{"z", "y"},
 		"jobModifyIndex": float64(*p.live("a/ü").JobModifyIndex),

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-func TestTagsPriorityAndShutdownDelay(t *testing.T) {
+func TestTagsPriorityLegacyTokensAndShutdownDelay(t *testing.T) {
 	onBothVersions(t, func(t *testing.T, p *project) {
 		tag := func(name string) object {
 			return object{"versionTag": object{"name": name, "description": "of " + name}}
@@ -34,7 +35,19 @@ func TestTagsPriorityAndShutdownDelay(t *testing.T) {
 		for _, id := range []string{"moving", "next", "renamed", "dropped"} {
 			p.job(id, spec{id: id, job: never}, tag("v 1"))
 		}
-		p.Up()
+		sent := recordBodies(p.proxy())
+		p.Configure("consulToken", "consul-of-provider")
+		p.Configure("vaultToken", "vault-of-provider")
+		p.set("slow", object{"vaultToken": "vault-of-job"})
+		up := p.Up()
+		if strings.HasSuffix(t.Name(), "old") {
+			requireAll(t, sent(), `"ConsulToken":"consul-of-provider"`, `"VaultToken":"vault-of-job"`)
+			requireNone(t, up.Output, "is not sent")
+		} else {
+			requireNone(t, sent(), "-of-")
+			requireAll(t, up.Output, "consulToken is not sent", "vaultToken is not sent")
+		}
+		requireNone(t, up.Output+p.StateText(), "vault-of-job")
 		evaluations, _, err := p.cluster.API.Jobs().Evaluations("slow", p.reading())
 		require.NoError(t, err)
 		require.Equal(t, 77, evaluations[len(evaluations)-1].Priority)

@@ -62,18 +62,3 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	requireAll(t, preview, `~ group "app" task "main" Env[URL]`+"\n", "Template.EmbeddedTmpl\n", "Meta[password]\n")
 	requireNone(t, seen+preview, append(forbidden, "opensesame-third")...)
 }
-
-func TestStoreSourceOffLeavesNoSourceBehind(t *testing.T) {
-	p := start(t)
-	p.job("changed", spec{id: "changed", job: never})
-	p.job("same", spec{id: "same", job: never})
-	p.Up()
-	source, _ := p.storedSource("changed")
-	require.Equal(t, spec{id: "changed", job: never}.hcl(), source)
-
-	p.job("changed", spec{id: "changed", job: lines(never, "priority = 60")}, object{"storeSource": false})
-	p.set("same", object{"storeSource": false})
-	requireAll(t, p.Up().Output, "Nomad still holds the source")
-	source, _ = p.storedSource("changed")
-	requireNone(t, source, "task", "priority")
-}

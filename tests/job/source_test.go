@@ -33,15 +33,38 @@ func recordBodies(proxy *harness.Proxy) func() string {
 	}
 }
 
+// jobWithVarFiles declares a job whose values come from two files and from vars. Only a file holds image.
+func (p *project) jobWithVarFiles(id, image string) {
+	p.WriteFile("base.hcl", "\uFEFFimage = \"base\"\r\ntier = \"base\"\r\nzones = [\"a\", \"b\"]\r\n")
+	p.WriteFile("conf/production.json", `{"image": "`+image+`"}`)
+	p.job(id, spec{
+		id: id, top: lines(`variable "image" {}`, `variable "tier" {}`, `variable "zones" { type = list(string) }`),
+		job: lines(never, `meta { values = "${var.image} ${var.tier} ${join(",", var.zones)}" }`),
+	}, object{"hcl2": object{"varFiles": []string{"base.hcl", "conf/production.json"}, "vars": object{"tier": "given"}}})
+}
+
+// subtleEdits declares jobs whose releases a lexer or Nomad's plan would not tell apart, and returns their
+// names. The unit test of every leaf has the many other edits that a plan misses.
+func (p *project) subtleEdits(release, meta, zones string) []string {
+	p.job("hash", jsonJob("hash", "echo ${f##*/}", release))
+	p.job("slashes", jsonJob("slashes", "curl ${URL:-http://x}", release))
+	p.job("empty", spec{id: "empty", job: lines(never, "meta {", `a = "1"`, meta, "}")})
+	p.job("order", spec{id: "order", job: "datacenters = " + zones})
+	p.job("nonce", spec{id: "nonce", job: lines(never, `meta { nonce = "`+release+`-${uuidv4()}" }`)})
+	p.job("hashed", spec{id: "hashed", job: lines(never, `meta { hash = bcrypt("x", 3+`+release+`) }`)})
+	return []string{"hash", "slashes", "empty", "order", "nonce", "hashed"}
+}
+
 func TestSourcesAreSteadyAndChangesAreSeen(t *testing.T) {
 	p := start(t)
 	sent := recordBodies(p.proxy())
 	p.Setenv("NOMAD_NAMESPACE", "elsewhere")
-	p.Setenv("NOMAD_TOKEN", p.cluster.TokenFor(t, fmt.Sprintf(`namespace %q { policy = "write" }`, p.namespace)))
+	p.Setenv("NOMAD_TOKEN", p.cluster.TokenFor(t, fmt.Sprintf(
+		"namespace %q {\npolicy = \"write\"\ncapabilities = [\"sentinel-override\"]\n}", p.namespace)))
 	const odd = "a/b?c#d%2Fe@ü"
 	random := spec{id: "random", job: lines(never, `meta { nonce = uuidv4() }`)}
 	scaled := spec{id: "scaled", job: never, group: "scaling {\nmin = 1\nmax = 5\n}"}
-	p.job("odd", spec{id: odd, job: never})
+	p.job("odd", spec{id: odd, job: never}, object{"policyOverride": true})
 	p.job("random", random)
 	p.job("scaled", scaled)
 	p.job("vars", spec{
@@ -55,8 +78,24 @@ func TestSourcesAreSteadyAndChangesAreSeen(t *testing.T) {
 	p.job("future", `{"id": "future", "type": "batch", "FromNomad9": {"N": 12345678901234567890},
 		"periodic": {"Specs": ["0 3 1 1 *"]}, "taskGroups": [{"name": "g", "tasks": [{"name": "t", "driver": "raw_exec"}]}]}`)
 	p.declare("named", "Job", object{"jobspec": spec{id: "named", job: lines(never, `namespace = "`+p.namespace+`"`, `region = "global"`)}})
+	p.jobWithVarFiles("varFiles", "one")
+	p.Setenv("NOMAD_VAR_owner", "ann")
+	owned := func(id string) spec {
+		return spec{id: id, top: `variable "owner" { default = "nobody" }`, job: lines(never, "name = var.owner")}
+	}
+	p.job("fromEnv", owned("fromEnv"), object{"hcl2": object{"varsFromEnv": true}})
+	p.job("notFromEnv", owned("notFromEnv"))
+	p.job("hidden", spec{id: "hidden", job: never})
+	subtle := p.subtleEdits("1", "", `["a", "b"]`)
 	p.Up()
-	require.ElementsMatch(t, []string{odd, "random", "scaled", "vars", "files", "windows", "future", "named"}, p.ids())
+	require.Len(t, p.ids(), len(p.resources))
+	require.Subset(t, p.ids(), []string{odd, "random", "scaled", "vars", "files", "windows", "future", "named"})
+	require.Equal(t, "nobody", *p.live("notFromEnv").Name, "the environment is not read by default")
+	require.Equal(t, "one given a,b", p.live("varFiles").Meta["values"])
+	source, _ := p.storedSource("hidden")
+	require.Equal(t, spec{id: "hidden", job: never}.hcl(), source)
+	// Community has no Sentinel, so this can only show what is sent.
+	require.Equal(t, 1, strings.Count(sent(), `"PolicyOverride":true`))
 	require.Equal(t, []string{"a", "b"}, p.live("vars").Datacenters)
 	require.Equal(t, "\"${x}\"\n", p.live("vars").Meta["text"])
 	requireAll(t, sent(), `"FromNomad9":{"N":12345678901234567890}`)
@@ -66,11 +105,24 @@ func TestSourcesAreSteadyAndChangesAreSeen(t *testing.T) {
 	random.top, scaled.top = "# A remark.", "// A remark."
 	p.job("random", random)
 	p.job("scaled", scaled)
-	p.set("odd", object{"purgeOnDestroy": true})
+	p.set("odd", object{"purgeOnDestroy": true, "storeSource": false})
+	p.job("hidden", spec{id: "hidden", job: lines(never, "priority = 60")}, object{"storeSource": false})
+	p.jobWithVarFiles("varFiles", "two")
+	p.Setenv("NOMAD_VAR_owner", "bob")
+	p.subtleEdits("2", `b = ""`, `["b", "a"]`)
 	preview := p.Preview()
-	require.Equal(t, updates("files", "random", "scaled", "odd"), preview.Steps)
-	requireAll(t, preview.Output, `~ Meta[text]: "one" => "two"`)
-	p.Up()
+	require.Equal(t, updates(append(subtle, "files", "random", "scaled", "odd", "hidden", "varFiles", "fromEnv")...), preview.Steps)
+	requireAll(t, preview.Output, `~ Meta[text]: "one" => "two"`,
+		`Env[RELEASE]: "1" => "2"`, `+ Meta[b]: ""`, `~ Datacenters: ["a","b"] => ["b","a"]`)
+	requireAll(t, p.Up().Output, "Nomad still holds the source")
+	source, _ = p.storedSource("hidden")
+	requireNone(t, source, "task", "priority")
+	for _, id := range subtle {
+		require.Equal(t, 1, p.version(id), id)
+	}
+	require.Regexp(t, "^2-", p.live("nonce").Meta["nonce"])
+	require.Equal(t, "bob", *p.live("fromEnv").Name)
+	require.Equal(t, "two given a,b", p.live("varFiles").Meta["values"])
 	require.Equal(t, "two", p.live("files").Meta["text"])
 	for _, id := range []string{"random", "scaled", odd} {
 		require.Equal(t, 0, p.version(id), id)
@@ -107,36 +159,4 @@ func TestBadJobsAreRefusedAndLeaveTheOldState(t *testing.T) {
 	p.remove("syntax", "conflict", "region", "nowhere", "hidden", "nameless", "mistyped", "both")
 	p.Refresh()
 	requireAll(t, p.Fail("up").Output, "priority must be between")
-}
-
-func TestLegacyTokensGoOnlyToOldServers(t *testing.T) {
-	onBothVersions(t, func(t *testing.T, p *project) {
-		sent := recordBodies(p.proxy())
-		p.Configure("consulToken", "consul-of-provider")
-		p.Configure("vaultToken", "vault-of-provider")
-		p.job("app", spec{id: "app", job: never}, object{"vaultToken": "vault-of-job"})
-		up := p.Up()
-		if strings.HasSuffix(t.Name(), "old") {
-			requireAll(t, sent(), `"ConsulToken":"consul-of-provider"`, `"VaultToken":"vault-of-job"`)
-			requireNone(t, up.Output, "is not sent")
-		} else {
-			requireNone(t, sent(), "-of-")
-			requireAll(t, up.Output, "consulToken is not sent", "vaultToken is not sent")
-		}
-		requireNone(t, up.Output+p.StateText(), "vault-of-job")
-	})
-}
-
-// Community has no Sentinel, so this can only show what is sent.
-func TestPolicyOverrideIsSentOnlyWhenSet(t *testing.T) {
-	p := start(t)
-	sent := recordBodies(p.proxy())
-	p.job("plain", spec{id: "plain", job: never})
-	p.Up()
-	requireAll(t, sent(), `"plain"`)
-	requireNone(t, sent(), `"PolicyOverride":true`)
-
-	p.job("forced", spec{id: "forced", job: never}, object{"policyOverride": true})
-	p.Up()
-	requireAll(t, sent(), `"PolicyOverride":true`)
 }

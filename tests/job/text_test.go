@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
 func TestTextArrivesByteForByteOrIsRefused(t *testing.T) {
@@ -36,7 +38,7 @@ func TestTextArrivesByteForByteOrIsRefused(t *testing.T) {
 	p.Steady("--refresh")
 }
 
-func TestTheCLIStopsAndStartsEveryJob(t *testing.T) {
+func TestAStoredSourceServesAnImportAndTheCLIsStart(t *testing.T) {
 	p := start(t)
 	scaling := func(id string) spec { return idle(id, "scaling {\nmax = 3\n}") }
 	withVars := func(id string) spec {
@@ -52,16 +54,22 @@ func TestTheCLIStopsAndStartsEveryJob(t *testing.T) {
 	p.job("secretVar", withVars("secretVar"), vars(object{"a": secret("hunter2"), "zones": `["z"]`, "n": "3"}))
 	p.WriteFile("values.hcl", "a = \"a\"\nzones = [\"z\"]\nn = 3\n")
 	p.job("varFile", withVars("varFile"), object{"hcl2": object{"varFiles": []string{"values.hcl"}}})
+	p.Env = append(p.Env, "NOMAD_VAR_a=a", `NOMAD_VAR_zones=["z"]`, "NOMAD_VAR_n=3")
+	p.job("fromEnv", withVars("fromEnv"), object{"hcl2": object{"varsFromEnv": true}})
 	reading := scaling("files")
 	reading.top = "/* A remark. */"
 	reading.task = `env { A = file("values.hcl") }`
 	p.job("files", reading, object{"hcl2": object{"allowFs": true}})
+	p.jobWithVarFiles("layered", "one")
 	p.job("json", "\ufeff"+jsonJob("json", "true", "1"))
 	p.declare("typed", "Job", object{"namespace": p.namespace, "spec": object{
 		"id": "typed", "datacenters": []string{"none"},
 		"groups": []object{{"name": "app", "tasks": []object{{"name": "main", "driver": "raw_exec", "env": object{"A": secret("hunter2")}}}}},
 	}})
 	p.Up()
+	imported := p.cluster.Stack(t, "")
+	imported.Import(harness.Import{Type: jobToken, Name: "layered", ID: "layered@" + p.namespace})
+	require.Subset(t, imported.Resource("layered").Inputs["hcl2"].(object)["vars"], object{"image": "one", "tier": "given", "zones": `["a", "b"]`})
 
 	var started sync.WaitGroup
 	for id := range p.resources {
