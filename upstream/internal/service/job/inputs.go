@@ -58,7 +58,8 @@ func inputAttributes() attr.Schema {
 		"region": attr.String("The job's region. Defaults to the one that the job names, or else the provider's. "+
 			"Changing it replaces the job.", attr.OptionalComputed),
 		"triggers": attr.StringMap("Any values. When they change, a batch job runs again and any other job is " +
-			"redeployed, even if it is otherwise the same."),
+			"redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them " +
+			"once more after a killed update makes no second run."),
 
 		"detach": attr.Bool("Whether to return as soon as the job is registered. When false, the update waits until "+
 			"the job works, and fails if it does not. Defaults to the provider's setting, or else true.", attr.Default(true)),
@@ -73,11 +74,14 @@ func inputAttributes() attr.Schema {
 		"wait_for": attr.String("What a wait for a batch or sysbatch job ends at: its successful `completion` "+
 			"(the default), or its `start`.", attr.OneOf(await.Completion, await.Start)),
 		"run_once": attr.Bool("Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. " +
-			"Otherwise a refresh finds it missing, and it runs again."),
-		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again.", offByDefault),
+			"Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before " +
+			"Nomad collects the job, as it does failed ones too."),
+		"rerun_if_dead": attr.Bool("Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.", offByDefault),
 		"fail_preview_on": attr.StringList("What makes a preview fail: a `destructive` update, which replaces running " +
-			"allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that " +
-			"would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off."),
+			"allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update " +
+			"that would undo a change made outside the stack. The first two also fail it if the token may not plan or the " +
+			"cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. " +
+			"Defaults to the provider's setting; an empty list turns that off."),
 		"skip_checks": skipChecksAttribute(),
 
 		"version_tag": attr.Block("A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. "+
@@ -99,7 +103,8 @@ func inputAttributes() attr.Schema {
 		"consul_token": legacyToken("Consul"),
 		"vault_token":  legacyToken("Vault"),
 
-		"deregister_on_destroy": attr.Bool("Whether deleting the resource stops the job.", attr.Default(true)),
+		"deregister_on_destroy": attr.Bool("Whether deleting the resource stops the job. Without that, a change of the job's type is refused.",
+			attr.Default(true)),
 		"deregister_on_id_change": attr.Bool("Whether the job under the old ID is stopped when the job's ID changes.",
 			attr.Default(true)),
 		"purge_on_destroy": attr.Bool("Whether deleting the resource also purges the job, once its allocations have ended."),

@@ -51,7 +51,7 @@ type selector struct {
 func selectorAttributes() attr.Schema {
 	return attr.Schema{
 		"node_id": attr.String("The node's ID. Give this or `nodeName`.", attr.OptionalComputed, attr.Replaces, attr.Check(checkID)),
-		"node_name": attr.String("The node's name, which no other live node may have. Give this or `nodeId`.",
+		"node_name": attr.String("The node's name, which no other node may have unless that is down. Give this or `nodeId`.",
 			attr.OptionalComputed, attr.Replaces),
 	}
 }
