@@ -76,7 +76,7 @@ func TestRowsOfResourcesAndFunctions(t *testing.T) {
 		t.Run("more for jobs", func(t *testing.T) { testMoreForJobs(t, c) })
 	})
 	// This one is last, as its delete drains the node.
-	lifecycle(c.as(t, "`NodeDrain`", "`NodeDrain` waiting"), "node_drain", "node_id: "+c.NodeID(t), "deadline: 1m", "deadline: 1s")
+	lifecycle(c.as(t, "`NodeDrain`", "`NodeDrain` waiting"), "node_drain", "move_timeout: 1s, node_id: "+c.NodeID(t), "deadline: 1m", "deadline: 1s")
 }
 
 // lifecycle creates, refreshes, updates, imports and deletes a resource.

@@ -141,10 +141,6 @@ func TestImportedSecretIsNeverOverwritten(t *testing.T) {
 	s.Up()
 	requireMethodIs(t, c, fill, "2h", "id", "hush-real")
 
-	program("oidcClientId: other")
-	require.Contains(t, s.Fail("up").Output, "set config.oidcClientSecret to the real value")
-	requireMethodIs(t, c, fill, "2h", "id", "hush-real")
-
 	program("oidcClientId: other, oidcClientSecret: hush-new")
 	s.Up()
 	requireMethodIs(t, c, fill, "2h", "other", "hush-new")

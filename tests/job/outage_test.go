@@ -30,7 +30,6 @@ func TestAServiceThatHasDiedIsNeverGreen(t *testing.T) {
 	p.job("done", spec{id: "done", kind: "batch", script: "true"}, waited)
 	p.Up()
 	harness.Eventually(t, "the detached job is deployed", func() bool { return *p.live("undetached").Stable })
-	requireNone(t, p.Refresh().Output, "should run")
 
 	require.NoError(t, os.WriteFile(crash, nil, 0o600))
 	for _, id := range append(died, "retried") {

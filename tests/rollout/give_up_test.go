@@ -57,9 +57,6 @@ func TestGivingUpCanariesFromTheProgram(t *testing.T) {
 	}
 	s.Steady("--refresh")
 
-	s.Program(stage("two", "promote"))
-	require.Contains(t, s.Fail("preview").Output, "an operator has failed the canaries")
-
 	s.Program(stage("two", "return"))
 	s.Up()
 	s.Program(stage("two", "promote"))

@@ -10,6 +10,7 @@ import (
 // Host keeps the warnings of a call that makes them one at a time.
 type Host struct {
 	host.Reporter
+	host.Secrets
 	Warnings []string
 
 	redactor *redact.Redactor
@@ -18,7 +19,7 @@ type Host struct {
 // WithHost returns a context whose calls report to the Host, and know the given secrets.
 func WithHost(ctx context.Context, secrets ...string) (context.Context, *Host) {
 	parts := host.From(ctx)
-	h := &Host{Reporter: parts.Reporter, redactor: redact.New(nil)}
+	h := &Host{Reporter: parts.Reporter, Secrets: parts.Secrets, redactor: redact.New(nil)}
 	h.redactor.AddSecrets(secrets...)
 	parts.Reporter = h
 	parts.Secrets = h
@@ -27,9 +28,6 @@ func WithHost(ctx context.Context, secrets ...string) (context.Context, *Host) {
 
 // Warn keeps a warning.
 func (h *Host) Warn(message string) { h.Warnings = append(h.Warnings, message) }
-
-// Secret marks no input.
-func (*Host) Secret(...string) bool { return false }
 
 // Redactor knows the secrets of WithHost.
 func (h *Host) Redactor() *redact.Redactor { return h.redactor }

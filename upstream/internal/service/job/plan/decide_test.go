@@ -158,6 +158,7 @@ func TestDecisions(t *testing.T) {
 		"no canaries to fail":             {steps: steps{canaries(FailCanaries, NoCanaries)}, action: Nothing},
 		"given up, and still reverted":    {steps: steps{givenUp, scaled, canaries(FailCanaries, CanariesRejected)}, action: Nothing},
 		"given up, then tried anew":       {steps: steps{givenUp, canaries(LeaveCanaries, CanariesRejected)}, action: RunAgain, reason: "given up"},
+		"given up, then to be promoted":   {steps: steps{givenUp, canaries(PromoteCanaries, CanariesRejected)}, action: Refuse, reason: "operator"},
 		"an edit while canaries fail":     {steps: steps{edited, canaries(FailCanaries, CanariesOpen)}, action: Refuse, reason: "starts no others"},
 		"a first version has no canaries": {steps: steps{isNew, gone, canaries(FailCanaries, NoCanaries)}, action: Register},
 		"tagged, with a slash": {
