@@ -94,12 +94,12 @@ mesh-job:
           scaling: {min: 2, max: 5}
           networks: [{mode: bridge}]
           services: [{name: api, port: "8080", connect: {sidecarService: {}}}]
-          tasks: [{name: api, driver: docker, config: {image: api}}]
+          tasks: [{name: api, docker: {image: api}}]
         - name: worker
           count: 2
           constraints: [{attribute: "$${attr.kernel.name}", value: linux}]
           restart: {attempts: 7}
-          tasks: [{name: worker, driver: docker, config: {image: worker}}]
+          tasks: [{name: worker, docker: {image: worker}}]
 `)
 	require.Equal(t, testdata(t, "web.nomad.hcl"), p.files["jobs/shop-web.nomad.hcl"])
 	require.Contains(t, p.progress, "reading job: 1 to 6 of 6")

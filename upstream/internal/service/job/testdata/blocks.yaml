@@ -31,10 +31,14 @@ minimal:
   CsiPlugin: {id: a, type: node}
   Device: {name: gpu}
   DispatchPayload: {file: a}
+  Docker: {image: a}
+  Exec: {command: a}
   Lifecycle: {hook: prestart}
   MultiregionRegion: {name: global}
   Periodic: {crons: ["0 3 1 1 *"]}
+  Podman: {image: a}
   Port: {name: q}
+  RawExec: {command: a}
   Scaling: {max: 9}
   Secret: {name: a, provider: nomad, path: a}
   Service: {name: s, port: p}
@@ -56,6 +60,11 @@ inparent:
   Job.parameterized: {type: batch}
   Job.periodic: {type: batch}
   Service.identity: {identity: {aud: [a]}}
+  Task.docker: {driver: null}
+  Task.exec: {driver: null}
+  Task.java: {driver: null}
+  Task.podman: {driver: null}
+  Task.rawExec: {driver: null}
   Template.changeScript: {changeMode: script}
   Volume.mountOptions: {type: csi, accessMode: single-node-writer, attachmentMode: file-system}
 injob:
@@ -68,6 +77,7 @@ values:
   Job.namespace: [default]
   Job.region: [global]
   nodePool: [all]
+  portMap: [{p: 80}]
   changeSignal: [sighup, SIGHUP]
   killSignal: [sigint, SIGINT]
   changeMode: [signal, noop, restart, script]
