@@ -1,10 +1,10 @@
-// The oldest Pulumi CLI that the plugin supports. `make upgrade` leaves it where it is.
-// Its pkg module uses a field that the sdk module has only from 3.232.
+// The oldest Pulumi CLI that the plugin supports and that compiles from its modules: the pkg of 3.231 fits no
+// released sdk. `make upgrade` leaves it where it is.
 module github.com/puluminomad/pulumi-nomad/tools/pulumi-old
 
 go 1.26.6
 
-require github.com/pulumi/pulumi/pkg/v3 v3.231.0
+require github.com/pulumi/pulumi/pkg/v3 v3.232.0
 
 require (
 	cloud.google.com/go v0.112.1 // indirect
@@ -167,6 +167,7 @@ require (
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c // indirect
 	github.com/pkg/errors v0.9.1 // indirect
 	github.com/pkg/term v1.1.0 // indirect
+	github.com/pmezard/go-difflib v1.0.0 // indirect
 	github.com/pulumi/appdash v0.0.0-20231130102222-75f619a67231 // indirect
 	github.com/pulumi/esc v0.17.0 // indirect
 	github.com/pulumi/inflector v0.1.1 // indirect
@@ -229,8 +230,8 @@ require (
 	golang.org/x/xerrors v0.0.0-20231012003039-104605ab7028 // indirect
 	google.golang.org/api v0.169.0 // indirect
 	google.golang.org/genproto v0.0.0-20240311173647-c811ad7063a7 // indirect
-	google.golang.org/genproto/googleapis/api v0.0.0-20260414002931-afd174a4e478 // indirect
-	google.golang.org/genproto/googleapis/rpc v0.0.0-20260414002931-afd174a4e478 // indirect
+	google.golang.org/genproto/googleapis/api v0.0.0-20260420184626-e10c466a9529 // indirect
+	google.golang.org/genproto/googleapis/rpc v0.0.0-20260420184626-e10c466a9529 // indirect
 	google.golang.org/grpc v1.80.0 // indirect
 	google.golang.org/protobuf v1.36.11 // indirect
 	gopkg.in/warnings.v0 v0.1.2 // indirect
