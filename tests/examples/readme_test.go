@@ -33,5 +33,11 @@ func TestReadmeProgram(t *testing.T) {
 	s := program.Open(t, cluster, dir)
 	s.Up()
 	cluster.RequireLive(t, "/v1/job/web/summary", `Summary: {web: {Running: 2}}`)
+
+	finding := regexp.MustCompile("(?s)```text\n(.*?)\n```").FindSubmatch(readme)
+	require.NotNil(t, finding)
+	misspelt := strings.Replace(source, `"image"`, `"imgae"`, 1)
+	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "__main__.py"), []byte(misspelt), 0o600))
+	require.Contains(t, s.Preview().Output, string(finding[1]))
 	s.Destroy()
 }
