@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, lint, test_race, test_services, test_java, test_release]
+        target: [test, lint, test_race, test_services, test_old_cli, test_java, test_release]
     steps:
       - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
