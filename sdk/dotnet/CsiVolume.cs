@@ -73,7 +73,7 @@ namespace Puluminomad.Nomad
         public Output<int> Capacity { get; private set; } = null!;
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMax")]
         public Output<string?> CapacityMax { get; private set; } = null!;
@@ -85,7 +85,7 @@ namespace Puluminomad.Nomad
         public Output<int> CapacityMaxBytes { get; private set; } = null!;
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMin")]
         public Output<string?> CapacityMin { get; private set; } = null!;
@@ -125,6 +125,24 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("controllersHealthy")]
         public Output<int> ControllersHealthy { get; private set; } = null!;
+
+        /// <summary>
+        /// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityBytes")]
+        public Output<string> ExactCapacityBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMaxBytes")]
+        public Output<string> ExactCapacityMaxBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMinBytes")]
+        public Output<string> ExactCapacityMinBytes { get; private set; } = null!;
 
         /// <summary>
         /// The storage provider's ID for the volume.
@@ -187,7 +205,7 @@ namespace Puluminomad.Nomad
         public Output<string> PluginProviderVersion { get; private set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Output("policyOverride")]
         public Output<bool?> PolicyOverride { get; private set; } = null!;
@@ -305,13 +323,13 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -359,7 +377,7 @@ namespace Puluminomad.Nomad
         public Input<string> PluginId { get; set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }
@@ -447,7 +465,7 @@ namespace Puluminomad.Nomad
         public Input<int>? Capacity { get; set; }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
@@ -459,7 +477,7 @@ namespace Puluminomad.Nomad
         public Input<int>? CapacityMaxBytes { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -505,6 +523,24 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("controllersHealthy")]
         public Input<int>? ControllersHealthy { get; set; }
+
+        /// <summary>
+        /// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityBytes")]
+        public Input<string>? ExactCapacityBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMaxBytes")]
+        public Input<string>? ExactCapacityMaxBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMinBytes")]
+        public Input<string>? ExactCapacityMinBytes { get; set; }
 
         /// <summary>
         /// The storage provider's ID for the volume.
@@ -573,7 +609,7 @@ namespace Puluminomad.Nomad
         public Input<string>? PluginProviderVersion { get; set; }
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }

@@ -77,7 +77,7 @@ namespace Puluminomad.Nomad
         public Output<int> CapacityBytes { get; private set; } = null!;
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMax")]
         public Output<string?> CapacityMax { get; private set; } = null!;
@@ -89,7 +89,7 @@ namespace Puluminomad.Nomad
         public Output<int> CapacityMaxBytes { get; private set; } = null!;
 
         /// <summary>
-        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMin")]
         public Output<string?> CapacityMin { get; private set; } = null!;
@@ -105,6 +105,24 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("constraints")]
         public Output<ImmutableArray<Outputs.DynamicHostVolumeConstraint>> Constraints { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityBytes")]
+        public Output<string> ExactCapacityBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMaxBytes")]
+        public Output<string> ExactCapacityMaxBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMinBytes")]
+        public Output<string> ExactCapacityMinBytes { get; private set; } = null!;
 
         /// <summary>
         /// The volume's path on its node.
@@ -137,7 +155,7 @@ namespace Puluminomad.Nomad
         public Output<string> NodePool { get; private set; } = null!;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         [Output("parameters")]
         public Output<ImmutableDictionary<string, string>?> Parameters { get; private set; } = null!;
@@ -149,7 +167,7 @@ namespace Puluminomad.Nomad
         public Output<string> PluginId { get; private set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Output("policyOverride")]
         public Output<bool?> PolicyOverride { get; private set; } = null!;
@@ -220,13 +238,13 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
 
         /// <summary>
-        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -271,7 +289,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _parameters;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         public InputMap<string> Parameters
         {
@@ -286,7 +304,7 @@ namespace Puluminomad.Nomad
         public Input<string> PluginId { get; set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }
@@ -324,7 +342,7 @@ namespace Puluminomad.Nomad
         public Input<int>? CapacityBytes { get; set; }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
@@ -336,7 +354,7 @@ namespace Puluminomad.Nomad
         public Input<int>? CapacityMaxBytes { get; set; }
 
         /// <summary>
-        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -358,6 +376,24 @@ namespace Puluminomad.Nomad
             get => _constraints ?? (_constraints = new InputList<Inputs.DynamicHostVolumeConstraintGetArgs>());
             set => _constraints = value;
         }
+
+        /// <summary>
+        /// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityBytes")]
+        public Input<string>? ExactCapacityBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMaxBytes")]
+        public Input<string>? ExactCapacityMaxBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMinBytes")]
+        public Input<string>? ExactCapacityMinBytes { get; set; }
 
         /// <summary>
         /// The volume's path on its node.
@@ -393,7 +429,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _parameters;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         public InputMap<string> Parameters
         {
@@ -408,7 +444,7 @@ namespace Puluminomad.Nomad
         public Input<string>? PluginId { get; set; }
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }

@@ -60,7 +60,7 @@ namespace Puluminomad.Nomad
         public Output<ImmutableArray<Outputs.DynamicHostVolumeRegistrationCapability>> Capabilities { get; private set; } = null!;
 
         /// <summary>
-        /// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        /// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacity")]
         public Output<string?> Capacity { get; private set; } = null!;
@@ -88,6 +88,24 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("constraints")]
         public Output<ImmutableArray<Outputs.DynamicHostVolumeRegistrationConstraint>> Constraints { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityBytes")]
+        public Output<string> ExactCapacityBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMaxBytes")]
+        public Output<string> ExactCapacityMaxBytes { get; private set; } = null!;
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Output("exactCapacityMinBytes")]
+        public Output<string> ExactCapacityMinBytes { get; private set; } = null!;
 
         /// <summary>
         /// The path on the node, which must exist.
@@ -120,7 +138,7 @@ namespace Puluminomad.Nomad
         public Output<string> NodePool { get; private set; } = null!;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         [Output("parameters")]
         public Output<ImmutableDictionary<string, string>?> Parameters { get; private set; } = null!;
@@ -132,7 +150,7 @@ namespace Puluminomad.Nomad
         public Output<string> PluginId { get; private set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Output("policyOverride")]
         public Output<bool?> PolicyOverride { get; private set; } = null!;
@@ -203,7 +221,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        /// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacity")]
         public Input<string>? Capacity { get; set; }
@@ -236,7 +254,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _parameters;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         public InputMap<string> Parameters
         {
@@ -245,7 +263,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }
@@ -271,7 +289,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        /// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacity")]
         public Input<string>? Capacity { get; set; }
@@ -307,6 +325,24 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
+        /// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityBytes")]
+        public Input<string>? ExactCapacityBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMaxBytes")]
+        public Input<string>? ExactCapacityMaxBytes { get; set; }
+
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        [Input("exactCapacityMinBytes")]
+        public Input<string>? ExactCapacityMinBytes { get; set; }
+
+        /// <summary>
         /// The path on the node, which must exist.
         /// </summary>
         [Input("hostPath")]
@@ -340,7 +376,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _parameters;
 
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         public InputMap<string> Parameters
         {
@@ -355,7 +391,7 @@ namespace Puluminomad.Nomad
         public Input<string>? PluginId { get; set; }
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }

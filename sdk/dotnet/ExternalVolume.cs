@@ -67,13 +67,13 @@ namespace Puluminomad.Nomad
         public Output<ImmutableArray<Outputs.ExternalVolumeCapability>> Capabilities { get; private set; } = null!;
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMax")]
         public Output<string?> CapacityMax { get; private set; } = null!;
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Output("capacityMin")]
         public Output<string?> CapacityMin { get; private set; } = null!;
@@ -157,7 +157,7 @@ namespace Puluminomad.Nomad
         public Output<string> PluginProviderVersion { get; private set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Output("policyOverride")]
         public Output<bool?> PolicyOverride { get; private set; } = null!;
@@ -281,13 +281,13 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -335,7 +335,7 @@ namespace Puluminomad.Nomad
         public Input<string> PluginId { get; set; } = null!;
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }
@@ -423,13 +423,13 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMax")]
         public Input<string>? CapacityMax { get; set; }
 
         /// <summary>
-        /// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         [Input("capacityMin")]
         public Input<string>? CapacityMin { get; set; }
@@ -519,7 +519,7 @@ namespace Puluminomad.Nomad
         public Input<string>? PluginProviderVersion { get; set; }
 
         /// <summary>
-        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        /// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         /// </summary>
         [Input("policyOverride")]
         public Input<bool>? PolicyOverride { get; set; }

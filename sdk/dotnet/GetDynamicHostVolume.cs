@@ -158,7 +158,7 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly int CapacityBytes;
         /// <summary>
-        /// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        /// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         public readonly string CapacityMax;
         /// <summary>
@@ -166,7 +166,7 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly int CapacityMaxBytes;
         /// <summary>
-        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        /// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         /// </summary>
         public readonly string CapacityMin;
         /// <summary>
@@ -177,6 +177,18 @@ namespace Puluminomad.Nomad
         /// Conditions on the node that Nomad chooses. They count only when the volume is made.
         /// </summary>
         public readonly ImmutableArray<Outputs.GetDynamicHostVolumeConstraintResult> Constraints;
+        /// <summary>
+        /// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        public readonly string ExactCapacityBytes;
+        /// <summary>
+        /// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        public readonly string ExactCapacityMaxBytes;
+        /// <summary>
+        /// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+        /// </summary>
+        public readonly string ExactCapacityMinBytes;
         /// <summary>
         /// The volume's path on its node.
         /// </summary>
@@ -202,7 +214,7 @@ namespace Puluminomad.Nomad
         /// </summary>
         public readonly string NodePool;
         /// <summary>
-        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        /// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         /// </summary>
         public readonly ImmutableDictionary<string, string> Parameters;
         /// <summary>
@@ -232,6 +244,12 @@ namespace Puluminomad.Nomad
 
             ImmutableArray<Outputs.GetDynamicHostVolumeConstraintResult> constraints,
 
+            string exactCapacityBytes,
+
+            string exactCapacityMaxBytes,
+
+            string exactCapacityMinBytes,
+
             string hostPath,
 
             string id,
@@ -258,6 +276,9 @@ namespace Puluminomad.Nomad
             CapacityMin = capacityMin;
             CapacityMinBytes = capacityMinBytes;
             Constraints = constraints;
+            ExactCapacityBytes = exactCapacityBytes;
+            ExactCapacityMaxBytes = exactCapacityMaxBytes;
+            ExactCapacityMinBytes = exactCapacityMinBytes;
             HostPath = hostPath;
             Id = id;
             Name = name;

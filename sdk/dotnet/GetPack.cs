@@ -149,6 +149,18 @@ namespace Puluminomad.Nomad
         public bool? AllowFs { get; set; }
 
         /// <summary>
+        /// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        /// </summary>
+        [Input("allowUnsetVars")]
+        public bool? AllowUnsetVars { get; set; }
+
+        /// <summary>
+        /// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+        /// </summary>
+        [Input("ignoreMissingVars")]
+        public bool? IgnoreMissingVars { get; set; }
+
+        /// <summary>
         /// The pack's folder, relative to the Pulumi project. Set this or `source`.
         /// </summary>
         [Input("path")]
@@ -227,6 +239,18 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("allowFs")]
         public Input<bool>? AllowFs { get; set; }
+
+        /// <summary>
+        /// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        /// </summary>
+        [Input("allowUnsetVars")]
+        public Input<bool>? AllowUnsetVars { get; set; }
+
+        /// <summary>
+        /// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+        /// </summary>
+        [Input("ignoreMissingVars")]
+        public Input<bool>? IgnoreMissingVars { get; set; }
 
         /// <summary>
         /// The pack's folder, relative to the Pulumi project. Set this or `source`.

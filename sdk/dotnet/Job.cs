@@ -95,7 +95,7 @@ namespace Puluminomad.Nomad
         public Output<string> Applied { get; private set; } = null!;
 
         /// <summary>
-        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         /// </summary>
         [Output("canaries")]
         public Output<string?> Canaries { get; private set; } = null!;
@@ -150,7 +150,7 @@ namespace Puluminomad.Nomad
         public Output<bool?> DeregisterOnIdChange { get; private set; } = null!;
 
         /// <summary>
-        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         /// </summary>
         [Output("detach")]
         public Output<bool?> Detach { get; private set; } = null!;
@@ -168,7 +168,13 @@ namespace Puluminomad.Nomad
         public Output<int?> EvalPriority { get; private set; } = null!;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        /// </summary>
+        [Output("failFast")]
+        public Output<bool?> FailFast { get; private set; } = null!;
+
+        /// <summary>
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         [Output("failPreviewOn")]
         public Output<ImmutableArray<string>> FailPreviewOn { get; private set; } = null!;
@@ -222,6 +228,12 @@ namespace Puluminomad.Nomad
         public Output<bool?> NoShutdownDelay { get; private set; } = null!;
 
         /// <summary>
+        /// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+        /// </summary>
+        [Output("outage")]
+        public Output<string> Outage { get; private set; } = null!;
+
+        /// <summary>
         /// The ID of the periodic or parameterized job that launched this one.
         /// </summary>
         [Output("parentId")]
@@ -238,6 +250,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("plannedGroups")]
         public Output<ImmutableArray<Outputs.JobPlannedGroup>> PlannedGroups { get; private set; } = null!;
+
+        /// <summary>
+        /// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+        /// </summary>
+        [Output("plannedJob")]
+        public Output<string> PlannedJob { get; private set; } = null!;
 
         /// <summary>
         /// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -293,6 +311,18 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Output("runOnce")]
         public Output<bool?> RunOnce { get; private set; } = null!;
+
+        /// <summary>
+        /// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Output("showTaskOutput")]
+        public Output<bool?> ShowTaskOutput { get; private set; } = null!;
+
+        /// <summary>
+        /// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        /// </summary>
+        [Output("skipChecks")]
+        public Output<ImmutableArray<string>> SkipChecks { get; private set; } = null!;
 
         /// <summary>
         /// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
@@ -374,7 +404,7 @@ namespace Puluminomad.Nomad
         public Output<int> Version { get; private set; } = null!;
 
         /// <summary>
-        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         /// </summary>
         [Output("versionTag")]
         public Output<Outputs.JobVersionTag?> VersionTag { get; private set; } = null!;
@@ -438,7 +468,7 @@ namespace Puluminomad.Nomad
     public sealed class JobArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         /// </summary>
         [Input("canaries")]
         public Input<string>? Canaries { get; set; }
@@ -473,7 +503,7 @@ namespace Puluminomad.Nomad
         public Input<bool>? DeregisterOnIdChange { get; set; }
 
         /// <summary>
-        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
@@ -484,11 +514,17 @@ namespace Puluminomad.Nomad
         [Input("evalPriority")]
         public Input<int>? EvalPriority { get; set; }
 
+        /// <summary>
+        /// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        /// </summary>
+        [Input("failFast")]
+        public Input<bool>? FailFast { get; set; }
+
         [Input("failPreviewOn")]
         private InputList<string>? _failPreviewOn;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         public InputList<string> FailPreviewOn
         {
@@ -582,6 +618,24 @@ namespace Puluminomad.Nomad
         public Input<bool>? RunOnce { get; set; }
 
         /// <summary>
+        /// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Input("showTaskOutput")]
+        public Input<bool>? ShowTaskOutput { get; set; }
+
+        [Input("skipChecks")]
+        private InputList<string>? _skipChecks;
+
+        /// <summary>
+        /// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        /// </summary>
+        public InputList<string> SkipChecks
+        {
+            get => _skipChecks ?? (_skipChecks = new InputList<string>());
+            set => _skipChecks = value;
+        }
+
+        /// <summary>
         /// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         /// </summary>
         [Input("spec")]
@@ -623,7 +677,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         /// </summary>
         [Input("versionTag")]
         public Input<Inputs.JobVersionTagArgs>? VersionTag { get; set; }
@@ -668,7 +722,7 @@ namespace Puluminomad.Nomad
         public Input<string>? Applied { get; set; }
 
         /// <summary>
-        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        /// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         /// </summary>
         [Input("canaries")]
         public Input<string>? Canaries { get; set; }
@@ -745,7 +799,7 @@ namespace Puluminomad.Nomad
         public Input<bool>? DeregisterOnIdChange { get; set; }
 
         /// <summary>
-        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        /// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
@@ -762,11 +816,17 @@ namespace Puluminomad.Nomad
         [Input("evalPriority")]
         public Input<int>? EvalPriority { get; set; }
 
+        /// <summary>
+        /// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        /// </summary>
+        [Input("failFast")]
+        public Input<bool>? FailFast { get; set; }
+
         [Input("failPreviewOn")]
         private InputList<string>? _failPreviewOn;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         public InputList<string> FailPreviewOn
         {
@@ -823,6 +883,12 @@ namespace Puluminomad.Nomad
         public Input<bool>? NoShutdownDelay { get; set; }
 
         /// <summary>
+        /// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+        /// </summary>
+        [Input("outage")]
+        public Input<string>? Outage { get; set; }
+
+        /// <summary>
         /// The ID of the periodic or parameterized job that launched this one.
         /// </summary>
         [Input("parentId")]
@@ -851,6 +917,12 @@ namespace Puluminomad.Nomad
             get => _plannedGroups ?? (_plannedGroups = new InputList<Inputs.JobPlannedGroupGetArgs>());
             set => _plannedGroups = value;
         }
+
+        /// <summary>
+        /// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+        /// </summary>
+        [Input("plannedJob")]
+        public Input<string>? PlannedJob { get; set; }
 
         /// <summary>
         /// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -906,6 +978,24 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
+
+        /// <summary>
+        /// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Input("showTaskOutput")]
+        public Input<bool>? ShowTaskOutput { get; set; }
+
+        [Input("skipChecks")]
+        private InputList<string>? _skipChecks;
+
+        /// <summary>
+        /// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        /// </summary>
+        public InputList<string> SkipChecks
+        {
+            get => _skipChecks ?? (_skipChecks = new InputList<string>());
+            set => _skipChecks = value;
+        }
 
         /// <summary>
         /// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
@@ -1015,7 +1105,7 @@ namespace Puluminomad.Nomad
         public Input<int>? Version { get; set; }
 
         /// <summary>
-        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        /// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         /// </summary>
         [Input("versionTag")]
         public Input<Inputs.JobVersionTagGetArgs>? VersionTag { get; set; }

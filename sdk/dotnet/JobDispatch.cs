@@ -74,7 +74,7 @@ namespace Puluminomad.Nomad
     public partial class JobDispatch : global::Pulumi.CustomResource
     {
         /// <summary>
-        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         /// </summary>
         [Output("detach")]
         public Output<bool?> Detach { get; private set; } = null!;
@@ -122,7 +122,13 @@ namespace Puluminomad.Nomad
         public Output<string?> Region { get; private set; } = null!;
 
         /// <summary>
-        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        /// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Output("showTaskOutput")]
+        public Output<bool?> ShowTaskOutput { get; private set; } = null!;
+
+        /// <summary>
+        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         /// </summary>
         [Output("status")]
         public Output<string> Status { get; private set; } = null!;
@@ -187,7 +193,7 @@ namespace Puluminomad.Nomad
     public sealed class JobDispatchArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
@@ -234,6 +240,12 @@ namespace Puluminomad.Nomad
         [Input("region")]
         public Input<string>? Region { get; set; }
 
+        /// <summary>
+        /// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Input("showTaskOutput")]
+        public Input<bool>? ShowTaskOutput { get; set; }
+
         [Input("triggers")]
         private InputMap<string>? _triggers;
 
@@ -261,7 +273,7 @@ namespace Puluminomad.Nomad
     public sealed class JobDispatchState : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        /// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
@@ -315,7 +327,13 @@ namespace Puluminomad.Nomad
         public Input<string>? Region { get; set; }
 
         /// <summary>
-        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        /// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Input("showTaskOutput")]
+        public Input<bool>? ShowTaskOutput { get; set; }
+
+        /// <summary>
+        /// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         /// </summary>
         [Input("status")]
         public Input<string>? Status { get; set; }

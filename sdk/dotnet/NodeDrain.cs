@@ -57,10 +57,22 @@ namespace Puluminomad.Nomad
         public Output<string?> Deadline { get; private set; } = null!;
 
         /// <summary>
+        /// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+        /// </summary>
+        [Output("failIfStranded")]
+        public Output<bool?> FailIfStranded { get; private set; } = null!;
+
+        /// <summary>
         /// Leave the allocations of system jobs running.
         /// </summary>
         [Output("ignoreSystemJobs")]
         public Output<bool?> IgnoreSystemJobs { get; private set; } = null!;
+
+        /// <summary>
+        /// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        /// </summary>
+        [Output("moveTimeout")]
+        public Output<string?> MoveTimeout { get; private set; } = null!;
 
         /// <summary>
         /// The node's ID. Give this or `NodeName`.
@@ -134,10 +146,22 @@ namespace Puluminomad.Nomad
         public Input<string>? Deadline { get; set; }
 
         /// <summary>
+        /// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+        /// </summary>
+        [Input("failIfStranded")]
+        public Input<bool>? FailIfStranded { get; set; }
+
+        /// <summary>
         /// Leave the allocations of system jobs running.
         /// </summary>
         [Input("ignoreSystemJobs")]
         public Input<bool>? IgnoreSystemJobs { get; set; }
+
+        /// <summary>
+        /// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        /// </summary>
+        [Input("moveTimeout")]
+        public Input<string>? MoveTimeout { get; set; }
 
         /// <summary>
         /// The node's ID. Give this or `NodeName`.
@@ -172,10 +196,22 @@ namespace Puluminomad.Nomad
         public Input<string>? Deadline { get; set; }
 
         /// <summary>
+        /// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+        /// </summary>
+        [Input("failIfStranded")]
+        public Input<bool>? FailIfStranded { get; set; }
+
+        /// <summary>
         /// Leave the allocations of system jobs running.
         /// </summary>
         [Input("ignoreSystemJobs")]
         public Input<bool>? IgnoreSystemJobs { get; set; }
+
+        /// <summary>
+        /// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        /// </summary>
+        [Input("moveTimeout")]
+        public Input<string>? MoveTimeout { get; set; }
 
         /// <summary>
         /// The node's ID. Give this or `NodeName`.

@@ -129,10 +129,33 @@ namespace Puluminomad.Nomad
         public Input<bool>? AllowFs { get; set; }
 
         /// <summary>
-        /// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        /// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        /// </summary>
+        [Input("allowUnsetVars")]
+        public Input<bool>? AllowUnsetVars { get; set; }
+
+        /// <summary>
+        /// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         /// </summary>
         [Input("canaries")]
         public Input<string>? Canaries { get; set; }
+
+        [Input("consulToken")]
+        private Input<string>? _consulToken;
+
+        /// <summary>
+        /// As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        /// </summary>
+        [Obsolete(@"Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.")]
+        public Input<string>? ConsulToken
+        {
+            get => _consulToken;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _consulToken = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
 
         /// <summary>
         /// The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
@@ -153,10 +176,40 @@ namespace Puluminomad.Nomad
         public Input<bool>? DeregisterOnIdChange { get; set; }
 
         /// <summary>
-        /// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        /// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         /// </summary>
         [Input("detach")]
         public Input<bool>? Detach { get; set; }
+
+        /// <summary>
+        /// As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        /// </summary>
+        [Input("evalPriority")]
+        public Input<int>? EvalPriority { get; set; }
+
+        /// <summary>
+        /// As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        /// </summary>
+        [Input("failFast")]
+        public Input<bool>? FailFast { get; set; }
+
+        [Input("failPreviewOn")]
+        private InputList<string>? _failPreviewOn;
+
+        /// <summary>
+        /// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        /// </summary>
+        public InputList<string> FailPreviewOn
+        {
+            get => _failPreviewOn ?? (_failPreviewOn = new InputList<string>());
+            set => _failPreviewOn = value;
+        }
+
+        /// <summary>
+        /// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+        /// </summary>
+        [Input("ignoreMissingVars")]
+        public Input<bool>? IgnoreMissingVars { get; set; }
 
         /// <summary>
         /// As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
@@ -169,6 +222,12 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("namespace")]
         public Input<string>? Namespace { get; set; }
+
+        /// <summary>
+        /// As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        /// </summary>
+        [Input("noShutdownDelay")]
+        public Input<bool>? NoShutdownDelay { get; set; }
 
         /// <summary>
         /// The pack's folder, relative to the Pulumi project. Set this or `source`.
@@ -201,6 +260,12 @@ namespace Puluminomad.Nomad
         public Input<bool>? PurgeOnDestroy { get; set; }
 
         /// <summary>
+        /// As on each `Job`. Whether to fill `AllocationIds`.
+        /// </summary>
+        [Input("readAllocationIds")]
+        public Input<bool>? ReadAllocationIds { get; set; }
+
+        /// <summary>
         /// The tag, commit or branch of `source`. Defaults to the tip of the default branch.
         /// </summary>
         [Input("ref")]
@@ -225,6 +290,24 @@ namespace Puluminomad.Nomad
         public Input<bool>? RunOnce { get; set; }
 
         /// <summary>
+        /// As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+        /// </summary>
+        [Input("showTaskOutput")]
+        public Input<bool>? ShowTaskOutput { get; set; }
+
+        [Input("skipChecks")]
+        private InputList<string>? _skipChecks;
+
+        /// <summary>
+        /// As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        /// </summary>
+        public InputList<string> SkipChecks
+        {
+            get => _skipChecks ?? (_skipChecks = new InputList<string>());
+            set => _skipChecks = value;
+        }
+
+        /// <summary>
         /// The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
         /// </summary>
         [Input("source")]
@@ -241,6 +324,18 @@ namespace Puluminomad.Nomad
         /// </summary>
         [Input("syntax")]
         public Input<string>? Syntax { get; set; }
+
+        [Input("templateDependsOn")]
+        private InputMap<ImmutableArray<string>>? _templateDependsOn;
+
+        /// <summary>
+        /// For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `JobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+        /// </summary>
+        public InputMap<ImmutableArray<string>> TemplateDependsOn
+        {
+            get => _templateDependsOn ?? (_templateDependsOn = new InputMap<ImmutableArray<string>>());
+            set => _templateDependsOn = value;
+        }
 
         [Input("triggers")]
         private InputMap<string>? _triggers;
@@ -277,6 +372,29 @@ namespace Puluminomad.Nomad
             get => _vars ?? (_vars = new InputMap<object>());
             set => _vars = value;
         }
+
+        [Input("vaultToken")]
+        private Input<string>? _vaultToken;
+
+        /// <summary>
+        /// As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        /// </summary>
+        [Obsolete(@"Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.")]
+        public Input<string>? VaultToken
+        {
+            get => _vaultToken;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _vaultToken = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
+            }
+        }
+
+        /// <summary>
+        /// As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+        /// </summary>
+        [Input("versionTag")]
+        public Input<Inputs.JobVersionTagArgs>? VersionTag { get; set; }
 
         /// <summary>
         /// As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.

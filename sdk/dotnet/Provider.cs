@@ -17,13 +17,13 @@ namespace Puluminomad.Nomad
     public partial class Provider : global::Pulumi.ProviderResource
     {
         /// <summary>
-        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         /// </summary>
         [Output("address")]
         public Output<string?> Address { get; private set; } = null!;
 
         /// <summary>
-        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         /// </summary>
         [Output("caFile")]
         public Output<string?> CaFile { get; private set; } = null!;
@@ -71,7 +71,7 @@ namespace Puluminomad.Nomad
         public Output<string?> KeyPem { get; private set; } = null!;
 
         /// <summary>
-        /// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        /// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         /// </summary>
         [Output("region")]
         public Output<string?> Region { get; private set; } = null!;
@@ -150,7 +150,7 @@ namespace Puluminomad.Nomad
     public sealed class ProviderArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         /// </summary>
         [Input("address")]
         public Input<string>? Address { get; set; }
@@ -168,7 +168,7 @@ namespace Puluminomad.Nomad
         public Input<Inputs.ProviderAuthJwtArgs>? AuthJwt { get; set; }
 
         /// <summary>
-        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         /// </summary>
         [Input("caFile")]
         public Input<string>? CaFile { get; set; }
@@ -191,6 +191,12 @@ namespace Puluminomad.Nomad
         [Input("certPem")]
         public Input<string>? CertPem { get; set; }
 
+        /// <summary>
+        /// Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+        /// </summary>
+        [Input("consul", json: true)]
+        public Input<Inputs.ProviderConsulArgs>? Consul { get; set; }
+
         [Input("consulToken")]
         private Input<string>? _consulToken;
 
@@ -206,6 +212,30 @@ namespace Puluminomad.Nomad
                 var emptySecret = Output.CreateSecret(0);
                 _consulToken = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
             }
+        }
+
+        /// <summary>
+        /// The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        /// </summary>
+        [Input("detach", json: true)]
+        public Input<bool>? Detach { get; set; }
+
+        /// <summary>
+        /// The `FailFast` of every job that does not set it.
+        /// </summary>
+        [Input("failFast", json: true)]
+        public Input<bool>? FailFast { get; set; }
+
+        [Input("failPreviewOn", json: true)]
+        private InputList<string>? _failPreviewOn;
+
+        /// <summary>
+        /// The `FailPreviewOn` of every job that does not set it.
+        /// </summary>
+        public InputList<string> FailPreviewOn
+        {
+            get => _failPreviewOn ?? (_failPreviewOn = new InputList<string>());
+            set => _failPreviewOn = value;
         }
 
         [Input("headers", json: true)]
@@ -225,7 +255,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        /// Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         /// </summary>
         [Input("hideTaskOutput", json: true)]
         public Input<bool>? HideTaskOutput { get; set; }
@@ -281,7 +311,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        /// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         /// </summary>
         [Input("region")]
         public Input<string>? Region { get; set; }

@@ -78,7 +78,7 @@ export class CsiVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacity: pulumi.Output<number>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMax: pulumi.Output<string | undefined>;
     /**
@@ -86,7 +86,7 @@ export class CsiVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacityMaxBytes: pulumi.Output<number>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMin: pulumi.Output<string | undefined>;
     /**
@@ -113,6 +113,18 @@ export class CsiVolume extends pulumi.CustomResource {
      * How many of the plugin's controllers are healthy.
      */
     declare public /*out*/ readonly controllersHealthy: pulumi.Output<number>;
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityBytes: pulumi.Output<string>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMaxBytes: pulumi.Output<string>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMinBytes: pulumi.Output<string>;
     /**
      * The storage provider's ID for the volume.
      */
@@ -154,7 +166,7 @@ export class CsiVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -214,6 +226,9 @@ export class CsiVolume extends pulumi.CustomResource {
             resourceInputs["controllerRequired"] = state?.controllerRequired;
             resourceInputs["controllersExpected"] = state?.controllersExpected;
             resourceInputs["controllersHealthy"] = state?.controllersHealthy;
+            resourceInputs["exactCapacityBytes"] = state?.exactCapacityBytes;
+            resourceInputs["exactCapacityMaxBytes"] = state?.exactCapacityMaxBytes;
+            resourceInputs["exactCapacityMinBytes"] = state?.exactCapacityMinBytes;
             resourceInputs["externalId"] = state?.externalId;
             resourceInputs["mountOptions"] = state?.mountOptions;
             resourceInputs["name"] = state?.name;
@@ -267,6 +282,9 @@ export class CsiVolume extends pulumi.CustomResource {
             resourceInputs["controllerRequired"] = undefined /*out*/;
             resourceInputs["controllersExpected"] = undefined /*out*/;
             resourceInputs["controllersHealthy"] = undefined /*out*/;
+            resourceInputs["exactCapacityBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMaxBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMinBytes"] = undefined /*out*/;
             resourceInputs["externalId"] = undefined /*out*/;
             resourceInputs["nodesExpected"] = undefined /*out*/;
             resourceInputs["nodesHealthy"] = undefined /*out*/;
@@ -295,7 +313,7 @@ export interface CsiVolumeState {
      */
     capacity?: pulumi.Input<number | undefined>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
@@ -303,7 +321,7 @@ export interface CsiVolumeState {
      */
     capacityMaxBytes?: pulumi.Input<number | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -330,6 +348,18 @@ export interface CsiVolumeState {
      * How many of the plugin's controllers are healthy.
      */
     controllersHealthy?: pulumi.Input<number | undefined>;
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     */
+    exactCapacityBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMaxBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMinBytes?: pulumi.Input<string | undefined>;
     /**
      * The storage provider's ID for the volume.
      */
@@ -371,7 +401,7 @@ export interface CsiVolumeState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -417,11 +447,11 @@ export interface CsiVolumeArgs {
      */
     capabilities: pulumi.Input<pulumi.Input<inputs.CsiVolumeCapability>[]>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -449,7 +479,7 @@ export interface CsiVolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**

@@ -72,7 +72,7 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacity: pulumi.Output<number>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMax: pulumi.Output<string | undefined>;
     /**
@@ -80,7 +80,7 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacityMaxBytes: pulumi.Output<number>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMin: pulumi.Output<string | undefined>;
     /**
@@ -107,6 +107,18 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      * Whether deleting the resource deregisters the volume from Nomad.
      */
     declare public readonly deregisterOnDestroy: pulumi.Output<boolean | undefined>;
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityBytes: pulumi.Output<string>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMaxBytes: pulumi.Output<string>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMinBytes: pulumi.Output<string>;
     /**
      * The storage provider's ID for the volume.
      */
@@ -148,7 +160,7 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -204,6 +216,9 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["controllersExpected"] = state?.controllersExpected;
             resourceInputs["controllersHealthy"] = state?.controllersHealthy;
             resourceInputs["deregisterOnDestroy"] = state?.deregisterOnDestroy;
+            resourceInputs["exactCapacityBytes"] = state?.exactCapacityBytes;
+            resourceInputs["exactCapacityMaxBytes"] = state?.exactCapacityMaxBytes;
+            resourceInputs["exactCapacityMinBytes"] = state?.exactCapacityMinBytes;
             resourceInputs["externalId"] = state?.externalId;
             resourceInputs["mountOptions"] = state?.mountOptions;
             resourceInputs["name"] = state?.name;
@@ -256,6 +271,9 @@ export class CsiVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["controllerRequired"] = undefined /*out*/;
             resourceInputs["controllersExpected"] = undefined /*out*/;
             resourceInputs["controllersHealthy"] = undefined /*out*/;
+            resourceInputs["exactCapacityBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMaxBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMinBytes"] = undefined /*out*/;
             resourceInputs["nodesExpected"] = undefined /*out*/;
             resourceInputs["nodesHealthy"] = undefined /*out*/;
             resourceInputs["pluginProvider"] = undefined /*out*/;
@@ -283,7 +301,7 @@ export interface CsiVolumeRegistrationState {
      */
     capacity?: pulumi.Input<number | undefined>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
@@ -291,7 +309,7 @@ export interface CsiVolumeRegistrationState {
      */
     capacityMaxBytes?: pulumi.Input<number | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -318,6 +336,18 @@ export interface CsiVolumeRegistrationState {
      * Whether deleting the resource deregisters the volume from Nomad.
      */
     deregisterOnDestroy?: pulumi.Input<boolean | undefined>;
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     */
+    exactCapacityBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMaxBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMinBytes?: pulumi.Input<string | undefined>;
     /**
      * The storage provider's ID for the volume.
      */
@@ -359,7 +389,7 @@ export interface CsiVolumeRegistrationState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -401,11 +431,11 @@ export interface CsiVolumeRegistrationArgs {
      */
     capabilities?: pulumi.Input<pulumi.Input<inputs.CsiVolumeRegistrationCapability>[] | undefined>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -441,7 +471,7 @@ export interface CsiVolumeRegistrationArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**

@@ -80,7 +80,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacityBytes: pulumi.Output<number>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMax: pulumi.Output<string | undefined>;
     /**
@@ -88,7 +88,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly capacityMaxBytes: pulumi.Output<number>;
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMin: pulumi.Output<string | undefined>;
     /**
@@ -99,6 +99,18 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      * Conditions on the node that Nomad chooses. They count only when the volume is made.
      */
     declare public readonly constraints: pulumi.Output<outputs.DynamicHostVolumeConstraint[] | undefined>;
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityBytes: pulumi.Output<string>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMaxBytes: pulumi.Output<string>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMinBytes: pulumi.Output<string>;
     /**
      * The volume's path on its node.
      */
@@ -120,7 +132,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public readonly nodePool: pulumi.Output<string>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     declare public readonly parameters: pulumi.Output<{[key: string]: string} | undefined>;
     /**
@@ -128,7 +140,7 @@ export class DynamicHostVolume extends pulumi.CustomResource {
      */
     declare public readonly pluginId: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -157,6 +169,9 @@ export class DynamicHostVolume extends pulumi.CustomResource {
             resourceInputs["capacityMin"] = state?.capacityMin;
             resourceInputs["capacityMinBytes"] = state?.capacityMinBytes;
             resourceInputs["constraints"] = state?.constraints;
+            resourceInputs["exactCapacityBytes"] = state?.exactCapacityBytes;
+            resourceInputs["exactCapacityMaxBytes"] = state?.exactCapacityMaxBytes;
+            resourceInputs["exactCapacityMinBytes"] = state?.exactCapacityMinBytes;
             resourceInputs["hostPath"] = state?.hostPath;
             resourceInputs["name"] = state?.name;
             resourceInputs["namespace"] = state?.namespace;
@@ -189,6 +204,9 @@ export class DynamicHostVolume extends pulumi.CustomResource {
             resourceInputs["capacityBytes"] = undefined /*out*/;
             resourceInputs["capacityMaxBytes"] = undefined /*out*/;
             resourceInputs["capacityMinBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMaxBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMinBytes"] = undefined /*out*/;
             resourceInputs["hostPath"] = undefined /*out*/;
             resourceInputs["state"] = undefined /*out*/;
         }
@@ -214,7 +232,7 @@ export interface DynamicHostVolumeState {
      */
     capacityBytes?: pulumi.Input<number | undefined>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
@@ -222,7 +240,7 @@ export interface DynamicHostVolumeState {
      */
     capacityMaxBytes?: pulumi.Input<number | undefined>;
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -233,6 +251,18 @@ export interface DynamicHostVolumeState {
      * Conditions on the node that Nomad chooses. They count only when the volume is made.
      */
     constraints?: pulumi.Input<pulumi.Input<inputs.DynamicHostVolumeConstraint>[] | undefined>;
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMaxBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMinBytes?: pulumi.Input<string | undefined>;
     /**
      * The volume's path on its node.
      */
@@ -254,7 +284,7 @@ export interface DynamicHostVolumeState {
      */
     nodePool?: pulumi.Input<string | undefined>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     parameters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -262,7 +292,7 @@ export interface DynamicHostVolumeState {
      */
     pluginId?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -280,11 +310,11 @@ export interface DynamicHostVolumeArgs {
      */
     capabilities: pulumi.Input<pulumi.Input<inputs.DynamicHostVolumeCapability>[]>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -308,7 +338,7 @@ export interface DynamicHostVolumeArgs {
      */
     nodePool?: pulumi.Input<string | undefined>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     parameters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -316,7 +346,7 @@ export interface DynamicHostVolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
 }

@@ -69,7 +69,7 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
      */
     declare public readonly capabilities: pulumi.Output<outputs.DynamicHostVolumeRegistrationCapability[]>;
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacity: pulumi.Output<string | undefined>;
     /**
@@ -88,6 +88,18 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
      * The conditions by which the node was chosen, if a plugin made the volume.
      */
     declare public /*out*/ readonly constraints: pulumi.Output<outputs.DynamicHostVolumeRegistrationConstraint[]>;
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityBytes: pulumi.Output<string>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMaxBytes: pulumi.Output<string>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    declare public /*out*/ readonly exactCapacityMinBytes: pulumi.Output<string>;
     /**
      * The path on the node, which must exist.
      */
@@ -109,7 +121,7 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly nodePool: pulumi.Output<string>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     declare public readonly parameters: pulumi.Output<{[key: string]: string} | undefined>;
     /**
@@ -117,7 +129,7 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginId: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -144,6 +156,9 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["capacityMaxBytes"] = state?.capacityMaxBytes;
             resourceInputs["capacityMinBytes"] = state?.capacityMinBytes;
             resourceInputs["constraints"] = state?.constraints;
+            resourceInputs["exactCapacityBytes"] = state?.exactCapacityBytes;
+            resourceInputs["exactCapacityMaxBytes"] = state?.exactCapacityMaxBytes;
+            resourceInputs["exactCapacityMinBytes"] = state?.exactCapacityMinBytes;
             resourceInputs["hostPath"] = state?.hostPath;
             resourceInputs["name"] = state?.name;
             resourceInputs["namespace"] = state?.namespace;
@@ -176,6 +191,9 @@ export class DynamicHostVolumeRegistration extends pulumi.CustomResource {
             resourceInputs["capacityMaxBytes"] = undefined /*out*/;
             resourceInputs["capacityMinBytes"] = undefined /*out*/;
             resourceInputs["constraints"] = undefined /*out*/;
+            resourceInputs["exactCapacityBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMaxBytes"] = undefined /*out*/;
+            resourceInputs["exactCapacityMinBytes"] = undefined /*out*/;
             resourceInputs["nodePool"] = undefined /*out*/;
             resourceInputs["pluginId"] = undefined /*out*/;
             resourceInputs["state"] = undefined /*out*/;
@@ -194,7 +212,7 @@ export interface DynamicHostVolumeRegistrationState {
      */
     capabilities?: pulumi.Input<pulumi.Input<inputs.DynamicHostVolumeRegistrationCapability>[] | undefined>;
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacity?: pulumi.Input<string | undefined>;
     /**
@@ -213,6 +231,18 @@ export interface DynamicHostVolumeRegistrationState {
      * The conditions by which the node was chosen, if a plugin made the volume.
      */
     constraints?: pulumi.Input<pulumi.Input<inputs.DynamicHostVolumeRegistrationConstraint>[] | undefined>;
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMaxBytes?: pulumi.Input<string | undefined>;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    exactCapacityMinBytes?: pulumi.Input<string | undefined>;
     /**
      * The path on the node, which must exist.
      */
@@ -234,7 +264,7 @@ export interface DynamicHostVolumeRegistrationState {
      */
     nodePool?: pulumi.Input<string | undefined>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     parameters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -242,7 +272,7 @@ export interface DynamicHostVolumeRegistrationState {
      */
     pluginId?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -260,7 +290,7 @@ export interface DynamicHostVolumeRegistrationArgs {
      */
     capabilities: pulumi.Input<pulumi.Input<inputs.DynamicHostVolumeRegistrationCapability>[]>;
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacity?: pulumi.Input<string | undefined>;
     /**
@@ -280,11 +310,11 @@ export interface DynamicHostVolumeRegistrationArgs {
      */
     nodeId: pulumi.Input<string>;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     parameters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
 }

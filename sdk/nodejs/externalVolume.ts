@@ -74,11 +74,11 @@ export class ExternalVolume extends pulumi.CustomResource {
      */
     declare public readonly capabilities: pulumi.Output<outputs.ExternalVolumeCapability[]>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMax: pulumi.Output<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     declare public readonly capacityMin: pulumi.Output<string | undefined>;
     /**
@@ -134,7 +134,7 @@ export class ExternalVolume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -267,11 +267,11 @@ export interface ExternalVolumeState {
      */
     capabilities?: pulumi.Input<pulumi.Input<inputs.ExternalVolumeCapability>[] | undefined>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -327,7 +327,7 @@ export interface ExternalVolumeState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -377,11 +377,11 @@ export interface ExternalVolumeArgs {
      */
     capabilities: pulumi.Input<pulumi.Input<inputs.ExternalVolumeCapability>[]>;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMax?: pulumi.Input<string | undefined>;
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     capacityMin?: pulumi.Input<string | undefined>;
     /**
@@ -409,7 +409,7 @@ export interface ExternalVolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**

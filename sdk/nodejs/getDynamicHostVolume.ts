@@ -62,7 +62,7 @@ export interface GetDynamicHostVolumeResult {
      */
     readonly capacityBytes: number;
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     readonly capacityMax: string;
     /**
@@ -70,7 +70,7 @@ export interface GetDynamicHostVolumeResult {
      */
     readonly capacityMaxBytes: number;
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      */
     readonly capacityMin: string;
     /**
@@ -81,6 +81,18 @@ export interface GetDynamicHostVolumeResult {
      * Conditions on the node that Nomad chooses. They count only when the volume is made.
      */
     readonly constraints: outputs.GetDynamicHostVolumeConstraint[];
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     */
+    readonly exactCapacityBytes: string;
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     */
+    readonly exactCapacityMaxBytes: string;
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     */
+    readonly exactCapacityMinBytes: string;
     /**
      * The volume's path on its node.
      */
@@ -106,7 +118,7 @@ export interface GetDynamicHostVolumeResult {
      */
     readonly nodePool: string;
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      */
     readonly parameters: {[key: string]: string};
     /**

@@ -30,6 +30,8 @@ export function getPack(args?: GetPackArgs, opts?: pulumi.InvokeOptions): Promis
         "allowDns": args.allowDns,
         "allowEnv": args.allowEnv,
         "allowFs": args.allowFs,
+        "allowUnsetVars": args.allowUnsetVars,
+        "ignoreMissingVars": args.ignoreMissingVars,
         "path": args.path,
         "ref": args.ref,
         "source": args.source,
@@ -52,6 +54,14 @@ export interface GetPackArgs {
      * Whether the pack may read files outside its own folder, and its jobs may call `file()`.
      */
     allowFs?: boolean;
+    /**
+     * Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+     */
+    allowUnsetVars?: boolean;
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     */
+    ignoreMissingVars?: boolean;
     /**
      * The pack's folder, relative to the Pulumi project. Set this or `source`.
      */
@@ -130,6 +140,8 @@ export function getPackOutput(args?: GetPackOutputArgs, opts?: pulumi.InvokeOutp
         "allowDns": args.allowDns,
         "allowEnv": args.allowEnv,
         "allowFs": args.allowFs,
+        "allowUnsetVars": args.allowUnsetVars,
+        "ignoreMissingVars": args.ignoreMissingVars,
         "path": args.path,
         "ref": args.ref,
         "source": args.source,
@@ -152,6 +164,14 @@ export interface GetPackOutputArgs {
      * Whether the pack may read files outside its own folder, and its jobs may call `file()`.
      */
     allowFs?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+     */
+    allowUnsetVars?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     */
+    ignoreMissingVars?: pulumi.Input<boolean | undefined>;
     /**
      * The pack's folder, relative to the Pulumi project. Set this or `source`.
      */

@@ -100,7 +100,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly applied: pulumi.Output<string>;
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      */
     declare public readonly canaries: pulumi.Output<string | undefined>;
     /**
@@ -138,7 +138,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly deregisterOnIdChange: pulumi.Output<boolean | undefined>;
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
      */
     declare public readonly detach: pulumi.Output<boolean | undefined>;
     /**
@@ -150,7 +150,11 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly evalPriority: pulumi.Output<number | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+     */
+    declare public readonly failFast: pulumi.Output<boolean | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
      */
     declare public readonly failPreviewOn: pulumi.Output<string[] | undefined>;
     /**
@@ -186,6 +190,10 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly noShutdownDelay: pulumi.Output<boolean | undefined>;
     /**
+     * Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     */
+    declare public /*out*/ readonly outage: pulumi.Output<string>;
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      */
     declare public /*out*/ readonly parentId: pulumi.Output<string>;
@@ -197,6 +205,10 @@ export class Job extends pulumi.CustomResource {
      * In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
      */
     declare public /*out*/ readonly plannedGroups: pulumi.Output<outputs.JobPlannedGroup[]>;
+    /**
+     * In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+     */
+    declare public /*out*/ readonly plannedJob: pulumi.Output<string>;
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
      */
@@ -235,6 +247,14 @@ export class Job extends pulumi.CustomResource {
      * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      */
     declare public readonly runOnce: pulumi.Output<boolean | undefined>;
+    /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    declare public readonly showTaskOutput: pulumi.Output<boolean | undefined>;
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     */
+    declare public readonly skipChecks: pulumi.Output<string[] | undefined>;
     /**
      * The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
      */
@@ -290,7 +310,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly version: pulumi.Output<number>;
     /**
-     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      */
     declare public readonly versionTag: pulumi.Output<outputs.JobVersionTag | undefined>;
     /**
@@ -326,6 +346,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["detach"] = state?.detach;
             resourceInputs["drift"] = state?.drift;
             resourceInputs["evalPriority"] = state?.evalPriority;
+            resourceInputs["failFast"] = state?.failFast;
             resourceInputs["failPreviewOn"] = state?.failPreviewOn;
             resourceInputs["hcl2"] = state?.hcl2;
             resourceInputs["jobspec"] = state?.jobspec;
@@ -335,9 +356,11 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["name"] = state?.name;
             resourceInputs["namespace"] = state?.namespace;
             resourceInputs["noShutdownDelay"] = state?.noShutdownDelay;
+            resourceInputs["outage"] = state?.outage;
             resourceInputs["parentId"] = state?.parentId;
             resourceInputs["periodicConfigs"] = state?.periodicConfigs;
             resourceInputs["plannedGroups"] = state?.plannedGroups;
+            resourceInputs["plannedJob"] = state?.plannedJob;
             resourceInputs["policyOverride"] = state?.policyOverride;
             resourceInputs["preserveCounts"] = state?.preserveCounts;
             resourceInputs["preserveResources"] = state?.preserveResources;
@@ -347,6 +370,8 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["region"] = state?.region;
             resourceInputs["rerunIfDead"] = state?.rerunIfDead;
             resourceInputs["runOnce"] = state?.runOnce;
+            resourceInputs["showTaskOutput"] = state?.showTaskOutput;
+            resourceInputs["skipChecks"] = state?.skipChecks;
             resourceInputs["spec"] = state?.spec;
             resourceInputs["stable"] = state?.stable;
             resourceInputs["status"] = state?.status;
@@ -370,6 +395,7 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["deregisterOnIdChange"] = args?.deregisterOnIdChange;
             resourceInputs["detach"] = args?.detach;
             resourceInputs["evalPriority"] = args?.evalPriority;
+            resourceInputs["failFast"] = args?.failFast;
             resourceInputs["failPreviewOn"] = args?.failPreviewOn;
             resourceInputs["hcl2"] = args?.hcl2;
             resourceInputs["jobspec"] = args?.jobspec;
@@ -385,6 +411,8 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["region"] = args?.region;
             resourceInputs["rerunIfDead"] = args?.rerunIfDead;
             resourceInputs["runOnce"] = args?.runOnce;
+            resourceInputs["showTaskOutput"] = args?.showTaskOutput;
+            resourceInputs["skipChecks"] = args?.skipChecks;
             resourceInputs["spec"] = args?.spec;
             resourceInputs["storeSource"] = args?.storeSource;
             resourceInputs["triggers"] = args?.triggers;
@@ -402,9 +430,11 @@ export class Job extends pulumi.CustomResource {
             resourceInputs["drift"] = undefined /*out*/;
             resourceInputs["modifyIndex"] = undefined /*out*/;
             resourceInputs["name"] = undefined /*out*/;
+            resourceInputs["outage"] = undefined /*out*/;
             resourceInputs["parentId"] = undefined /*out*/;
             resourceInputs["periodicConfigs"] = undefined /*out*/;
             resourceInputs["plannedGroups"] = undefined /*out*/;
+            resourceInputs["plannedJob"] = undefined /*out*/;
             resourceInputs["priority"] = undefined /*out*/;
             resourceInputs["stable"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
@@ -442,7 +472,7 @@ export interface JobState {
      */
     applied?: pulumi.Input<string | undefined>;
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      */
     canaries?: pulumi.Input<string | undefined>;
     /**
@@ -480,7 +510,7 @@ export interface JobState {
      */
     deregisterOnIdChange?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
      */
     detach?: pulumi.Input<boolean | undefined>;
     /**
@@ -492,7 +522,11 @@ export interface JobState {
      */
     evalPriority?: pulumi.Input<number | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+     */
+    failFast?: pulumi.Input<boolean | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
      */
     failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -528,6 +562,10 @@ export interface JobState {
      */
     noShutdownDelay?: pulumi.Input<boolean | undefined>;
     /**
+     * Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     */
+    outage?: pulumi.Input<string | undefined>;
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      */
     parentId?: pulumi.Input<string | undefined>;
@@ -539,6 +577,10 @@ export interface JobState {
      * In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
      */
     plannedGroups?: pulumi.Input<pulumi.Input<inputs.JobPlannedGroup>[] | undefined>;
+    /**
+     * In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+     */
+    plannedJob?: pulumi.Input<string | undefined>;
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
      */
@@ -577,6 +619,14 @@ export interface JobState {
      * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    showTaskOutput?: pulumi.Input<boolean | undefined>;
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
      */
@@ -632,7 +682,7 @@ export interface JobState {
      */
     version?: pulumi.Input<number | undefined>;
     /**
-     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      */
     versionTag?: pulumi.Input<inputs.JobVersionTag | undefined>;
     /**
@@ -646,7 +696,7 @@ export interface JobState {
  */
 export interface JobArgs {
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      */
     canaries?: pulumi.Input<string | undefined>;
     /**
@@ -664,7 +714,7 @@ export interface JobArgs {
      */
     deregisterOnIdChange?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
      */
     detach?: pulumi.Input<boolean | undefined>;
     /**
@@ -672,7 +722,11 @@ export interface JobArgs {
      */
     evalPriority?: pulumi.Input<number | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+     */
+    failFast?: pulumi.Input<boolean | undefined>;
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
      */
     failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -734,6 +788,14 @@ export interface JobArgs {
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    showTaskOutput?: pulumi.Input<boolean | undefined>;
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
      */
     spec?: pulumi.Input<inputs.JobSpec | undefined>;
@@ -752,7 +814,7 @@ export interface JobArgs {
      */
     vaultToken?: pulumi.Input<string | undefined>;
     /**
-     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      */
     versionTag?: pulumi.Input<inputs.JobVersionTag | undefined>;
     /**

@@ -77,7 +77,7 @@ export class JobDispatch extends pulumi.CustomResource {
     }
 
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
      */
     declare public readonly detach: pulumi.Output<boolean | undefined>;
     /**
@@ -109,7 +109,11 @@ export class JobDispatch extends pulumi.CustomResource {
      */
     declare public readonly region: pulumi.Output<string | undefined>;
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    declare public readonly showTaskOutput: pulumi.Output<boolean | undefined>;
+    /**
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
      */
     declare public /*out*/ readonly status: pulumi.Output<string>;
     /**
@@ -142,6 +146,7 @@ export class JobDispatch extends pulumi.CustomResource {
             resourceInputs["namespace"] = state?.namespace;
             resourceInputs["payload"] = state?.payload;
             resourceInputs["region"] = state?.region;
+            resourceInputs["showTaskOutput"] = state?.showTaskOutput;
             resourceInputs["status"] = state?.status;
             resourceInputs["triggers"] = state?.triggers;
             resourceInputs["waitFor"] = state?.waitFor;
@@ -157,6 +162,7 @@ export class JobDispatch extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["payload"] = args?.payload;
             resourceInputs["region"] = args?.region;
+            resourceInputs["showTaskOutput"] = args?.showTaskOutput;
             resourceInputs["triggers"] = args?.triggers;
             resourceInputs["waitFor"] = args?.waitFor;
             resourceInputs["dispatchedJobId"] = undefined /*out*/;
@@ -172,7 +178,7 @@ export class JobDispatch extends pulumi.CustomResource {
  */
 export interface JobDispatchState {
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
      */
     detach?: pulumi.Input<boolean | undefined>;
     /**
@@ -204,7 +210,11 @@ export interface JobDispatchState {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    showTaskOutput?: pulumi.Input<boolean | undefined>;
+    /**
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
      */
     status?: pulumi.Input<string | undefined>;
     /**
@@ -222,7 +232,7 @@ export interface JobDispatchState {
  */
 export interface JobDispatchArgs {
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
      */
     detach?: pulumi.Input<boolean | undefined>;
     /**
@@ -249,6 +259,10 @@ export interface JobDispatchArgs {
      * The job's region. Defaults to the provider's.
      */
     region?: pulumi.Input<string | undefined>;
+    /**
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    showTaskOutput?: pulumi.Input<boolean | undefined>;
     /**
      * Any values. When they change, the job runs again.
      */

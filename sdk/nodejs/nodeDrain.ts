@@ -65,9 +65,17 @@ export class NodeDrain extends pulumi.CustomResource {
      */
     declare public readonly deadline: pulumi.Output<string | undefined>;
     /**
+     * Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     */
+    declare public readonly failIfStranded: pulumi.Output<boolean | undefined>;
+    /**
      * Leave the allocations of system jobs running.
      */
     declare public readonly ignoreSystemJobs: pulumi.Output<boolean | undefined>;
+    /**
+     * How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     */
+    declare public readonly moveTimeout: pulumi.Output<string | undefined>;
     /**
      * The node's ID. Give this or `nodeName`.
      */
@@ -96,14 +104,18 @@ export class NodeDrain extends pulumi.CustomResource {
             const state = argsOrState as NodeDrainState | undefined;
             resourceInputs["datacenter"] = state?.datacenter;
             resourceInputs["deadline"] = state?.deadline;
+            resourceInputs["failIfStranded"] = state?.failIfStranded;
             resourceInputs["ignoreSystemJobs"] = state?.ignoreSystemJobs;
+            resourceInputs["moveTimeout"] = state?.moveTimeout;
             resourceInputs["nodeId"] = state?.nodeId;
             resourceInputs["nodeName"] = state?.nodeName;
             resourceInputs["nodePool"] = state?.nodePool;
         } else {
             const args = argsOrState as NodeDrainArgs | undefined;
             resourceInputs["deadline"] = args?.deadline;
+            resourceInputs["failIfStranded"] = args?.failIfStranded;
             resourceInputs["ignoreSystemJobs"] = args?.ignoreSystemJobs;
+            resourceInputs["moveTimeout"] = args?.moveTimeout;
             resourceInputs["nodeId"] = args?.nodeId;
             resourceInputs["nodeName"] = args?.nodeName;
             resourceInputs["datacenter"] = undefined /*out*/;
@@ -127,9 +139,17 @@ export interface NodeDrainState {
      */
     deadline?: pulumi.Input<string | undefined>;
     /**
+     * Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     */
+    failIfStranded?: pulumi.Input<boolean | undefined>;
+    /**
      * Leave the allocations of system jobs running.
      */
     ignoreSystemJobs?: pulumi.Input<boolean | undefined>;
+    /**
+     * How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     */
+    moveTimeout?: pulumi.Input<string | undefined>;
     /**
      * The node's ID. Give this or `nodeName`.
      */
@@ -153,9 +173,17 @@ export interface NodeDrainArgs {
      */
     deadline?: pulumi.Input<string | undefined>;
     /**
+     * Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     */
+    failIfStranded?: pulumi.Input<boolean | undefined>;
+    /**
      * Leave the allocations of system jobs running.
      */
     ignoreSystemJobs?: pulumi.Input<boolean | undefined>;
+    /**
+     * How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     */
+    moveTimeout?: pulumi.Input<string | undefined>;
     /**
      * The node's ID. Give this or `nodeName`.
      */

@@ -2,6 +2,9 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 import * as pulumi from "@pulumi/pulumi";
+import * as inputs from "./types/input";
+import * as outputs from "./types/output";
+import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
@@ -75,28 +78,41 @@ export class Pack extends pulumi.ComponentResource {
             resourceInputs["allowDns"] = args?.allowDns;
             resourceInputs["allowEnv"] = args?.allowEnv;
             resourceInputs["allowFs"] = args?.allowFs;
+            resourceInputs["allowUnsetVars"] = args?.allowUnsetVars;
             resourceInputs["canaries"] = args?.canaries;
+            resourceInputs["consulToken"] = args?.consulToken ? pulumi.secret(args.consulToken) : undefined;
             resourceInputs["deploymentName"] = args?.deploymentName;
             resourceInputs["deregisterOnDestroy"] = args?.deregisterOnDestroy;
             resourceInputs["deregisterOnIdChange"] = args?.deregisterOnIdChange;
             resourceInputs["detach"] = args?.detach;
+            resourceInputs["evalPriority"] = args?.evalPriority;
+            resourceInputs["failFast"] = args?.failFast;
+            resourceInputs["failPreviewOn"] = args?.failPreviewOn;
+            resourceInputs["ignoreMissingVars"] = args?.ignoreMissingVars;
             resourceInputs["keepChildren"] = args?.keepChildren;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["noShutdownDelay"] = args?.noShutdownDelay;
             resourceInputs["path"] = args?.path;
             resourceInputs["policyOverride"] = args?.policyOverride;
             resourceInputs["preserveCounts"] = args?.preserveCounts;
             resourceInputs["preserveResources"] = args?.preserveResources;
             resourceInputs["purgeOnDestroy"] = args?.purgeOnDestroy;
+            resourceInputs["readAllocationIds"] = args?.readAllocationIds;
             resourceInputs["ref"] = args?.ref;
             resourceInputs["region"] = args?.region;
             resourceInputs["rerunIfDead"] = args?.rerunIfDead;
             resourceInputs["runOnce"] = args?.runOnce;
+            resourceInputs["showTaskOutput"] = args?.showTaskOutput;
+            resourceInputs["skipChecks"] = args?.skipChecks;
             resourceInputs["source"] = args?.source;
             resourceInputs["storeSource"] = args?.storeSource;
             resourceInputs["syntax"] = args?.syntax;
+            resourceInputs["templateDependsOn"] = args?.templateDependsOn;
             resourceInputs["triggers"] = args?.triggers;
             resourceInputs["varFiles"] = args?.varFiles;
             resourceInputs["vars"] = args?.vars;
+            resourceInputs["vaultToken"] = args?.vaultToken ? pulumi.secret(args.vaultToken) : undefined;
+            resourceInputs["versionTag"] = args?.versionTag;
             resourceInputs["waitFor"] = args?.waitFor;
             resourceInputs["commit"] = undefined /*out*/;
             resourceInputs["jobIds"] = undefined /*out*/;
@@ -132,9 +148,19 @@ export interface PackArgs {
      */
     allowFs?: pulumi.Input<boolean | undefined>;
     /**
-     * As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+     */
+    allowUnsetVars?: pulumi.Input<boolean | undefined>;
+    /**
+     * As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      */
     canaries?: pulumi.Input<string | undefined>;
+    /**
+     * As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+     *
+     * @deprecated Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+     */
+    consulToken?: pulumi.Input<string | undefined>;
     /**
      * The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
      */
@@ -148,9 +174,25 @@ export interface PackArgs {
      */
     deregisterOnIdChange?: pulumi.Input<boolean | undefined>;
     /**
-     * As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
      */
     detach?: pulumi.Input<boolean | undefined>;
+    /**
+     * As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+     */
+    evalPriority?: pulumi.Input<number | undefined>;
+    /**
+     * As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+     */
+    failFast?: pulumi.Input<boolean | undefined>;
+    /**
+     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+     */
+    failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     */
+    ignoreMissingVars?: pulumi.Input<boolean | undefined>;
     /**
      * As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
      */
@@ -159,6 +201,10 @@ export interface PackArgs {
      * As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
      */
     namespace?: pulumi.Input<string | undefined>;
+    /**
+     * As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     */
+    noShutdownDelay?: pulumi.Input<boolean | undefined>;
     /**
      * The pack's folder, relative to the Pulumi project. Set this or `source`.
      */
@@ -180,6 +226,12 @@ export interface PackArgs {
      */
     purgeOnDestroy?: pulumi.Input<boolean | undefined>;
     /**
+     * As on each `Job`. Whether to fill `allocationIds`.
+     *
+     * @deprecated Use `getAllocations` to list a job's allocations.
+     */
+    readAllocationIds?: pulumi.Input<boolean | undefined>;
+    /**
      * The tag, commit or branch of `source`. Defaults to the tip of the default branch.
      */
     ref?: pulumi.Input<string | undefined>;
@@ -196,6 +248,14 @@ export interface PackArgs {
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
+     * As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hideTaskOutput` wins.
+     */
+    showTaskOutput?: pulumi.Input<boolean | undefined>;
+    /**
+     * As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
      */
     source?: pulumi.Input<string | undefined>;
@@ -208,6 +268,10 @@ export interface PackArgs {
      */
     syntax?: pulumi.Input<string | undefined>;
     /**
+     * For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+     */
+    templateDependsOn?: pulumi.Input<{[key: string]: pulumi.Input<pulumi.Input<string>[]>} | undefined>;
+    /**
      * As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
      */
     triggers?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
@@ -219,6 +283,16 @@ export interface PackArgs {
      * Values for the pack's variables, which are converted to the declared types and override `varFiles`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
      */
     vars?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
+     * As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+     *
+     * @deprecated Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+     */
+    vaultToken?: pulumi.Input<string | undefined>;
+    /**
+     * As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+     */
+    versionTag?: pulumi.Input<inputs.JobVersionTag | undefined>;
     /**
      * As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      */

@@ -26,11 +26,11 @@ export class Provider extends pulumi.ProviderResource {
     }
 
     /**
-     * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      */
     declare public readonly address: pulumi.Output<string | undefined>;
     /**
-     * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
      */
     declare public readonly caFile: pulumi.Output<string | undefined>;
     /**
@@ -64,7 +64,7 @@ export class Provider extends pulumi.ProviderResource {
      */
     declare public readonly keyPem: pulumi.Output<string | undefined>;
     /**
-     * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+     * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
      */
     declare public readonly region: pulumi.Output<string | undefined>;
     /**
@@ -108,7 +108,11 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["caPem"] = args?.caPem;
             resourceInputs["certFile"] = args?.certFile;
             resourceInputs["certPem"] = args?.certPem;
+            resourceInputs["consul"] = pulumi.output(args?.consul).apply(JSON.stringify);
             resourceInputs["consulToken"] = args?.consulToken ? pulumi.secret(args.consulToken) : undefined;
+            resourceInputs["detach"] = pulumi.output(args?.detach).apply(JSON.stringify);
+            resourceInputs["failFast"] = pulumi.output(args?.failFast).apply(JSON.stringify);
+            resourceInputs["failPreviewOn"] = pulumi.output(args?.failPreviewOn).apply(JSON.stringify);
             resourceInputs["headers"] = pulumi.output(args?.headers ? pulumi.secret(args.headers) : undefined).apply(JSON.stringify);
             resourceInputs["hideTaskOutput"] = pulumi.output(args?.hideTaskOutput).apply(JSON.stringify);
             resourceInputs["httpAuth"] = args?.httpAuth ? pulumi.secret(args.httpAuth) : undefined;
@@ -144,7 +148,7 @@ export class Provider extends pulumi.ProviderResource {
  */
 export interface ProviderArgs {
     /**
-     * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      */
     address?: pulumi.Input<string | undefined>;
     /**
@@ -156,7 +160,7 @@ export interface ProviderArgs {
      */
     authJwt?: pulumi.Input<inputs.ProviderAuthJwt | undefined>;
     /**
-     * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
      */
     caFile?: pulumi.Input<string | undefined>;
     /**
@@ -172,17 +176,33 @@ export interface ProviderArgs {
      */
     certPem?: pulumi.Input<string | undefined>;
     /**
+     * Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+     */
+    consul?: pulumi.Input<inputs.ProviderConsul | undefined>;
+    /**
      * The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
      *
      * @deprecated Nomad 1.10 and newer ignore this token; give the job a workload identity.
      */
     consulToken?: pulumi.Input<string | undefined>;
     /**
+     * The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+     */
+    detach?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `failFast` of every job that does not set it.
+     */
+    failFast?: pulumi.Input<boolean | undefined>;
+    /**
+     * The `failPreviewOn` of every job that does not set it.
+     */
+    failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * HTTP headers to send with every request. A name may repeat.
      */
     headers?: pulumi.Input<pulumi.Input<inputs.ProviderHeader>[] | undefined>;
     /**
-     * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     * Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
      */
     hideTaskOutput?: pulumi.Input<boolean | undefined>;
     /**
@@ -202,7 +222,7 @@ export interface ProviderArgs {
      */
     keyPem?: pulumi.Input<string | undefined>;
     /**
-     * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+     * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
      */
     region?: pulumi.Input<string | undefined>;
     /**

@@ -140,7 +140,7 @@ export class Volume extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly pluginProviderVersion: pulumi.Output<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     declare public readonly policyOverride: pulumi.Output<boolean | undefined>;
     /**
@@ -343,7 +343,7 @@ export interface VolumeState {
      */
     pluginProviderVersion?: pulumi.Input<string | undefined>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**
@@ -433,7 +433,7 @@ export interface VolumeArgs {
      */
     pluginId: pulumi.Input<string>;
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      */
     policyOverride?: pulumi.Input<boolean | undefined>;
     /**

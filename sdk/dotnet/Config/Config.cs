@@ -34,7 +34,7 @@ namespace Puluminomad.Nomad
 
         private static readonly __Value<string?> _address = new __Value<string?>(() => __config.Get("address"));
         /// <summary>
-        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        /// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         /// </summary>
         public static string? Address
         {
@@ -64,7 +64,7 @@ namespace Puluminomad.Nomad
 
         private static readonly __Value<string?> _caFile = new __Value<string?>(() => __config.Get("caFile"));
         /// <summary>
-        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        /// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         /// </summary>
         public static string? CaFile
         {
@@ -102,6 +102,16 @@ namespace Puluminomad.Nomad
             set => _certPem.Set(value);
         }
 
+        private static readonly __Value<Puluminomad.Nomad.Config.Types.Consul?> _consul = new __Value<Puluminomad.Nomad.Config.Types.Consul?>(() => __config.GetObject<Puluminomad.Nomad.Config.Types.Consul>("consul"));
+        /// <summary>
+        /// Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+        /// </summary>
+        public static Puluminomad.Nomad.Config.Types.Consul? Consul
+        {
+            get => _consul.Get();
+            set => _consul.Set(value);
+        }
+
         private static readonly __Value<string?> _consulToken = new __Value<string?>(() => __config.Get("consulToken"));
         /// <summary>
         /// The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
@@ -110,6 +120,36 @@ namespace Puluminomad.Nomad
         {
             get => _consulToken.Get();
             set => _consulToken.Set(value);
+        }
+
+        private static readonly __Value<bool?> _detach = new __Value<bool?>(() => __config.GetBoolean("detach"));
+        /// <summary>
+        /// The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        /// </summary>
+        public static bool? Detach
+        {
+            get => _detach.Get();
+            set => _detach.Set(value);
+        }
+
+        private static readonly __Value<bool?> _failFast = new __Value<bool?>(() => __config.GetBoolean("failFast"));
+        /// <summary>
+        /// The `FailFast` of every job that does not set it.
+        /// </summary>
+        public static bool? FailFast
+        {
+            get => _failFast.Get();
+            set => _failFast.Set(value);
+        }
+
+        private static readonly __Value<ImmutableArray<string>> _failPreviewOn = new __Value<ImmutableArray<string>>(() => __config.GetObject<ImmutableArray<string>>("failPreviewOn"));
+        /// <summary>
+        /// The `FailPreviewOn` of every job that does not set it.
+        /// </summary>
+        public static ImmutableArray<string> FailPreviewOn
+        {
+            get => _failPreviewOn.Get();
+            set => _failPreviewOn.Set(value);
         }
 
         private static readonly __Value<ImmutableArray<Puluminomad.Nomad.Config.Types.Headers>> _headers = new __Value<ImmutableArray<Puluminomad.Nomad.Config.Types.Headers>>(() => __config.GetObject<ImmutableArray<Puluminomad.Nomad.Config.Types.Headers>>("headers"));
@@ -124,7 +164,7 @@ namespace Puluminomad.Nomad
 
         private static readonly __Value<bool?> _hideTaskOutput = new __Value<bool?>(() => __config.GetBoolean("hideTaskOutput"));
         /// <summary>
-        /// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        /// Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         /// </summary>
         public static bool? HideTaskOutput
         {
@@ -174,7 +214,7 @@ namespace Puluminomad.Nomad
 
         private static readonly __Value<string?> _region = new __Value<string?>(() => __config.Get("region"));
         /// <summary>
-        /// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        /// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         /// </summary>
         public static string? Region
         {
@@ -255,6 +295,34 @@ namespace Puluminomad.Nomad
             /// The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
             /// </summary>
                 public string LoginToken { get; set; }
+            }
+
+             public class Consul
+             {
+            /// <summary>
+            /// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+            /// </summary>
+                public string? Address { get; set; } = null!;
+            /// <summary>
+            /// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+            /// </summary>
+                public string? CaFile { get; set; } = null!;
+            /// <summary>
+            /// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+            /// </summary>
+                public string? CertFile { get; set; } = null!;
+            /// <summary>
+            /// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+            /// </summary>
+                public string? KeyFile { get; set; } = null!;
+            /// <summary>
+            /// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+            /// </summary>
+                public string? TlsServerName { get; set; } = null!;
+            /// <summary>
+            /// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+            /// </summary>
+                public string? Token { get; set; } = null!;
             }
 
              public class Headers

@@ -49,6 +49,12 @@ namespace Puluminomad.Nomad.Inputs
             set => _vars = value;
         }
 
+        /// <summary>
+        /// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+        /// </summary>
+        [Input("varsFromEnv")]
+        public Input<bool>? VarsFromEnv { get; set; }
+
         public JobHcl2Args()
         {
         }

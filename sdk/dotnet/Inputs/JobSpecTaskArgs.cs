@@ -95,7 +95,13 @@ namespace Puluminomad.Nomad.Inputs
         public Input<Inputs.JobSpecDispatchPayloadArgs>? DispatchPayload { get; set; }
 
         /// <summary>
-        /// The driver that runs the task, such as `docker` or `exec`.
+        /// Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        /// </summary>
+        [Input("docker")]
+        public Input<Inputs.JobSpecDockerArgs>? Docker { get; set; }
+
+        /// <summary>
+        /// The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         /// </summary>
         [Input("driver")]
         public Input<string>? Driver { get; set; }
@@ -112,6 +118,12 @@ namespace Puluminomad.Nomad.Inputs
             set => _env = value;
         }
 
+        /// <summary>
+        /// Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+        /// </summary>
+        [Input("exec")]
+        public Input<Inputs.JobSpecExecArgs>? Exec { get; set; }
+
         [Input("identities")]
         private InputList<Inputs.JobSpecIdentityArgs>? _identities;
 
@@ -123,6 +135,12 @@ namespace Puluminomad.Nomad.Inputs
             get => _identities ?? (_identities = new InputList<Inputs.JobSpecIdentityArgs>());
             set => _identities = value;
         }
+
+        /// <summary>
+        /// Runs a jar or a class with the node's Java. Give `JarPath` or `class`. It takes the place of `driver` and `config`.
+        /// </summary>
+        [Input("java")]
+        public Input<Inputs.JobSpecJavaArgs>? Java { get; set; }
 
         /// <summary>
         /// The signal that asks the task to end.
@@ -177,6 +195,18 @@ namespace Puluminomad.Nomad.Inputs
         /// </summary>
         [Input("name", required: true)]
         public Input<string> Name { get; set; } = null!;
+
+        /// <summary>
+        /// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        /// </summary>
+        [Input("podman")]
+        public Input<Inputs.JobSpecPodmanArgs>? Podman { get; set; }
+
+        /// <summary>
+        /// Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+        /// </summary>
+        [Input("rawExec")]
+        public Input<Inputs.JobSpecRawExecArgs>? RawExec { get; set; }
 
         /// <summary>
         /// The CPU, memory and devices that the task reserves.

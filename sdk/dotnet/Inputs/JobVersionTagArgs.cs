@@ -20,7 +20,7 @@ namespace Puluminomad.Nomad.Inputs
         public Input<string>? Description { get; set; }
 
         /// <summary>
-        /// The tag's name. An earlier version that has it loses it.
+        /// The tag's name. Every other version that has it loses it.
         /// </summary>
         [Input("name", required: true)]
         public Input<string> Name { get; set; } = null!;

@@ -35,6 +35,14 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly string EvalId;
         /// <summary>
+        /// `CreateTime` in decimal digits. Read this in Java and C#, where `CreateTime` holds 2,147,483,647 at most.
+        /// </summary>
+        public readonly string ExactCreateTime;
+        /// <summary>
+        /// `ModifyTime` in decimal digits. Read this in Java and C#, where `ModifyTime` holds 2,147,483,647 at most.
+        /// </summary>
+        public readonly string ExactModifyTime;
+        /// <summary>
         /// The evaluation that will reschedule it, if any.
         /// </summary>
         public readonly string FollowupEvalId;
@@ -103,6 +111,10 @@ namespace Puluminomad.Nomad.Outputs
 
             string evalId,
 
+            string exactCreateTime,
+
+            string exactModifyTime,
+
             string followupEvalId,
 
             string id,
@@ -136,6 +148,8 @@ namespace Puluminomad.Nomad.Outputs
             CreateTime = createTime;
             DesiredStatus = desiredStatus;
             EvalId = evalId;
+            ExactCreateTime = exactCreateTime;
+            ExactModifyTime = exactModifyTime;
             FollowupEvalId = followupEvalId;
             Id = id;
             JobId = jobId;

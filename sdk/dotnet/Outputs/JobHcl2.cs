@@ -30,6 +30,10 @@ namespace Puluminomad.Nomad.Outputs
         /// Values for the job's variables, each read as `nomad job run -var` reads it.
         /// </summary>
         public readonly ImmutableDictionary<string, string>? Vars;
+        /// <summary>
+        /// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+        /// </summary>
+        public readonly bool? VarsFromEnv;
 
         [OutputConstructor]
         private JobHcl2(
@@ -39,12 +43,15 @@ namespace Puluminomad.Nomad.Outputs
 
             ImmutableArray<string> varFiles,
 
-            ImmutableDictionary<string, string>? vars)
+            ImmutableDictionary<string, string>? vars,
+
+            bool? varsFromEnv)
         {
             AllowFs = allowFs;
             BaseDir = baseDir;
             VarFiles = varFiles;
             Vars = vars;
+            VarsFromEnv = varsFromEnv;
         }
     }
 }

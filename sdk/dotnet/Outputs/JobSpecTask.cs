@@ -50,7 +50,11 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly Outputs.JobSpecDispatchPayload? DispatchPayload;
         /// <summary>
-        /// The driver that runs the task, such as `docker` or `exec`.
+        /// Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        /// </summary>
+        public readonly Outputs.JobSpecDocker? Docker;
+        /// <summary>
+        /// The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         /// </summary>
         public readonly string? Driver;
         /// <summary>
@@ -58,9 +62,17 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly ImmutableDictionary<string, string>? Env;
         /// <summary>
+        /// Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+        /// </summary>
+        public readonly Outputs.JobSpecExec? Exec;
+        /// <summary>
         /// The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
         /// </summary>
         public readonly ImmutableArray<Outputs.JobSpecIdentity> Identities;
+        /// <summary>
+        /// Runs a jar or a class with the node's Java. Give `JarPath` or `class`. It takes the place of `driver` and `config`.
+        /// </summary>
+        public readonly Outputs.JobSpecJava? Java;
         /// <summary>
         /// The signal that asks the task to end.
         /// </summary>
@@ -93,6 +105,14 @@ namespace Puluminomad.Nomad.Outputs
         /// The task's name, unique in the group.
         /// </summary>
         public readonly string Name;
+        /// <summary>
+        /// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        /// </summary>
+        public readonly Outputs.JobSpecPodman? Podman;
+        /// <summary>
+        /// Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+        /// </summary>
+        public readonly Outputs.JobSpecRawExec? RawExec;
         /// <summary>
         /// The CPU, memory and devices that the task reserves.
         /// </summary>
@@ -156,11 +176,17 @@ namespace Puluminomad.Nomad.Outputs
 
             Outputs.JobSpecDispatchPayload? dispatchPayload,
 
+            Outputs.JobSpecDocker? docker,
+
             string? driver,
 
             ImmutableDictionary<string, string>? env,
 
+            Outputs.JobSpecExec? exec,
+
             ImmutableArray<Outputs.JobSpecIdentity> identities,
+
+            Outputs.JobSpecJava? java,
 
             string? killSignal,
 
@@ -177,6 +203,10 @@ namespace Puluminomad.Nomad.Outputs
             ImmutableDictionary<string, string>? meta,
 
             string name,
+
+            Outputs.JobSpecPodman? podman,
+
+            Outputs.JobSpecRawExec? rawExec,
 
             Outputs.JobSpecResources? resources,
 
@@ -208,9 +238,12 @@ namespace Puluminomad.Nomad.Outputs
             Consul = consul;
             CsiPlugin = csiPlugin;
             DispatchPayload = dispatchPayload;
+            Docker = docker;
             Driver = driver;
             Env = env;
+            Exec = exec;
             Identities = identities;
+            Java = java;
             KillSignal = killSignal;
             KillTimeout = killTimeout;
             Kind = kind;
@@ -219,6 +252,8 @@ namespace Puluminomad.Nomad.Outputs
             Logs = logs;
             Meta = meta;
             Name = name;
+            Podman = podman;
+            RawExec = rawExec;
             Resources = resources;
             Restart = restart;
             Scalings = scalings;

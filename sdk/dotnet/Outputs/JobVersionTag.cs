@@ -19,7 +19,7 @@ namespace Puluminomad.Nomad.Outputs
         /// </summary>
         public readonly string? Description;
         /// <summary>
-        /// The tag's name. An earlier version that has it loses it.
+        /// The tag's name. Every other version that has it loses it.
         /// </summary>
         public readonly string Name;
 

@@ -66,11 +66,11 @@ type CsiVolume struct {
 	Capabilities CsiVolumeCapabilityArrayOutput `pulumi:"capabilities"`
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity pulumi.IntOutput `pulumi:"capacity"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrOutput `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntOutput `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrOutput `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntOutput `pulumi:"capacityMinBytes"`
@@ -84,6 +84,12 @@ type CsiVolume struct {
 	ControllersExpected pulumi.IntOutput `pulumi:"controllersExpected"`
 	// How many of the plugin's controllers are healthy.
 	ControllersHealthy pulumi.IntOutput `pulumi:"controllersHealthy"`
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringOutput `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringOutput `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringOutput `pulumi:"exactCapacityMinBytes"`
 	// The storage provider's ID for the volume.
 	ExternalId pulumi.StringOutput `pulumi:"externalId"`
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -104,7 +110,7 @@ type CsiVolume struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
@@ -178,11 +184,11 @@ type csiVolumeState struct {
 	Capabilities []CsiVolumeCapability `pulumi:"capabilities"`
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity *int `pulumi:"capacity"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes *int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes *int `pulumi:"capacityMinBytes"`
@@ -196,6 +202,12 @@ type csiVolumeState struct {
 	ControllersExpected *int `pulumi:"controllersExpected"`
 	// How many of the plugin's controllers are healthy.
 	ControllersHealthy *int `pulumi:"controllersHealthy"`
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes *string `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes *string `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes *string `pulumi:"exactCapacityMinBytes"`
 	// The storage provider's ID for the volume.
 	ExternalId *string `pulumi:"externalId"`
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -216,7 +228,7 @@ type csiVolumeState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
@@ -241,11 +253,11 @@ type CsiVolumeState struct {
 	Capabilities CsiVolumeCapabilityArrayInput
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity pulumi.IntPtrInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntPtrInput
@@ -259,6 +271,12 @@ type CsiVolumeState struct {
 	ControllersExpected pulumi.IntPtrInput
 	// How many of the plugin's controllers are healthy.
 	ControllersHealthy pulumi.IntPtrInput
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringPtrInput
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringPtrInput
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringPtrInput
 	// The storage provider's ID for the volume.
 	ExternalId pulumi.StringPtrInput
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -279,7 +297,7 @@ type CsiVolumeState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
@@ -306,9 +324,9 @@ func (CsiVolumeState) ElementType() reflect.Type {
 type csiVolumeArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities []CsiVolumeCapability `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The storage provider's ID of a volume to copy.
 	CloneId *string `pulumi:"cloneId"`
@@ -322,7 +340,7 @@ type csiVolumeArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
@@ -342,9 +360,9 @@ type csiVolumeArgs struct {
 type CsiVolumeArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities CsiVolumeCapabilityArrayInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The storage provider's ID of a volume to copy.
 	CloneId pulumi.StringPtrInput
@@ -358,7 +376,7 @@ type CsiVolumeArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
@@ -471,7 +489,7 @@ func (o CsiVolumeOutput) Capacity() pulumi.IntOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.IntOutput { return v.Capacity }).(pulumi.IntOutput)
 }
 
-// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o CsiVolumeOutput) CapacityMax() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.StringPtrOutput { return v.CapacityMax }).(pulumi.StringPtrOutput)
 }
@@ -481,7 +499,7 @@ func (o CsiVolumeOutput) CapacityMaxBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.IntOutput { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o CsiVolumeOutput) CapacityMin() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.StringPtrOutput { return v.CapacityMin }).(pulumi.StringPtrOutput)
 }
@@ -514,6 +532,21 @@ func (o CsiVolumeOutput) ControllersExpected() pulumi.IntOutput {
 // How many of the plugin's controllers are healthy.
 func (o CsiVolumeOutput) ControllersHealthy() pulumi.IntOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.IntOutput { return v.ControllersHealthy }).(pulumi.IntOutput)
+}
+
+// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+func (o CsiVolumeOutput) ExactCapacityBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.StringOutput { return v.ExactCapacityBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+func (o CsiVolumeOutput) ExactCapacityMaxBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.StringOutput { return v.ExactCapacityMaxBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+func (o CsiVolumeOutput) ExactCapacityMinBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolume) pulumi.StringOutput { return v.ExactCapacityMinBytes }).(pulumi.StringOutput)
 }
 
 // The storage provider's ID for the volume.
@@ -566,7 +599,7 @@ func (o CsiVolumeOutput) PluginProviderVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
-// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 func (o CsiVolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *CsiVolume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }

@@ -62,11 +62,11 @@ type CsiVolumeRegistration struct {
 	Capabilities CsiVolumeRegistrationCapabilityArrayOutput `pulumi:"capabilities"`
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity pulumi.IntOutput `pulumi:"capacity"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrOutput `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntOutput `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrOutput `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntOutput `pulumi:"capacityMinBytes"`
@@ -80,6 +80,12 @@ type CsiVolumeRegistration struct {
 	ControllersHealthy pulumi.IntOutput `pulumi:"controllersHealthy"`
 	// Whether deleting the resource deregisters the volume from Nomad.
 	DeregisterOnDestroy pulumi.BoolPtrOutput `pulumi:"deregisterOnDestroy"`
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringOutput `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringOutput `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringOutput `pulumi:"exactCapacityMinBytes"`
 	// The storage provider's ID for the volume.
 	ExternalId pulumi.StringOutput `pulumi:"externalId"`
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -100,7 +106,7 @@ type CsiVolumeRegistration struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
@@ -172,11 +178,11 @@ type csiVolumeRegistrationState struct {
 	Capabilities []CsiVolumeRegistrationCapability `pulumi:"capabilities"`
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity *int `pulumi:"capacity"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes *int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes *int `pulumi:"capacityMinBytes"`
@@ -190,6 +196,12 @@ type csiVolumeRegistrationState struct {
 	ControllersHealthy *int `pulumi:"controllersHealthy"`
 	// Whether deleting the resource deregisters the volume from Nomad.
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes *string `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes *string `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes *string `pulumi:"exactCapacityMinBytes"`
 	// The storage provider's ID for the volume.
 	ExternalId *string `pulumi:"externalId"`
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -210,7 +222,7 @@ type csiVolumeRegistrationState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
@@ -233,11 +245,11 @@ type CsiVolumeRegistrationState struct {
 	Capabilities CsiVolumeRegistrationCapabilityArrayInput
 	// The volume's size in bytes, or 0 when the plugin has not reported it.
 	Capacity pulumi.IntPtrInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntPtrInput
@@ -251,6 +263,12 @@ type CsiVolumeRegistrationState struct {
 	ControllersHealthy pulumi.IntPtrInput
 	// Whether deleting the resource deregisters the volume from Nomad.
 	DeregisterOnDestroy pulumi.BoolPtrInput
+	// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringPtrInput
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringPtrInput
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringPtrInput
 	// The storage provider's ID for the volume.
 	ExternalId pulumi.StringPtrInput
 	// How a `file-system` volume is mounted. They cannot change while it is in use.
@@ -271,7 +289,7 @@ type CsiVolumeRegistrationState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
@@ -296,9 +314,9 @@ func (CsiVolumeRegistrationState) ElementType() reflect.Type {
 type csiVolumeRegistrationArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities []CsiVolumeRegistrationCapability `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
 	Context map[string]string `pulumi:"context"`
@@ -316,7 +334,7 @@ type csiVolumeRegistrationArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
@@ -334,9 +352,9 @@ type csiVolumeRegistrationArgs struct {
 type CsiVolumeRegistrationArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities CsiVolumeRegistrationCapabilityArrayInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
 	Context pulumi.StringMapInput
@@ -354,7 +372,7 @@ type CsiVolumeRegistrationArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
@@ -465,7 +483,7 @@ func (o CsiVolumeRegistrationOutput) Capacity() pulumi.IntOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.IntOutput { return v.Capacity }).(pulumi.IntOutput)
 }
 
-// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o CsiVolumeRegistrationOutput) CapacityMax() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringPtrOutput { return v.CapacityMax }).(pulumi.StringPtrOutput)
 }
@@ -475,7 +493,7 @@ func (o CsiVolumeRegistrationOutput) CapacityMaxBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.IntOutput { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o CsiVolumeRegistrationOutput) CapacityMin() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringPtrOutput { return v.CapacityMin }).(pulumi.StringPtrOutput)
 }
@@ -508,6 +526,21 @@ func (o CsiVolumeRegistrationOutput) ControllersHealthy() pulumi.IntOutput {
 // Whether deleting the resource deregisters the volume from Nomad.
 func (o CsiVolumeRegistrationOutput) DeregisterOnDestroy() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.BoolPtrOutput { return v.DeregisterOnDestroy }).(pulumi.BoolPtrOutput)
+}
+
+// `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+func (o CsiVolumeRegistrationOutput) ExactCapacityBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+func (o CsiVolumeRegistrationOutput) ExactCapacityMaxBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityMaxBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+func (o CsiVolumeRegistrationOutput) ExactCapacityMinBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityMinBytes }).(pulumi.StringOutput)
 }
 
 // The storage provider's ID for the volume.
@@ -560,7 +593,7 @@ func (o CsiVolumeRegistrationOutput) PluginProviderVersion() pulumi.StringOutput
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
-// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 func (o CsiVolumeRegistrationOutput) PolicyOverride() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *CsiVolumeRegistration) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }

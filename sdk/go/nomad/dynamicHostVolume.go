@@ -66,16 +66,22 @@ type DynamicHostVolume struct {
 	Capacity pulumi.StringOutput `pulumi:"capacity"`
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes pulumi.IntOutput `pulumi:"capacityBytes"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrOutput `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntOutput `pulumi:"capacityMaxBytes"`
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrOutput `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntOutput `pulumi:"capacityMinBytes"`
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints DynamicHostVolumeConstraintArrayOutput `pulumi:"constraints"`
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringOutput `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringOutput `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringOutput `pulumi:"exactCapacityMinBytes"`
 	// The volume's path on its node.
 	HostPath pulumi.StringOutput `pulumi:"hostPath"`
 	// The name by which jobs ask for the volume, unique on its node.
@@ -86,11 +92,11 @@ type DynamicHostVolume struct {
 	NodeId pulumi.StringOutput `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool pulumi.StringOutput `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapOutput `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringOutput `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringOutput `pulumi:"state"`
@@ -138,16 +144,22 @@ type dynamicHostVolumeState struct {
 	Capacity *string `pulumi:"capacity"`
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes *int `pulumi:"capacityBytes"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes *int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes *int `pulumi:"capacityMinBytes"`
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints []DynamicHostVolumeConstraint `pulumi:"constraints"`
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes *string `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes *string `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes *string `pulumi:"exactCapacityMinBytes"`
 	// The volume's path on its node.
 	HostPath *string `pulumi:"hostPath"`
 	// The name by which jobs ask for the volume, unique on its node.
@@ -158,11 +170,11 @@ type dynamicHostVolumeState struct {
 	NodeId *string `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool *string `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters map[string]string `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId *string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State *string `pulumi:"state"`
@@ -175,16 +187,22 @@ type DynamicHostVolumeState struct {
 	Capacity pulumi.StringPtrInput
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes pulumi.IntPtrInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes pulumi.IntPtrInput
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes pulumi.IntPtrInput
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints DynamicHostVolumeConstraintArrayInput
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringPtrInput
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringPtrInput
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringPtrInput
 	// The volume's path on its node.
 	HostPath pulumi.StringPtrInput
 	// The name by which jobs ask for the volume, unique on its node.
@@ -195,11 +213,11 @@ type DynamicHostVolumeState struct {
 	NodeId pulumi.StringPtrInput
 	// The pool of the volume's node.
 	NodePool pulumi.StringPtrInput
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapInput
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringPtrInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringPtrInput
@@ -212,9 +230,9 @@ func (DynamicHostVolumeState) ElementType() reflect.Type {
 type dynamicHostVolumeArgs struct {
 	// The ways in which jobs may use the volume.
 	Capabilities []DynamicHostVolumeCapability `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints []DynamicHostVolumeConstraint `pulumi:"constraints"`
@@ -226,11 +244,11 @@ type dynamicHostVolumeArgs struct {
 	NodeId *string `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool *string `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters map[string]string `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 }
 
@@ -238,9 +256,9 @@ type dynamicHostVolumeArgs struct {
 type DynamicHostVolumeArgs struct {
 	// The ways in which jobs may use the volume.
 	Capabilities DynamicHostVolumeCapabilityArrayInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints DynamicHostVolumeConstraintArrayInput
@@ -252,11 +270,11 @@ type DynamicHostVolumeArgs struct {
 	NodeId pulumi.StringPtrInput
 	// The pool of the volume's node.
 	NodePool pulumi.StringPtrInput
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapInput
 	// The host volume plugin that makes the volume.
 	PluginId pulumi.StringInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 }
 
@@ -362,7 +380,7 @@ func (o DynamicHostVolumeOutput) CapacityBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.IntOutput { return v.CapacityBytes }).(pulumi.IntOutput)
 }
 
-// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o DynamicHostVolumeOutput) CapacityMax() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringPtrOutput { return v.CapacityMax }).(pulumi.StringPtrOutput)
 }
@@ -372,7 +390,7 @@ func (o DynamicHostVolumeOutput) CapacityMaxBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.IntOutput { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o DynamicHostVolumeOutput) CapacityMin() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringPtrOutput { return v.CapacityMin }).(pulumi.StringPtrOutput)
 }
@@ -385,6 +403,21 @@ func (o DynamicHostVolumeOutput) CapacityMinBytes() pulumi.IntOutput {
 // Conditions on the node that Nomad chooses. They count only when the volume is made.
 func (o DynamicHostVolumeOutput) Constraints() DynamicHostVolumeConstraintArrayOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) DynamicHostVolumeConstraintArrayOutput { return v.Constraints }).(DynamicHostVolumeConstraintArrayOutput)
+}
+
+// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeOutput) ExactCapacityBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.ExactCapacityBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeOutput) ExactCapacityMaxBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.ExactCapacityMaxBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeOutput) ExactCapacityMinBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.ExactCapacityMinBytes }).(pulumi.StringOutput)
 }
 
 // The volume's path on its node.
@@ -412,7 +445,7 @@ func (o DynamicHostVolumeOutput) NodePool() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.NodePool }).(pulumi.StringOutput)
 }
 
-// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 func (o DynamicHostVolumeOutput) Parameters() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringMapOutput { return v.Parameters }).(pulumi.StringMapOutput)
 }
@@ -422,7 +455,7 @@ func (o DynamicHostVolumeOutput) PluginId() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.StringOutput { return v.PluginId }).(pulumi.StringOutput)
 }
 
-// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 func (o DynamicHostVolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }

@@ -61,7 +61,7 @@ type DynamicHostVolumeRegistration struct {
 
 	// The ways in which jobs may use the volume.
 	Capabilities DynamicHostVolumeRegistrationCapabilityArrayOutput `pulumi:"capabilities"`
-	// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+	// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	Capacity pulumi.StringPtrOutput `pulumi:"capacity"`
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes pulumi.IntOutput `pulumi:"capacityBytes"`
@@ -71,6 +71,12 @@ type DynamicHostVolumeRegistration struct {
 	CapacityMinBytes pulumi.IntOutput `pulumi:"capacityMinBytes"`
 	// The conditions by which the node was chosen, if a plugin made the volume.
 	Constraints DynamicHostVolumeRegistrationConstraintArrayOutput `pulumi:"constraints"`
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringOutput `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringOutput `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringOutput `pulumi:"exactCapacityMinBytes"`
 	// The path on the node, which must exist.
 	HostPath pulumi.StringOutput `pulumi:"hostPath"`
 	// The name by which jobs ask for the volume, unique on its node.
@@ -81,11 +87,11 @@ type DynamicHostVolumeRegistration struct {
 	NodeId pulumi.StringOutput `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool pulumi.StringOutput `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapOutput `pulumi:"parameters"`
 	// The plugin that made the volume, if one did.
 	PluginId pulumi.StringOutput `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringOutput `pulumi:"state"`
@@ -132,7 +138,7 @@ func GetDynamicHostVolumeRegistration(ctx *pulumi.Context,
 type dynamicHostVolumeRegistrationState struct {
 	// The ways in which jobs may use the volume.
 	Capabilities []DynamicHostVolumeRegistrationCapability `pulumi:"capabilities"`
-	// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+	// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	Capacity *string `pulumi:"capacity"`
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes *int `pulumi:"capacityBytes"`
@@ -142,6 +148,12 @@ type dynamicHostVolumeRegistrationState struct {
 	CapacityMinBytes *int `pulumi:"capacityMinBytes"`
 	// The conditions by which the node was chosen, if a plugin made the volume.
 	Constraints []DynamicHostVolumeRegistrationConstraint `pulumi:"constraints"`
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes *string `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes *string `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes *string `pulumi:"exactCapacityMinBytes"`
 	// The path on the node, which must exist.
 	HostPath *string `pulumi:"hostPath"`
 	// The name by which jobs ask for the volume, unique on its node.
@@ -152,11 +164,11 @@ type dynamicHostVolumeRegistrationState struct {
 	NodeId *string `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool *string `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters map[string]string `pulumi:"parameters"`
 	// The plugin that made the volume, if one did.
 	PluginId *string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// `pending`, `ready` or `unavailable`.
 	State *string `pulumi:"state"`
@@ -165,7 +177,7 @@ type dynamicHostVolumeRegistrationState struct {
 type DynamicHostVolumeRegistrationState struct {
 	// The ways in which jobs may use the volume.
 	Capabilities DynamicHostVolumeRegistrationCapabilityArrayInput
-	// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+	// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	Capacity pulumi.StringPtrInput
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes pulumi.IntPtrInput
@@ -175,6 +187,12 @@ type DynamicHostVolumeRegistrationState struct {
 	CapacityMinBytes pulumi.IntPtrInput
 	// The conditions by which the node was chosen, if a plugin made the volume.
 	Constraints DynamicHostVolumeRegistrationConstraintArrayInput
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes pulumi.StringPtrInput
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes pulumi.StringPtrInput
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes pulumi.StringPtrInput
 	// The path on the node, which must exist.
 	HostPath pulumi.StringPtrInput
 	// The name by which jobs ask for the volume, unique on its node.
@@ -185,11 +203,11 @@ type DynamicHostVolumeRegistrationState struct {
 	NodeId pulumi.StringPtrInput
 	// The pool of the volume's node.
 	NodePool pulumi.StringPtrInput
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapInput
 	// The plugin that made the volume, if one did.
 	PluginId pulumi.StringPtrInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// `pending`, `ready` or `unavailable`.
 	State pulumi.StringPtrInput
@@ -202,7 +220,7 @@ func (DynamicHostVolumeRegistrationState) ElementType() reflect.Type {
 type dynamicHostVolumeRegistrationArgs struct {
 	// The ways in which jobs may use the volume.
 	Capabilities []DynamicHostVolumeRegistrationCapability `pulumi:"capabilities"`
-	// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+	// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	Capacity *string `pulumi:"capacity"`
 	// The path on the node, which must exist.
 	HostPath string `pulumi:"hostPath"`
@@ -212,9 +230,9 @@ type dynamicHostVolumeRegistrationArgs struct {
 	Namespace *string `pulumi:"namespace"`
 	// The ID of the node that has the path.
 	NodeId string `pulumi:"nodeId"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters map[string]string `pulumi:"parameters"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 }
 
@@ -222,7 +240,7 @@ type dynamicHostVolumeRegistrationArgs struct {
 type DynamicHostVolumeRegistrationArgs struct {
 	// The ways in which jobs may use the volume.
 	Capabilities DynamicHostVolumeRegistrationCapabilityArrayInput
-	// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+	// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	Capacity pulumi.StringPtrInput
 	// The path on the node, which must exist.
 	HostPath pulumi.StringInput
@@ -232,9 +250,9 @@ type DynamicHostVolumeRegistrationArgs struct {
 	Namespace pulumi.StringPtrInput
 	// The ID of the node that has the path.
 	NodeId pulumi.StringInput
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters pulumi.StringMapInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 }
 
@@ -332,7 +350,7 @@ func (o DynamicHostVolumeRegistrationOutput) Capabilities() DynamicHostVolumeReg
 	}).(DynamicHostVolumeRegistrationCapabilityArrayOutput)
 }
 
-// The size to record for the volume. Write it like `10GiB` or `500 MB`.
+// The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o DynamicHostVolumeRegistrationOutput) Capacity() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringPtrOutput { return v.Capacity }).(pulumi.StringPtrOutput)
 }
@@ -357,6 +375,21 @@ func (o DynamicHostVolumeRegistrationOutput) Constraints() DynamicHostVolumeRegi
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) DynamicHostVolumeRegistrationConstraintArrayOutput {
 		return v.Constraints
 	}).(DynamicHostVolumeRegistrationConstraintArrayOutput)
+}
+
+// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeRegistrationOutput) ExactCapacityBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeRegistrationOutput) ExactCapacityMaxBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityMaxBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+func (o DynamicHostVolumeRegistrationOutput) ExactCapacityMinBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.ExactCapacityMinBytes }).(pulumi.StringOutput)
 }
 
 // The path on the node, which must exist.
@@ -384,7 +417,7 @@ func (o DynamicHostVolumeRegistrationOutput) NodePool() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.NodePool }).(pulumi.StringOutput)
 }
 
-// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 func (o DynamicHostVolumeRegistrationOutput) Parameters() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringMapOutput { return v.Parameters }).(pulumi.StringMapOutput)
 }
@@ -394,7 +427,7 @@ func (o DynamicHostVolumeRegistrationOutput) PluginId() pulumi.StringOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.StringOutput { return v.PluginId }).(pulumi.StringOutput)
 }
 
-// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 func (o DynamicHostVolumeRegistrationOutput) PolicyOverride() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *DynamicHostVolumeRegistration) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }

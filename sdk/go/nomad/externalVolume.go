@@ -64,9 +64,9 @@ type ExternalVolume struct {
 
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities ExternalVolumeCapabilityArrayOutput `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrOutput `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrOutput `pulumi:"capacityMin"`
 	// The storage provider's ID of a volume to copy.
 	CloneId pulumi.StringPtrOutput `pulumi:"cloneId"`
@@ -94,7 +94,7 @@ type ExternalVolume struct {
 	PluginProvider pulumi.StringOutput `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringOutput `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolOutput `pulumi:"schedulable"`
@@ -168,9 +168,9 @@ func GetExternalVolume(ctx *pulumi.Context,
 type externalVolumeState struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities []ExternalVolumeCapability `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The storage provider's ID of a volume to copy.
 	CloneId *string `pulumi:"cloneId"`
@@ -198,7 +198,7 @@ type externalVolumeState struct {
 	PluginProvider *string `pulumi:"pluginProvider"`
 	// The plugin's version.
 	PluginProviderVersion *string `pulumi:"pluginProviderVersion"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable *bool `pulumi:"schedulable"`
@@ -223,9 +223,9 @@ type externalVolumeState struct {
 type ExternalVolumeState struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities ExternalVolumeCapabilityArrayInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The storage provider's ID of a volume to copy.
 	CloneId pulumi.StringPtrInput
@@ -253,7 +253,7 @@ type ExternalVolumeState struct {
 	PluginProvider pulumi.StringPtrInput
 	// The plugin's version.
 	PluginProviderVersion pulumi.StringPtrInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether the plugin is healthy enough for jobs to use the volume.
 	Schedulable pulumi.BoolPtrInput
@@ -282,9 +282,9 @@ func (ExternalVolumeState) ElementType() reflect.Type {
 type externalVolumeArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities []ExternalVolumeCapability `pulumi:"capabilities"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax *string `pulumi:"capacityMax"`
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin *string `pulumi:"capacityMin"`
 	// The storage provider's ID of a volume to copy.
 	CloneId *string `pulumi:"cloneId"`
@@ -298,7 +298,7 @@ type externalVolumeArgs struct {
 	Parameters map[string]string `pulumi:"parameters"`
 	// The ID of the CSI plugin that manages the volume.
 	PluginId string `pulumi:"pluginId"`
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets map[string]string `pulumi:"secrets"`
@@ -320,9 +320,9 @@ type externalVolumeArgs struct {
 type ExternalVolumeArgs struct {
 	// The ways in which jobs may use the volume. Nomad needs at least one.
 	Capabilities ExternalVolumeCapabilityArrayInput
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax pulumi.StringPtrInput
-	// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin pulumi.StringPtrInput
 	// The storage provider's ID of a volume to copy.
 	CloneId pulumi.StringPtrInput
@@ -336,7 +336,7 @@ type ExternalVolumeArgs struct {
 	Parameters pulumi.StringMapInput
 	// The ID of the CSI plugin that manages the volume.
 	PluginId pulumi.StringInput
-	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+	// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 	PolicyOverride pulumi.BoolPtrInput
 	// Credentials for the plugin. Nomad never shows them again.
 	Secrets pulumi.StringMapInput
@@ -446,12 +446,12 @@ func (o ExternalVolumeOutput) Capabilities() ExternalVolumeCapabilityArrayOutput
 	return o.ApplyT(func(v *ExternalVolume) ExternalVolumeCapabilityArrayOutput { return v.Capabilities }).(ExternalVolumeCapabilityArrayOutput)
 }
 
-// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o ExternalVolumeOutput) CapacityMax() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ExternalVolume) pulumi.StringPtrOutput { return v.CapacityMax }).(pulumi.StringPtrOutput)
 }
 
-// The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o ExternalVolumeOutput) CapacityMin() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ExternalVolume) pulumi.StringPtrOutput { return v.CapacityMin }).(pulumi.StringPtrOutput)
 }
@@ -521,7 +521,7 @@ func (o ExternalVolumeOutput) PluginProviderVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *ExternalVolume) pulumi.StringOutput { return v.PluginProviderVersion }).(pulumi.StringOutput)
 }
 
-// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+// Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
 func (o ExternalVolumeOutput) PolicyOverride() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *ExternalVolume) pulumi.BoolPtrOutput { return v.PolicyOverride }).(pulumi.BoolPtrOutput)
 }

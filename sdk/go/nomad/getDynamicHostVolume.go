@@ -66,16 +66,22 @@ type LookupDynamicHostVolumeResult struct {
 	Capacity string `pulumi:"capacity"`
 	// The volume's size in bytes, or 0 when it has no limit.
 	CapacityBytes int `pulumi:"capacityBytes"`
-	// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+	// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMax string `pulumi:"capacityMax"`
 	// The greatest size that was asked for, in bytes.
 	CapacityMaxBytes int `pulumi:"capacityMaxBytes"`
-	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+	// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 	CapacityMin string `pulumi:"capacityMin"`
 	// The least size that was asked for, in bytes.
 	CapacityMinBytes int `pulumi:"capacityMinBytes"`
 	// Conditions on the node that Nomad chooses. They count only when the volume is made.
 	Constraints []GetDynamicHostVolumeConstraint `pulumi:"constraints"`
+	// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+	ExactCapacityBytes string `pulumi:"exactCapacityBytes"`
+	// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+	ExactCapacityMaxBytes string `pulumi:"exactCapacityMaxBytes"`
+	// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+	ExactCapacityMinBytes string `pulumi:"exactCapacityMinBytes"`
 	// The volume's path on its node.
 	HostPath string `pulumi:"hostPath"`
 	// The volume's ID.
@@ -88,7 +94,7 @@ type LookupDynamicHostVolumeResult struct {
 	NodeId string `pulumi:"nodeId"`
 	// The pool of the volume's node.
 	NodePool string `pulumi:"nodePool"`
-	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+	// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 	Parameters map[string]string `pulumi:"parameters"`
 	// The host volume plugin that makes the volume.
 	PluginId string `pulumi:"pluginId"`
@@ -147,7 +153,7 @@ func (o LookupDynamicHostVolumeResultOutput) CapacityBytes() pulumi.IntOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) int { return v.CapacityBytes }).(pulumi.IntOutput)
 }
 
-// The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+// The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o LookupDynamicHostVolumeResultOutput) CapacityMax() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.CapacityMax }).(pulumi.StringOutput)
 }
@@ -157,7 +163,7 @@ func (o LookupDynamicHostVolumeResultOutput) CapacityMaxBytes() pulumi.IntOutput
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) int { return v.CapacityMaxBytes }).(pulumi.IntOutput)
 }
 
-// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+// The least size of the volume, which needs `CapacityMax` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
 func (o LookupDynamicHostVolumeResultOutput) CapacityMin() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.CapacityMin }).(pulumi.StringOutput)
 }
@@ -170,6 +176,21 @@ func (o LookupDynamicHostVolumeResultOutput) CapacityMinBytes() pulumi.IntOutput
 // Conditions on the node that Nomad chooses. They count only when the volume is made.
 func (o LookupDynamicHostVolumeResultOutput) Constraints() GetDynamicHostVolumeConstraintArrayOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) []GetDynamicHostVolumeConstraint { return v.Constraints }).(GetDynamicHostVolumeConstraintArrayOutput)
+}
+
+// `CapacityBytes` in decimal digits. Read this in Java and C#, where `CapacityBytes` holds 2,147,483,647 at most.
+func (o LookupDynamicHostVolumeResultOutput) ExactCapacityBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.ExactCapacityBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMaxBytes` in decimal digits. Read this in Java and C#, where `CapacityMaxBytes` holds 2,147,483,647 at most.
+func (o LookupDynamicHostVolumeResultOutput) ExactCapacityMaxBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.ExactCapacityMaxBytes }).(pulumi.StringOutput)
+}
+
+// `CapacityMinBytes` in decimal digits. Read this in Java and C#, where `CapacityMinBytes` holds 2,147,483,647 at most.
+func (o LookupDynamicHostVolumeResultOutput) ExactCapacityMinBytes() pulumi.StringOutput {
+	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.ExactCapacityMinBytes }).(pulumi.StringOutput)
 }
 
 // The volume's path on its node.
@@ -202,7 +223,7 @@ func (o LookupDynamicHostVolumeResultOutput) NodePool() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) string { return v.NodePool }).(pulumi.StringOutput)
 }
 
-// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+// Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
 func (o LookupDynamicHostVolumeResultOutput) Parameters() pulumi.StringMapOutput {
 	return o.ApplyT(func(v LookupDynamicHostVolumeResult) map[string]string { return v.Parameters }).(pulumi.StringMapOutput)
 }

@@ -62,6 +62,10 @@ type GetPackArgs struct {
 	AllowEnv []string `pulumi:"allowEnv"`
 	// Whether the pack may read files outside its own folder, and its jobs may call `file()`.
 	AllowFs *bool `pulumi:"allowFs"`
+	// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+	AllowUnsetVars *bool `pulumi:"allowUnsetVars"`
+	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+	IgnoreMissingVars *bool `pulumi:"ignoreMissingVars"`
 	// The pack's folder, relative to the Pulumi project. Set this or `source`.
 	Path *string `pulumi:"path"`
 	// The tag, commit or branch of `source`. Defaults to the tip of the default branch.
@@ -107,6 +111,10 @@ type GetPackOutputArgs struct {
 	AllowEnv pulumi.StringArrayInput `pulumi:"allowEnv"`
 	// Whether the pack may read files outside its own folder, and its jobs may call `file()`.
 	AllowFs pulumi.BoolPtrInput `pulumi:"allowFs"`
+	// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+	AllowUnsetVars pulumi.BoolPtrInput `pulumi:"allowUnsetVars"`
+	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+	IgnoreMissingVars pulumi.BoolPtrInput `pulumi:"ignoreMissingVars"`
 	// The pack's folder, relative to the Pulumi project. Set this or `source`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
 	// The tag, commit or branch of `source`. Defaults to the tip of the default branch.

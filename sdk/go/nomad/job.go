@@ -87,7 +87,7 @@ type Job struct {
 	AllocationIds pulumi.StringArrayOutput `pulumi:"allocationIds"`
 	// A value that changes when an update has applied something new. Its form may change.
 	Applied pulumi.StringOutput `pulumi:"applied"`
-	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries pulumi.StringPtrOutput `pulumi:"canaries"`
 	// The job's own placement constraints.
 	Constraints JobConstraintArrayOutput `pulumi:"constraints"`
@@ -107,13 +107,15 @@ type Job struct {
 	DeregisterOnDestroy pulumi.BoolPtrOutput `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrOutput `pulumi:"deregisterOnIdChange"`
-	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach pulumi.BoolPtrOutput `pulumi:"detach"`
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift pulumi.StringOutput `pulumi:"drift"`
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrOutput `pulumi:"evalPriority"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast pulumi.BoolPtrOutput `pulumi:"failFast"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayOutput `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrOutput `pulumi:"hcl2"`
@@ -131,12 +133,16 @@ type Job struct {
 	Namespace pulumi.StringOutput `pulumi:"namespace"`
 	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
 	NoShutdownDelay pulumi.BoolPtrOutput `pulumi:"noShutdownDelay"`
+	// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+	Outage pulumi.StringOutput `pulumi:"outage"`
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId pulumi.StringOutput `pulumi:"parentId"`
 	// The schedule of a periodic job.
 	PeriodicConfigs JobPeriodicConfigArrayOutput `pulumi:"periodicConfigs"`
 	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
 	PlannedGroups JobPlannedGroupArrayOutput `pulumi:"plannedGroups"`
+	// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+	PlannedJob pulumi.StringOutput `pulumi:"plannedJob"`
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride pulumi.BoolPtrOutput `pulumi:"policyOverride"`
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -157,6 +163,10 @@ type Job struct {
 	RerunIfDead pulumi.BoolPtrOutput `pulumi:"rerunIfDead"`
 	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrOutput `pulumi:"runOnce"`
+	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrOutput `pulumi:"showTaskOutput"`
+	// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks pulumi.StringArrayOutput `pulumi:"skipChecks"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrOutput `pulumi:"spec"`
 	// Whether this version has been deployed with success.
@@ -185,7 +195,7 @@ type Job struct {
 	VaultToken pulumi.StringPtrOutput `pulumi:"vaultToken"`
 	// The job's version, which rises with each change.
 	Version pulumi.IntOutput `pulumi:"version"`
-	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 	VersionTag JobVersionTagPtrOutput `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrOutput `pulumi:"waitFor"`
@@ -240,7 +250,7 @@ type jobState struct {
 	AllocationIds []string `pulumi:"allocationIds"`
 	// A value that changes when an update has applied something new. Its form may change.
 	Applied *string `pulumi:"applied"`
-	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries *string `pulumi:"canaries"`
 	// The job's own placement constraints.
 	Constraints []JobConstraint `pulumi:"constraints"`
@@ -260,13 +270,15 @@ type jobState struct {
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
-	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach *bool `pulumi:"detach"`
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift *string `pulumi:"drift"`
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority *int `pulumi:"evalPriority"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast *bool `pulumi:"failFast"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
@@ -284,12 +296,16 @@ type jobState struct {
 	Namespace *string `pulumi:"namespace"`
 	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
 	NoShutdownDelay *bool `pulumi:"noShutdownDelay"`
+	// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+	Outage *string `pulumi:"outage"`
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId *string `pulumi:"parentId"`
 	// The schedule of a periodic job.
 	PeriodicConfigs []JobPeriodicConfig `pulumi:"periodicConfigs"`
 	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
 	PlannedGroups []JobPlannedGroup `pulumi:"plannedGroups"`
+	// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+	PlannedJob *string `pulumi:"plannedJob"`
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride *bool `pulumi:"policyOverride"`
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -310,6 +326,10 @@ type jobState struct {
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
 	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce *bool `pulumi:"runOnce"`
+	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
+	// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks []string `pulumi:"skipChecks"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec *JobSpec `pulumi:"spec"`
 	// Whether this version has been deployed with success.
@@ -338,7 +358,7 @@ type jobState struct {
 	VaultToken *string `pulumi:"vaultToken"`
 	// The job's version, which rises with each change.
 	Version *int `pulumi:"version"`
-	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 	VersionTag *JobVersionTag `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor *string `pulumi:"waitFor"`
@@ -353,7 +373,7 @@ type JobState struct {
 	AllocationIds pulumi.StringArrayInput
 	// A value that changes when an update has applied something new. Its form may change.
 	Applied pulumi.StringPtrInput
-	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries pulumi.StringPtrInput
 	// The job's own placement constraints.
 	Constraints JobConstraintArrayInput
@@ -373,13 +393,15 @@ type JobState struct {
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
-	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach pulumi.BoolPtrInput
 	// Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
 	Drift pulumi.StringPtrInput
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrInput
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast pulumi.BoolPtrInput
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
@@ -397,12 +419,16 @@ type JobState struct {
 	Namespace pulumi.StringPtrInput
 	// Whether deleting the resource stops the tasks without their `shutdown_delay`.
 	NoShutdownDelay pulumi.BoolPtrInput
+	// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+	Outage pulumi.StringPtrInput
 	// The ID of the periodic or parameterized job that launched this one.
 	ParentId pulumi.StringPtrInput
 	// The schedule of a periodic job.
 	PeriodicConfigs JobPeriodicConfigArrayInput
 	// In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
 	PlannedGroups JobPlannedGroupArrayInput
+	// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+	PlannedJob pulumi.StringPtrInput
 	// Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
 	PolicyOverride pulumi.BoolPtrInput
 	// Whether groups keep their live counts, so that scaling is neither drift nor undone.
@@ -423,6 +449,10 @@ type JobState struct {
 	RerunIfDead pulumi.BoolPtrInput
 	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrInput
+	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrInput
+	// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks pulumi.StringArrayInput
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrInput
 	// Whether this version has been deployed with success.
@@ -451,7 +481,7 @@ type JobState struct {
 	VaultToken pulumi.StringPtrInput
 	// The job's version, which rises with each change.
 	Version pulumi.IntPtrInput
-	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 	VersionTag JobVersionTagPtrInput
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrInput
@@ -462,7 +492,7 @@ func (JobState) ElementType() reflect.Type {
 }
 
 type jobArgs struct {
-	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries *string `pulumi:"canaries"`
 	// A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
 	//
@@ -472,11 +502,13 @@ type jobArgs struct {
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
-	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach *bool `pulumi:"detach"`
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority *int `pulumi:"evalPriority"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast *bool `pulumi:"failFast"`
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
@@ -508,6 +540,10 @@ type jobArgs struct {
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
 	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce *bool `pulumi:"runOnce"`
+	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
+	// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks []string `pulumi:"skipChecks"`
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec *JobSpec `pulumi:"spec"`
 	// Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
@@ -518,7 +554,7 @@ type jobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
 	VaultToken *string `pulumi:"vaultToken"`
-	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 	VersionTag *JobVersionTag `pulumi:"versionTag"`
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor *string `pulumi:"waitFor"`
@@ -526,7 +562,7 @@ type jobArgs struct {
 
 // The set of arguments for constructing a Job resource.
 type JobArgs struct {
-	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries pulumi.StringPtrInput
 	// A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
 	//
@@ -536,11 +572,13 @@ type JobArgs struct {
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
-	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach pulumi.BoolPtrInput
 	// The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
 	EvalPriority pulumi.IntPtrInput
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast pulumi.BoolPtrInput
+	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
@@ -572,6 +610,10 @@ type JobArgs struct {
 	RerunIfDead pulumi.BoolPtrInput
 	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrInput
+	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrInput
+	// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks pulumi.StringArrayInput
 	// The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
 	Spec JobSpecPtrInput
 	// Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
@@ -582,7 +624,7 @@ type JobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
 	VaultToken pulumi.StringPtrInput
-	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+	// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 	VersionTag JobVersionTagPtrInput
 	// What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrInput
@@ -692,7 +734,7 @@ func (o JobOutput) Applied() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Applied }).(pulumi.StringOutput)
 }
 
-// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+// What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 func (o JobOutput) Canaries() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringPtrOutput { return v.Canaries }).(pulumi.StringPtrOutput)
 }
@@ -739,7 +781,7 @@ func (o JobOutput) DeregisterOnIdChange() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.DeregisterOnIdChange }).(pulumi.BoolPtrOutput)
 }
 
-// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+// Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 func (o JobOutput) Detach() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.Detach }).(pulumi.BoolPtrOutput)
 }
@@ -754,7 +796,12 @@ func (o JobOutput) EvalPriority() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.IntPtrOutput { return v.EvalPriority }).(pulumi.IntPtrOutput)
 }
 
-// What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+func (o JobOutput) FailFast() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.FailFast }).(pulumi.BoolPtrOutput)
+}
+
+// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
 func (o JobOutput) FailPreviewOn() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.FailPreviewOn }).(pulumi.StringArrayOutput)
 }
@@ -799,6 +846,11 @@ func (o JobOutput) NoShutdownDelay() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.NoShutdownDelay }).(pulumi.BoolPtrOutput)
 }
 
+// Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+func (o JobOutput) Outage() pulumi.StringOutput {
+	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Outage }).(pulumi.StringOutput)
+}
+
 // The ID of the periodic or parameterized job that launched this one.
 func (o JobOutput) ParentId() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.ParentId }).(pulumi.StringOutput)
@@ -812,6 +864,11 @@ func (o JobOutput) PeriodicConfigs() JobPeriodicConfigArrayOutput {
 // In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
 func (o JobOutput) PlannedGroups() JobPlannedGroupArrayOutput {
 	return o.ApplyT(func(v *Job) JobPlannedGroupArrayOutput { return v.PlannedGroups }).(JobPlannedGroupArrayOutput)
+}
+
+// In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+func (o JobOutput) PlannedJob() pulumi.StringOutput {
+	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.PlannedJob }).(pulumi.StringOutput)
 }
 
 // Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -859,6 +916,16 @@ func (o JobOutput) RerunIfDead() pulumi.BoolPtrOutput {
 // Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 func (o JobOutput) RunOnce() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.RunOnce }).(pulumi.BoolPtrOutput)
+}
+
+// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+func (o JobOutput) ShowTaskOutput() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.ShowTaskOutput }).(pulumi.BoolPtrOutput)
+}
+
+// The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+func (o JobOutput) SkipChecks() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.SkipChecks }).(pulumi.StringArrayOutput)
 }
 
 // The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
@@ -928,7 +995,7 @@ func (o JobOutput) Version() pulumi.IntOutput {
 	return o.ApplyT(func(v *Job) pulumi.IntOutput { return v.Version }).(pulumi.IntOutput)
 }
 
-// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+// A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
 func (o JobOutput) VersionTag() JobVersionTagPtrOutput {
 	return o.ApplyT(func(v *Job) JobVersionTagPtrOutput { return v.VersionTag }).(JobVersionTagPtrOutput)
 }

@@ -79,7 +79,7 @@ import (
 type JobDispatch struct {
 	pulumi.CustomResourceState
 
-	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 	Detach pulumi.BoolPtrOutput `pulumi:"detach"`
 	// The ID of the job that Nomad launched.
 	DispatchedJobId pulumi.StringOutput `pulumi:"dispatchedJobId"`
@@ -95,7 +95,9 @@ type JobDispatch struct {
 	Payload pulumi.StringPtrOutput `pulumi:"payload"`
 	// The job's region. Defaults to the provider's.
 	Region pulumi.StringPtrOutput `pulumi:"region"`
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+	// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrOutput `pulumi:"showTaskOutput"`
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
 	Status pulumi.StringOutput `pulumi:"status"`
 	// Any values. When they change, the job runs again.
 	Triggers pulumi.StringMapOutput `pulumi:"triggers"`
@@ -136,7 +138,7 @@ func GetJobDispatch(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering JobDispatch resources.
 type jobDispatchState struct {
-	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 	Detach *bool `pulumi:"detach"`
 	// The ID of the job that Nomad launched.
 	DispatchedJobId *string `pulumi:"dispatchedJobId"`
@@ -152,7 +154,9 @@ type jobDispatchState struct {
 	Payload *string `pulumi:"payload"`
 	// The job's region. Defaults to the provider's.
 	Region *string `pulumi:"region"`
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+	// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
 	Status *string `pulumi:"status"`
 	// Any values. When they change, the job runs again.
 	Triggers map[string]string `pulumi:"triggers"`
@@ -161,7 +165,7 @@ type jobDispatchState struct {
 }
 
 type JobDispatchState struct {
-	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 	Detach pulumi.BoolPtrInput
 	// The ID of the job that Nomad launched.
 	DispatchedJobId pulumi.StringPtrInput
@@ -177,7 +181,9 @@ type JobDispatchState struct {
 	Payload pulumi.StringPtrInput
 	// The job's region. Defaults to the provider's.
 	Region pulumi.StringPtrInput
-	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+	// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrInput
+	// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
 	Status pulumi.StringPtrInput
 	// Any values. When they change, the job runs again.
 	Triggers pulumi.StringMapInput
@@ -190,7 +196,7 @@ func (JobDispatchState) ElementType() reflect.Type {
 }
 
 type jobDispatchArgs struct {
-	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 	Detach *bool `pulumi:"detach"`
 	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
 	IdPrefixTemplate *string `pulumi:"idPrefixTemplate"`
@@ -204,6 +210,8 @@ type jobDispatchArgs struct {
 	Payload *string `pulumi:"payload"`
 	// The job's region. Defaults to the provider's.
 	Region *string `pulumi:"region"`
+	// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
 	// Any values. When they change, the job runs again.
 	Triggers map[string]string `pulumi:"triggers"`
 	// What a wait ends at: the run's successful `completion` (the default), or its `start`.
@@ -212,7 +220,7 @@ type jobDispatchArgs struct {
 
 // The set of arguments for constructing a JobDispatch resource.
 type JobDispatchArgs struct {
-	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+	// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 	Detach pulumi.BoolPtrInput
 	// Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
 	IdPrefixTemplate pulumi.StringPtrInput
@@ -226,6 +234,8 @@ type JobDispatchArgs struct {
 	Payload pulumi.StringPtrInput
 	// The job's region. Defaults to the provider's.
 	Region pulumi.StringPtrInput
+	// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrInput
 	// Any values. When they change, the job runs again.
 	Triggers pulumi.StringMapInput
 	// What a wait ends at: the run's successful `completion` (the default), or its `start`.
@@ -319,7 +329,7 @@ func (o JobDispatchOutput) ToJobDispatchOutputWithContext(ctx context.Context) J
 	return o
 }
 
-// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+// Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
 func (o JobDispatchOutput) Detach() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.BoolPtrOutput { return v.Detach }).(pulumi.BoolPtrOutput)
 }
@@ -359,7 +369,12 @@ func (o JobDispatchOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringPtrOutput { return v.Region }).(pulumi.StringPtrOutput)
 }
 
-// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+// Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+func (o JobDispatchOutput) ShowTaskOutput() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobDispatch) pulumi.BoolPtrOutput { return v.ShowTaskOutput }).(pulumi.BoolPtrOutput)
+}
+
+// The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
 func (o JobDispatchOutput) Status() pulumi.StringOutput {
 	return o.ApplyT(func(v *JobDispatch) pulumi.StringOutput { return v.Status }).(pulumi.StringOutput)
 }

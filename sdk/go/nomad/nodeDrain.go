@@ -55,8 +55,12 @@ type NodeDrain struct {
 	Datacenter pulumi.StringOutput `pulumi:"datacenter"`
 	// How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
 	Deadline pulumi.StringPtrOutput `pulumi:"deadline"`
+	// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+	FailIfStranded pulumi.BoolPtrOutput `pulumi:"failIfStranded"`
 	// Leave the allocations of system jobs running.
 	IgnoreSystemJobs pulumi.BoolPtrOutput `pulumi:"ignoreSystemJobs"`
+	// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+	MoveTimeout pulumi.StringPtrOutput `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringOutput `pulumi:"nodeId"`
 	// The node's name, which no other live node may have. Give this or `NodeId`.
@@ -99,8 +103,12 @@ type nodeDrainState struct {
 	Datacenter *string `pulumi:"datacenter"`
 	// How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
 	Deadline *string `pulumi:"deadline"`
+	// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+	FailIfStranded *bool `pulumi:"failIfStranded"`
 	// Leave the allocations of system jobs running.
 	IgnoreSystemJobs *bool `pulumi:"ignoreSystemJobs"`
+	// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+	MoveTimeout *string `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
 	// The node's name, which no other live node may have. Give this or `NodeId`.
@@ -114,8 +122,12 @@ type NodeDrainState struct {
 	Datacenter pulumi.StringPtrInput
 	// How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
 	Deadline pulumi.StringPtrInput
+	// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+	FailIfStranded pulumi.BoolPtrInput
 	// Leave the allocations of system jobs running.
 	IgnoreSystemJobs pulumi.BoolPtrInput
+	// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+	MoveTimeout pulumi.StringPtrInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
 	// The node's name, which no other live node may have. Give this or `NodeId`.
@@ -131,8 +143,12 @@ func (NodeDrainState) ElementType() reflect.Type {
 type nodeDrainArgs struct {
 	// How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
 	Deadline *string `pulumi:"deadline"`
+	// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+	FailIfStranded *bool `pulumi:"failIfStranded"`
 	// Leave the allocations of system jobs running.
 	IgnoreSystemJobs *bool `pulumi:"ignoreSystemJobs"`
+	// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+	MoveTimeout *string `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
 	// The node's name, which no other live node may have. Give this or `NodeId`.
@@ -143,8 +159,12 @@ type nodeDrainArgs struct {
 type NodeDrainArgs struct {
 	// How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
 	Deadline pulumi.StringPtrInput
+	// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+	FailIfStranded pulumi.BoolPtrInput
 	// Leave the allocations of system jobs running.
 	IgnoreSystemJobs pulumi.BoolPtrInput
+	// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+	MoveTimeout pulumi.StringPtrInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
 	// The node's name, which no other live node may have. Give this or `NodeId`.
@@ -248,9 +268,19 @@ func (o NodeDrainOutput) Deadline() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *NodeDrain) pulumi.StringPtrOutput { return v.Deadline }).(pulumi.StringPtrOutput)
 }
 
+// Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `MoveTimeout`. Otherwise that is a warning.
+func (o NodeDrainOutput) FailIfStranded() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *NodeDrain) pulumi.BoolPtrOutput { return v.FailIfStranded }).(pulumi.BoolPtrOutput)
+}
+
 // Leave the allocations of system jobs running.
 func (o NodeDrainOutput) IgnoreSystemJobs() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *NodeDrain) pulumi.BoolPtrOutput { return v.IgnoreSystemJobs }).(pulumi.BoolPtrOutput)
+}
+
+// How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+func (o NodeDrainOutput) MoveTimeout() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *NodeDrain) pulumi.StringPtrOutput { return v.MoveTimeout }).(pulumi.StringPtrOutput)
 }
 
 // The node's ID. Give this or `NodeName`.

@@ -67,6 +67,12 @@ func NewPack(ctx *pulumi.Context,
 		args = &PackArgs{}
 	}
 
+	if args.ConsulToken != nil {
+		args.ConsulToken = pulumi.ToSecret(args.ConsulToken).(pulumi.StringPtrInput)
+	}
+	if args.VaultToken != nil {
+		args.VaultToken = pulumi.ToSecret(args.VaultToken).(pulumi.StringPtrInput)
+	}
 	opts = internal.PkgResourceDefaultOpts(opts)
 	var resource Pack
 	err := ctx.RegisterRemoteComponentResource("nomad:index:Pack", name, args, &resource, opts...)
@@ -83,20 +89,36 @@ type packArgs struct {
 	AllowEnv []string `pulumi:"allowEnv"`
 	// Whether the pack may read files outside its own folder, and its jobs may call `file()`.
 	AllowFs *bool `pulumi:"allowFs"`
-	// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+	AllowUnsetVars *bool `pulumi:"allowUnsetVars"`
+	// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries *string `pulumi:"canaries"`
+	// As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+	//
+	// Deprecated: Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+	ConsulToken *string `pulumi:"consulToken"`
 	// The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
 	DeploymentName *string `pulumi:"deploymentName"`
 	// As on each `Job`. Whether deleting the resource stops the job.
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
-	// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach *bool `pulumi:"detach"`
+	// As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority *int `pulumi:"evalPriority"`
+	// As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast *bool `pulumi:"failFast"`
+	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	FailPreviewOn []string `pulumi:"failPreviewOn"`
+	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+	IgnoreMissingVars *bool `pulumi:"ignoreMissingVars"`
 	// As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
 	KeepChildren *bool `pulumi:"keepChildren"`
 	// As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace *string `pulumi:"namespace"`
+	// As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay *bool `pulumi:"noShutdownDelay"`
 	// The pack's folder, relative to the Pulumi project. Set this or `source`.
 	Path *string `pulumi:"path"`
 	// As on each `Job`. Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -107,6 +129,10 @@ type packArgs struct {
 	PreserveResources *bool `pulumi:"preserveResources"`
 	// As on each `Job`. Whether deleting the resource also purges the job, once its allocations have ended.
 	PurgeOnDestroy *bool `pulumi:"purgeOnDestroy"`
+	// As on each `Job`. Whether to fill `AllocationIds`.
+	//
+	// Deprecated: Use `GetAllocations` to list a job's allocations.
+	ReadAllocationIds *bool `pulumi:"readAllocationIds"`
 	// The tag, commit or branch of `source`. Defaults to the tip of the default branch.
 	Ref *string `pulumi:"ref"`
 	// As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
@@ -115,18 +141,30 @@ type packArgs struct {
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
 	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce *bool `pulumi:"runOnce"`
+	// As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
+	// As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks []string `pulumi:"skipChecks"`
 	// The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
 	Source *string `pulumi:"source"`
 	// As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
 	StoreSource *bool `pulumi:"storeSource"`
 	// The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
 	Syntax *string `pulumi:"syntax"`
+	// For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `JobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+	TemplateDependsOn map[string][]string `pulumi:"templateDependsOn"`
 	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
 	Triggers map[string]string `pulumi:"triggers"`
 	// Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
 	VarFiles []string `pulumi:"varFiles"`
 	// Values for the pack's variables, which are converted to the declared types and override `VarFiles`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
 	Vars map[string]interface{} `pulumi:"vars"`
+	// As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+	//
+	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+	VaultToken *string `pulumi:"vaultToken"`
+	// As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+	VersionTag *JobVersionTag `pulumi:"versionTag"`
 	// As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor *string `pulumi:"waitFor"`
 }
@@ -139,20 +177,36 @@ type PackArgs struct {
 	AllowEnv pulumi.StringArrayInput
 	// Whether the pack may read files outside its own folder, and its jobs may call `file()`.
 	AllowFs pulumi.BoolPtrInput
-	// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+	// Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+	AllowUnsetVars pulumi.BoolPtrInput
+	// As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
 	Canaries pulumi.StringPtrInput
+	// As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+	//
+	// Deprecated: Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+	ConsulToken pulumi.StringPtrInput
 	// The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
 	DeploymentName pulumi.StringPtrInput
 	// As on each `Job`. Whether deleting the resource stops the job.
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
-	// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+	// As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
 	Detach pulumi.BoolPtrInput
+	// As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+	EvalPriority pulumi.IntPtrInput
+	// As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+	FailFast pulumi.BoolPtrInput
+	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	FailPreviewOn pulumi.StringArrayInput
+	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+	IgnoreMissingVars pulumi.BoolPtrInput
 	// As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
 	KeepChildren pulumi.BoolPtrInput
 	// As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
 	Namespace pulumi.StringPtrInput
+	// As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+	NoShutdownDelay pulumi.BoolPtrInput
 	// The pack's folder, relative to the Pulumi project. Set this or `source`.
 	Path pulumi.StringPtrInput
 	// As on each `Job`. Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -163,6 +217,10 @@ type PackArgs struct {
 	PreserveResources pulumi.BoolPtrInput
 	// As on each `Job`. Whether deleting the resource also purges the job, once its allocations have ended.
 	PurgeOnDestroy pulumi.BoolPtrInput
+	// As on each `Job`. Whether to fill `AllocationIds`.
+	//
+	// Deprecated: Use `GetAllocations` to list a job's allocations.
+	ReadAllocationIds pulumi.BoolPtrInput
 	// The tag, commit or branch of `source`. Defaults to the tip of the default branch.
 	Ref pulumi.StringPtrInput
 	// As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
@@ -171,18 +229,30 @@ type PackArgs struct {
 	RerunIfDead pulumi.BoolPtrInput
 	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
 	RunOnce pulumi.BoolPtrInput
+	// As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
+	ShowTaskOutput pulumi.BoolPtrInput
+	// As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+	SkipChecks pulumi.StringArrayInput
 	// The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
 	Source pulumi.StringPtrInput
 	// As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
 	StoreSource pulumi.BoolPtrInput
 	// The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
 	Syntax pulumi.StringPtrInput
+	// For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `JobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+	TemplateDependsOn pulumi.StringArrayMapInput
 	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
 	Triggers pulumi.StringMapInput
 	// Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
 	VarFiles pulumi.StringArrayInput
 	// Values for the pack's variables, which are converted to the declared types and override `VarFiles`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
 	Vars pulumi.MapInput
+	// As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+	//
+	// Deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+	VaultToken pulumi.StringPtrInput
+	// As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+	VersionTag JobVersionTagPtrInput
 	// As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
 	WaitFor pulumi.StringPtrInput
 }

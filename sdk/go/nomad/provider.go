@@ -15,9 +15,9 @@ import (
 type Provider struct {
 	pulumi.ProviderResourceState
 
-	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 	Address pulumi.StringPtrOutput `pulumi:"address"`
-	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 	CaFile pulumi.StringPtrOutput `pulumi:"caFile"`
 	// The CA certificate as PEM text.
 	CaPem pulumi.StringPtrOutput `pulumi:"caPem"`
@@ -35,7 +35,7 @@ type Provider struct {
 	KeyFile pulumi.StringPtrOutput `pulumi:"keyFile"`
 	// The client certificate's key as PEM text.
 	KeyPem pulumi.StringPtrOutput `pulumi:"keyPem"`
-	// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+	// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 	Region pulumi.StringPtrOutput `pulumi:"region"`
 	// How long to wait for the answer to one request: `1m` when unset.
 	RequestTimeout pulumi.StringPtrOutput `pulumi:"requestTimeout"`
@@ -94,13 +94,13 @@ func NewProvider(ctx *pulumi.Context,
 }
 
 type providerArgs struct {
-	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 	Address *string `pulumi:"address"`
 	// Lets a new resource overwrite and take over a different object of the same name, which is otherwise an error.
 	AdoptExisting *bool `pulumi:"adoptExisting"`
 	// Logs in with a JWT at first use, in place of `SecretId`.
 	AuthJwt *ProviderAuthJwt `pulumi:"authJwt"`
-	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 	CaFile *string `pulumi:"caFile"`
 	// The CA certificate as PEM text.
 	CaPem *string `pulumi:"caPem"`
@@ -108,13 +108,21 @@ type providerArgs struct {
 	CertFile *string `pulumi:"certFile"`
 	// The client certificate as PEM text.
 	CertPem *string `pulumi:"certPem"`
+	// Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+	Consul *ProviderConsul `pulumi:"consul"`
 	// The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
 	//
 	// Deprecated: Nomad 1.10 and newer ignore this token; give the job a workload identity.
 	ConsulToken *string `pulumi:"consulToken"`
+	// The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+	Detach *bool `pulumi:"detach"`
+	// The `FailFast` of every job that does not set it.
+	FailFast *bool `pulumi:"failFast"`
+	// The `FailPreviewOn` of every job that does not set it.
+	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// HTTP headers to send with every request. A name may repeat.
 	Headers []ProviderHeader `pulumi:"headers"`
-	// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+	// Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
 	HideTaskOutput *bool `pulumi:"hideTaskOutput"`
 	// HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
 	HttpAuth *string `pulumi:"httpAuth"`
@@ -124,7 +132,7 @@ type providerArgs struct {
 	KeyFile *string `pulumi:"keyFile"`
 	// The client certificate's key as PEM text.
 	KeyPem *string `pulumi:"keyPem"`
-	// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+	// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 	Region *string `pulumi:"region"`
 	// How long to wait for the answer to one request: `1m` when unset.
 	RequestTimeout *string `pulumi:"requestTimeout"`
@@ -144,13 +152,13 @@ type providerArgs struct {
 
 // The set of arguments for constructing a Provider resource.
 type ProviderArgs struct {
-	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+	// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 	Address pulumi.StringPtrInput
 	// Lets a new resource overwrite and take over a different object of the same name, which is otherwise an error.
 	AdoptExisting pulumi.BoolPtrInput
 	// Logs in with a JWT at first use, in place of `SecretId`.
 	AuthJwt ProviderAuthJwtPtrInput
-	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+	// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 	CaFile pulumi.StringPtrInput
 	// The CA certificate as PEM text.
 	CaPem pulumi.StringPtrInput
@@ -158,13 +166,21 @@ type ProviderArgs struct {
 	CertFile pulumi.StringPtrInput
 	// The client certificate as PEM text.
 	CertPem pulumi.StringPtrInput
+	// Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+	Consul ProviderConsulPtrInput
 	// The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
 	//
 	// Deprecated: Nomad 1.10 and newer ignore this token; give the job a workload identity.
 	ConsulToken pulumi.StringPtrInput
+	// The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+	Detach pulumi.BoolPtrInput
+	// The `FailFast` of every job that does not set it.
+	FailFast pulumi.BoolPtrInput
+	// The `FailPreviewOn` of every job that does not set it.
+	FailPreviewOn pulumi.StringArrayInput
 	// HTTP headers to send with every request. A name may repeat.
 	Headers ProviderHeaderArrayInput
-	// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+	// Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
 	HideTaskOutput pulumi.BoolPtrInput
 	// HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
 	HttpAuth pulumi.StringPtrInput
@@ -174,7 +190,7 @@ type ProviderArgs struct {
 	KeyFile pulumi.StringPtrInput
 	// The client certificate's key as PEM text.
 	KeyPem pulumi.StringPtrInput
-	// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+	// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 	Region pulumi.StringPtrInput
 	// How long to wait for the answer to one request: `1m` when unset.
 	RequestTimeout pulumi.StringPtrInput
@@ -254,12 +270,12 @@ func (o ProviderOutput) ToProviderOutputWithContext(ctx context.Context) Provide
 	return o
 }
 
-// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 func (o ProviderOutput) Address() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.Address }).(pulumi.StringPtrOutput)
 }
 
-// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 func (o ProviderOutput) CaFile() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.CaFile }).(pulumi.StringPtrOutput)
 }
@@ -301,7 +317,7 @@ func (o ProviderOutput) KeyPem() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.KeyPem }).(pulumi.StringPtrOutput)
 }
 
-// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 func (o ProviderOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.Region }).(pulumi.StringPtrOutput)
 }

@@ -4838,6 +4838,8 @@ type JobHcl2 struct {
 	VarFiles []string `pulumi:"varFiles"`
 	// Values for the job's variables, each read as `nomad job run -var` reads it.
 	Vars map[string]string `pulumi:"vars"`
+	// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+	VarsFromEnv *bool `pulumi:"varsFromEnv"`
 }
 
 // JobHcl2Input is an input type that accepts JobHcl2Args and JobHcl2Output values.
@@ -4860,6 +4862,8 @@ type JobHcl2Args struct {
 	VarFiles pulumi.StringArrayInput `pulumi:"varFiles"`
 	// Values for the job's variables, each read as `nomad job run -var` reads it.
 	Vars pulumi.StringMapInput `pulumi:"vars"`
+	// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+	VarsFromEnv pulumi.BoolPtrInput `pulumi:"varsFromEnv"`
 }
 
 func (JobHcl2Args) ElementType() reflect.Type {
@@ -4959,6 +4963,11 @@ func (o JobHcl2Output) Vars() pulumi.StringMapOutput {
 	return o.ApplyT(func(v JobHcl2) map[string]string { return v.Vars }).(pulumi.StringMapOutput)
 }
 
+// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+func (o JobHcl2Output) VarsFromEnv() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobHcl2) *bool { return v.VarsFromEnv }).(pulumi.BoolPtrOutput)
+}
+
 type JobHcl2PtrOutput struct{ *pulumi.OutputState }
 
 func (JobHcl2PtrOutput) ElementType() reflect.Type {
@@ -5021,6 +5030,16 @@ func (o JobHcl2PtrOutput) Vars() pulumi.StringMapOutput {
 		}
 		return v.Vars
 	}).(pulumi.StringMapOutput)
+}
+
+// Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+func (o JobHcl2PtrOutput) VarsFromEnv() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobHcl2) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.VarsFromEnv
+	}).(pulumi.BoolPtrOutput)
 }
 
 type JobPeriodicConfig struct {
@@ -11637,6 +11656,2678 @@ func (o JobSpecDnsPtrOutput) Servers() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
+// Runs the task as a Docker container.
+type JobSpecDocker struct {
+	// Registers services with the container's IPv6 address.
+	AdvertiseIpv6Address *bool `pulumi:"advertiseIpv6Address"`
+	// The arguments of `command`, or of the image's entrypoint.
+	Args []string `pulumi:"args"`
+	// The login for a private registry.
+	Auth *JobSpecDockerAuth `pulumi:"auth"`
+	// Pulls without a login when the node's credential helper fails.
+	AuthSoftFail *bool `pulumi:"authSoftFail"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd []string `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop []string `pulumi:"capDrop"`
+	// The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+	Cgroupns *string `pulumi:"cgroupns"`
+	// The command to run, in place of the image's own.
+	Command *string `pulumi:"command"`
+	// How often to try again when a container of the same name is in the way.
+	ContainerExistsAttempts *int `pulumi:"containerExistsAttempts"`
+	// The period over which `CpuHardLimit` is measured, in microseconds.
+	CpuCfsPeriod *int `pulumi:"cpuCfsPeriod"`
+	// Holds the container to its reserved CPU, even when the node has more to spare.
+	CpuHardLimit *bool `pulumi:"cpuHardLimit"`
+	// The cores that the container may use, such as `0-3`.
+	CpusetCpus *string `pulumi:"cpusetCpus"`
+	// Devices of the host to show in the container.
+	Devices []JobSpecDockerDevice `pulumi:"devices"`
+	// Options for the container's resolver.
+	DnsOptions []string `pulumi:"dnsOptions"`
+	// Search domains for the container's resolver.
+	DnsSearchDomains []string `pulumi:"dnsSearchDomains"`
+	// The container's name servers.
+	DnsServers []string `pulumi:"dnsServers"`
+	// The entrypoint, in place of the image's own.
+	Entrypoint []string `pulumi:"entrypoint"`
+	// Lines for `/etc/hosts`, each as `name:address`.
+	ExtraHosts []string `pulumi:"extraHosts"`
+	// Pulls the image at every start, even if the node has it.
+	ForcePull *bool `pulumi:"forcePull"`
+	// More groups for the container's user.
+	GroupAdd []string `pulumi:"groupAdd"`
+	// Settings for the image's own `HEALTHCHECK`.
+	Healthchecks *JobSpecDockerHealthchecks `pulumi:"healthchecks"`
+	// The container's host name.
+	Hostname *string `pulumi:"hostname"`
+	// The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+	Image string `pulumi:"image"`
+	// How long a pull may take, such as `10m`.
+	ImagePullTimeout *string `pulumi:"imagePullTimeout"`
+	// Runs an init process, which forwards signals and reaps children.
+	Init *bool `pulumi:"init"`
+	// Keeps the standard input open.
+	Interactive *bool `pulumi:"interactive"`
+	// The IPC namespace, such as `host`.
+	IpcMode *string `pulumi:"ipcMode"`
+	// A fixed IPv4 address in a Docker network that you defined.
+	Ipv4Address *string `pulumi:"ipv4Address"`
+	// A fixed IPv6 address in a Docker network that you defined.
+	Ipv6Address *string `pulumi:"ipv6Address"`
+	// On Windows, the isolation: `hyperv` or `process`.
+	Isolation *string `pulumi:"isolation"`
+	// The container's labels.
+	Labels map[string]string `pulumi:"labels"`
+	// An image archive to load in place of a pull, as a path in the task's `local` folder.
+	Load *string `pulumi:"load"`
+	// Where Docker sends the container's output.
+	Logging *JobSpecDockerLogging `pulumi:"logging"`
+	// The container's MAC address.
+	MacAddress *string `pulumi:"macAddress"`
+	// The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+	MemoryHardLimit *int `pulumi:"memoryHardLimit"`
+	// Volumes, host paths and temporary file systems to mount.
+	Mount []JobSpecDockerMount `pulumi:"mount"`
+	// The older spelling of `mount`.
+	//
+	// Deprecated: Use `mount`.
+	Mounts []JobSpecDockerMount `pulumi:"mounts"`
+	// More names for the container in a Docker network that you defined.
+	NetworkAliases []string `pulumi:"networkAliases"`
+	// The container's network, such as `host`, `bridge` or the name of a Docker network.
+	NetworkMode *string `pulumi:"networkMode"`
+	// How readily the kernel kills the container when memory runs out. Higher is sooner.
+	OomScoreAdj *int `pulumi:"oomScoreAdj"`
+	// The process namespace: `host`, or empty for a private one.
+	PidMode *string `pulumi:"pidMode"`
+	// The most processes that the container may have.
+	PidsLimit *int `pulumi:"pidsLimit"`
+	// The container's port for each port label of a task's own network.
+	//
+	// Deprecated: Use `ports`.
+	PortMap map[string]int `pulumi:"portMap"`
+	// The labels of the group's ports that the container publishes.
+	Ports []string `pulumi:"ports"`
+	// Gives the container the host's devices and all capabilities. The node must allow it.
+	Privileged *bool `pulumi:"privileged"`
+	// Mounts the root file system read-only.
+	ReadonlyRootfs *bool `pulumi:"readonlyRootfs"`
+	// The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+	Runtime *string `pulumi:"runtime"`
+	// Docker's security options, such as `no-new-privileges`.
+	SecurityOpt []string `pulumi:"securityOpt"`
+	// The size of `/dev/shm`, in bytes.
+	ShmSize *float64 `pulumi:"shmSize"`
+	// Options for the storage driver, such as `size`.
+	StorageOpt map[string]string `pulumi:"storageOpt"`
+	// Kernel parameters to set in the container.
+	Sysctl map[string]string `pulumi:"sysctl"`
+	// Gives the container a terminal.
+	Tty *bool `pulumi:"tty"`
+	// Resource limits by name, each as `limit` or `soft:hard`.
+	Ulimit map[string]string `pulumi:"ulimit"`
+	// The user namespace: `host`, or empty for the daemon's setting.
+	UsernsMode *string `pulumi:"usernsMode"`
+	// The host name namespace: `host`, or empty for a private one.
+	UtsMode *string `pulumi:"utsMode"`
+	// The volume plugin that provides the named volumes in `volumes`.
+	VolumeDriver *string `pulumi:"volumeDriver"`
+	// Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+	Volumes []string `pulumi:"volumes"`
+	// The working directory in the container.
+	WorkDir *string `pulumi:"workDir"`
+}
+
+// JobSpecDockerInput is an input type that accepts JobSpecDockerArgs and JobSpecDockerOutput values.
+// You can construct a concrete instance of `JobSpecDockerInput` via:
+//
+//	JobSpecDockerArgs{...}
+type JobSpecDockerInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerOutput() JobSpecDockerOutput
+	ToJobSpecDockerOutputWithContext(context.Context) JobSpecDockerOutput
+}
+
+// Runs the task as a Docker container.
+type JobSpecDockerArgs struct {
+	// Registers services with the container's IPv6 address.
+	AdvertiseIpv6Address pulumi.BoolPtrInput `pulumi:"advertiseIpv6Address"`
+	// The arguments of `command`, or of the image's entrypoint.
+	Args pulumi.StringArrayInput `pulumi:"args"`
+	// The login for a private registry.
+	Auth JobSpecDockerAuthPtrInput `pulumi:"auth"`
+	// Pulls without a login when the node's credential helper fails.
+	AuthSoftFail pulumi.BoolPtrInput `pulumi:"authSoftFail"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd pulumi.StringArrayInput `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop pulumi.StringArrayInput `pulumi:"capDrop"`
+	// The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+	Cgroupns pulumi.StringPtrInput `pulumi:"cgroupns"`
+	// The command to run, in place of the image's own.
+	Command pulumi.StringPtrInput `pulumi:"command"`
+	// How often to try again when a container of the same name is in the way.
+	ContainerExistsAttempts pulumi.IntPtrInput `pulumi:"containerExistsAttempts"`
+	// The period over which `CpuHardLimit` is measured, in microseconds.
+	CpuCfsPeriod pulumi.IntPtrInput `pulumi:"cpuCfsPeriod"`
+	// Holds the container to its reserved CPU, even when the node has more to spare.
+	CpuHardLimit pulumi.BoolPtrInput `pulumi:"cpuHardLimit"`
+	// The cores that the container may use, such as `0-3`.
+	CpusetCpus pulumi.StringPtrInput `pulumi:"cpusetCpus"`
+	// Devices of the host to show in the container.
+	Devices JobSpecDockerDeviceArrayInput `pulumi:"devices"`
+	// Options for the container's resolver.
+	DnsOptions pulumi.StringArrayInput `pulumi:"dnsOptions"`
+	// Search domains for the container's resolver.
+	DnsSearchDomains pulumi.StringArrayInput `pulumi:"dnsSearchDomains"`
+	// The container's name servers.
+	DnsServers pulumi.StringArrayInput `pulumi:"dnsServers"`
+	// The entrypoint, in place of the image's own.
+	Entrypoint pulumi.StringArrayInput `pulumi:"entrypoint"`
+	// Lines for `/etc/hosts`, each as `name:address`.
+	ExtraHosts pulumi.StringArrayInput `pulumi:"extraHosts"`
+	// Pulls the image at every start, even if the node has it.
+	ForcePull pulumi.BoolPtrInput `pulumi:"forcePull"`
+	// More groups for the container's user.
+	GroupAdd pulumi.StringArrayInput `pulumi:"groupAdd"`
+	// Settings for the image's own `HEALTHCHECK`.
+	Healthchecks JobSpecDockerHealthchecksPtrInput `pulumi:"healthchecks"`
+	// The container's host name.
+	Hostname pulumi.StringPtrInput `pulumi:"hostname"`
+	// The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+	Image pulumi.StringInput `pulumi:"image"`
+	// How long a pull may take, such as `10m`.
+	ImagePullTimeout pulumi.StringPtrInput `pulumi:"imagePullTimeout"`
+	// Runs an init process, which forwards signals and reaps children.
+	Init pulumi.BoolPtrInput `pulumi:"init"`
+	// Keeps the standard input open.
+	Interactive pulumi.BoolPtrInput `pulumi:"interactive"`
+	// The IPC namespace, such as `host`.
+	IpcMode pulumi.StringPtrInput `pulumi:"ipcMode"`
+	// A fixed IPv4 address in a Docker network that you defined.
+	Ipv4Address pulumi.StringPtrInput `pulumi:"ipv4Address"`
+	// A fixed IPv6 address in a Docker network that you defined.
+	Ipv6Address pulumi.StringPtrInput `pulumi:"ipv6Address"`
+	// On Windows, the isolation: `hyperv` or `process`.
+	Isolation pulumi.StringPtrInput `pulumi:"isolation"`
+	// The container's labels.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// An image archive to load in place of a pull, as a path in the task's `local` folder.
+	Load pulumi.StringPtrInput `pulumi:"load"`
+	// Where Docker sends the container's output.
+	Logging JobSpecDockerLoggingPtrInput `pulumi:"logging"`
+	// The container's MAC address.
+	MacAddress pulumi.StringPtrInput `pulumi:"macAddress"`
+	// The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+	MemoryHardLimit pulumi.IntPtrInput `pulumi:"memoryHardLimit"`
+	// Volumes, host paths and temporary file systems to mount.
+	Mount JobSpecDockerMountArrayInput `pulumi:"mount"`
+	// The older spelling of `mount`.
+	//
+	// Deprecated: Use `mount`.
+	Mounts JobSpecDockerMountArrayInput `pulumi:"mounts"`
+	// More names for the container in a Docker network that you defined.
+	NetworkAliases pulumi.StringArrayInput `pulumi:"networkAliases"`
+	// The container's network, such as `host`, `bridge` or the name of a Docker network.
+	NetworkMode pulumi.StringPtrInput `pulumi:"networkMode"`
+	// How readily the kernel kills the container when memory runs out. Higher is sooner.
+	OomScoreAdj pulumi.IntPtrInput `pulumi:"oomScoreAdj"`
+	// The process namespace: `host`, or empty for a private one.
+	PidMode pulumi.StringPtrInput `pulumi:"pidMode"`
+	// The most processes that the container may have.
+	PidsLimit pulumi.IntPtrInput `pulumi:"pidsLimit"`
+	// The container's port for each port label of a task's own network.
+	//
+	// Deprecated: Use `ports`.
+	PortMap pulumi.IntMapInput `pulumi:"portMap"`
+	// The labels of the group's ports that the container publishes.
+	Ports pulumi.StringArrayInput `pulumi:"ports"`
+	// Gives the container the host's devices and all capabilities. The node must allow it.
+	Privileged pulumi.BoolPtrInput `pulumi:"privileged"`
+	// Mounts the root file system read-only.
+	ReadonlyRootfs pulumi.BoolPtrInput `pulumi:"readonlyRootfs"`
+	// The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+	Runtime pulumi.StringPtrInput `pulumi:"runtime"`
+	// Docker's security options, such as `no-new-privileges`.
+	SecurityOpt pulumi.StringArrayInput `pulumi:"securityOpt"`
+	// The size of `/dev/shm`, in bytes.
+	ShmSize pulumi.Float64PtrInput `pulumi:"shmSize"`
+	// Options for the storage driver, such as `size`.
+	StorageOpt pulumi.StringMapInput `pulumi:"storageOpt"`
+	// Kernel parameters to set in the container.
+	Sysctl pulumi.StringMapInput `pulumi:"sysctl"`
+	// Gives the container a terminal.
+	Tty pulumi.BoolPtrInput `pulumi:"tty"`
+	// Resource limits by name, each as `limit` or `soft:hard`.
+	Ulimit pulumi.StringMapInput `pulumi:"ulimit"`
+	// The user namespace: `host`, or empty for the daemon's setting.
+	UsernsMode pulumi.StringPtrInput `pulumi:"usernsMode"`
+	// The host name namespace: `host`, or empty for a private one.
+	UtsMode pulumi.StringPtrInput `pulumi:"utsMode"`
+	// The volume plugin that provides the named volumes in `volumes`.
+	VolumeDriver pulumi.StringPtrInput `pulumi:"volumeDriver"`
+	// Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+	Volumes pulumi.StringArrayInput `pulumi:"volumes"`
+	// The working directory in the container.
+	WorkDir pulumi.StringPtrInput `pulumi:"workDir"`
+}
+
+func (JobSpecDockerArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDocker)(nil)).Elem()
+}
+
+func (i JobSpecDockerArgs) ToJobSpecDockerOutput() JobSpecDockerOutput {
+	return i.ToJobSpecDockerOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerArgs) ToJobSpecDockerOutputWithContext(ctx context.Context) JobSpecDockerOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerOutput)
+}
+
+func (i JobSpecDockerArgs) ToJobSpecDockerPtrOutput() JobSpecDockerPtrOutput {
+	return i.ToJobSpecDockerPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerArgs) ToJobSpecDockerPtrOutputWithContext(ctx context.Context) JobSpecDockerPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerOutput).ToJobSpecDockerPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerPtrInput is an input type that accepts JobSpecDockerArgs, JobSpecDockerPtr and JobSpecDockerPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerPtrInput` via:
+//
+//	        JobSpecDockerArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerPtrOutput() JobSpecDockerPtrOutput
+	ToJobSpecDockerPtrOutputWithContext(context.Context) JobSpecDockerPtrOutput
+}
+
+type jobSpecDockerPtrType JobSpecDockerArgs
+
+func JobSpecDockerPtr(v *JobSpecDockerArgs) JobSpecDockerPtrInput {
+	return (*jobSpecDockerPtrType)(v)
+}
+
+func (*jobSpecDockerPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDocker)(nil)).Elem()
+}
+
+func (i *jobSpecDockerPtrType) ToJobSpecDockerPtrOutput() JobSpecDockerPtrOutput {
+	return i.ToJobSpecDockerPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerPtrType) ToJobSpecDockerPtrOutputWithContext(ctx context.Context) JobSpecDockerPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerPtrOutput)
+}
+
+// Runs the task as a Docker container.
+type JobSpecDockerOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDocker)(nil)).Elem()
+}
+
+func (o JobSpecDockerOutput) ToJobSpecDockerOutput() JobSpecDockerOutput {
+	return o
+}
+
+func (o JobSpecDockerOutput) ToJobSpecDockerOutputWithContext(ctx context.Context) JobSpecDockerOutput {
+	return o
+}
+
+func (o JobSpecDockerOutput) ToJobSpecDockerPtrOutput() JobSpecDockerPtrOutput {
+	return o.ToJobSpecDockerPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerOutput) ToJobSpecDockerPtrOutputWithContext(ctx context.Context) JobSpecDockerPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDocker) *JobSpecDocker {
+		return &v
+	}).(JobSpecDockerPtrOutput)
+}
+
+// Registers services with the container's IPv6 address.
+func (o JobSpecDockerOutput) AdvertiseIpv6Address() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.AdvertiseIpv6Address }).(pulumi.BoolPtrOutput)
+}
+
+// The arguments of `command`, or of the image's entrypoint.
+func (o JobSpecDockerOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.Args }).(pulumi.StringArrayOutput)
+}
+
+// The login for a private registry.
+func (o JobSpecDockerOutput) Auth() JobSpecDockerAuthPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *JobSpecDockerAuth { return v.Auth }).(JobSpecDockerAuthPtrOutput)
+}
+
+// Pulls without a login when the node's credential helper fails.
+func (o JobSpecDockerOutput) AuthSoftFail() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.AuthSoftFail }).(pulumi.BoolPtrOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecDockerOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.CapAdd }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecDockerOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.CapDrop }).(pulumi.StringArrayOutput)
+}
+
+// The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+func (o JobSpecDockerOutput) Cgroupns() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Cgroupns }).(pulumi.StringPtrOutput)
+}
+
+// The command to run, in place of the image's own.
+func (o JobSpecDockerOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Command }).(pulumi.StringPtrOutput)
+}
+
+// How often to try again when a container of the same name is in the way.
+func (o JobSpecDockerOutput) ContainerExistsAttempts() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *int { return v.ContainerExistsAttempts }).(pulumi.IntPtrOutput)
+}
+
+// The period over which `CpuHardLimit` is measured, in microseconds.
+func (o JobSpecDockerOutput) CpuCfsPeriod() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *int { return v.CpuCfsPeriod }).(pulumi.IntPtrOutput)
+}
+
+// Holds the container to its reserved CPU, even when the node has more to spare.
+func (o JobSpecDockerOutput) CpuHardLimit() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.CpuHardLimit }).(pulumi.BoolPtrOutput)
+}
+
+// The cores that the container may use, such as `0-3`.
+func (o JobSpecDockerOutput) CpusetCpus() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.CpusetCpus }).(pulumi.StringPtrOutput)
+}
+
+// Devices of the host to show in the container.
+func (o JobSpecDockerOutput) Devices() JobSpecDockerDeviceArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []JobSpecDockerDevice { return v.Devices }).(JobSpecDockerDeviceArrayOutput)
+}
+
+// Options for the container's resolver.
+func (o JobSpecDockerOutput) DnsOptions() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.DnsOptions }).(pulumi.StringArrayOutput)
+}
+
+// Search domains for the container's resolver.
+func (o JobSpecDockerOutput) DnsSearchDomains() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.DnsSearchDomains }).(pulumi.StringArrayOutput)
+}
+
+// The container's name servers.
+func (o JobSpecDockerOutput) DnsServers() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.DnsServers }).(pulumi.StringArrayOutput)
+}
+
+// The entrypoint, in place of the image's own.
+func (o JobSpecDockerOutput) Entrypoint() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.Entrypoint }).(pulumi.StringArrayOutput)
+}
+
+// Lines for `/etc/hosts`, each as `name:address`.
+func (o JobSpecDockerOutput) ExtraHosts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.ExtraHosts }).(pulumi.StringArrayOutput)
+}
+
+// Pulls the image at every start, even if the node has it.
+func (o JobSpecDockerOutput) ForcePull() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.ForcePull }).(pulumi.BoolPtrOutput)
+}
+
+// More groups for the container's user.
+func (o JobSpecDockerOutput) GroupAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.GroupAdd }).(pulumi.StringArrayOutput)
+}
+
+// Settings for the image's own `HEALTHCHECK`.
+func (o JobSpecDockerOutput) Healthchecks() JobSpecDockerHealthchecksPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *JobSpecDockerHealthchecks { return v.Healthchecks }).(JobSpecDockerHealthchecksPtrOutput)
+}
+
+// The container's host name.
+func (o JobSpecDockerOutput) Hostname() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Hostname }).(pulumi.StringPtrOutput)
+}
+
+// The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+func (o JobSpecDockerOutput) Image() pulumi.StringOutput {
+	return o.ApplyT(func(v JobSpecDocker) string { return v.Image }).(pulumi.StringOutput)
+}
+
+// How long a pull may take, such as `10m`.
+func (o JobSpecDockerOutput) ImagePullTimeout() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.ImagePullTimeout }).(pulumi.StringPtrOutput)
+}
+
+// Runs an init process, which forwards signals and reaps children.
+func (o JobSpecDockerOutput) Init() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.Init }).(pulumi.BoolPtrOutput)
+}
+
+// Keeps the standard input open.
+func (o JobSpecDockerOutput) Interactive() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.Interactive }).(pulumi.BoolPtrOutput)
+}
+
+// The IPC namespace, such as `host`.
+func (o JobSpecDockerOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.IpcMode }).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv4 address in a Docker network that you defined.
+func (o JobSpecDockerOutput) Ipv4Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Ipv4Address }).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv6 address in a Docker network that you defined.
+func (o JobSpecDockerOutput) Ipv6Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Ipv6Address }).(pulumi.StringPtrOutput)
+}
+
+// On Windows, the isolation: `hyperv` or `process`.
+func (o JobSpecDockerOutput) Isolation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Isolation }).(pulumi.StringPtrOutput)
+}
+
+// The container's labels.
+func (o JobSpecDockerOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDocker) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// An image archive to load in place of a pull, as a path in the task's `local` folder.
+func (o JobSpecDockerOutput) Load() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Load }).(pulumi.StringPtrOutput)
+}
+
+// Where Docker sends the container's output.
+func (o JobSpecDockerOutput) Logging() JobSpecDockerLoggingPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *JobSpecDockerLogging { return v.Logging }).(JobSpecDockerLoggingPtrOutput)
+}
+
+// The container's MAC address.
+func (o JobSpecDockerOutput) MacAddress() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.MacAddress }).(pulumi.StringPtrOutput)
+}
+
+// The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+func (o JobSpecDockerOutput) MemoryHardLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *int { return v.MemoryHardLimit }).(pulumi.IntPtrOutput)
+}
+
+// Volumes, host paths and temporary file systems to mount.
+func (o JobSpecDockerOutput) Mount() JobSpecDockerMountArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []JobSpecDockerMount { return v.Mount }).(JobSpecDockerMountArrayOutput)
+}
+
+// The older spelling of `mount`.
+//
+// Deprecated: Use `mount`.
+func (o JobSpecDockerOutput) Mounts() JobSpecDockerMountArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []JobSpecDockerMount { return v.Mounts }).(JobSpecDockerMountArrayOutput)
+}
+
+// More names for the container in a Docker network that you defined.
+func (o JobSpecDockerOutput) NetworkAliases() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.NetworkAliases }).(pulumi.StringArrayOutput)
+}
+
+// The container's network, such as `host`, `bridge` or the name of a Docker network.
+func (o JobSpecDockerOutput) NetworkMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.NetworkMode }).(pulumi.StringPtrOutput)
+}
+
+// How readily the kernel kills the container when memory runs out. Higher is sooner.
+func (o JobSpecDockerOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *int { return v.OomScoreAdj }).(pulumi.IntPtrOutput)
+}
+
+// The process namespace: `host`, or empty for a private one.
+func (o JobSpecDockerOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.PidMode }).(pulumi.StringPtrOutput)
+}
+
+// The most processes that the container may have.
+func (o JobSpecDockerOutput) PidsLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *int { return v.PidsLimit }).(pulumi.IntPtrOutput)
+}
+
+// The container's port for each port label of a task's own network.
+//
+// Deprecated: Use `ports`.
+func (o JobSpecDockerOutput) PortMap() pulumi.IntMapOutput {
+	return o.ApplyT(func(v JobSpecDocker) map[string]int { return v.PortMap }).(pulumi.IntMapOutput)
+}
+
+// The labels of the group's ports that the container publishes.
+func (o JobSpecDockerOutput) Ports() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.Ports }).(pulumi.StringArrayOutput)
+}
+
+// Gives the container the host's devices and all capabilities. The node must allow it.
+func (o JobSpecDockerOutput) Privileged() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.Privileged }).(pulumi.BoolPtrOutput)
+}
+
+// Mounts the root file system read-only.
+func (o JobSpecDockerOutput) ReadonlyRootfs() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.ReadonlyRootfs }).(pulumi.BoolPtrOutput)
+}
+
+// The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+func (o JobSpecDockerOutput) Runtime() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.Runtime }).(pulumi.StringPtrOutput)
+}
+
+// Docker's security options, such as `no-new-privileges`.
+func (o JobSpecDockerOutput) SecurityOpt() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.SecurityOpt }).(pulumi.StringArrayOutput)
+}
+
+// The size of `/dev/shm`, in bytes.
+func (o JobSpecDockerOutput) ShmSize() pulumi.Float64PtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *float64 { return v.ShmSize }).(pulumi.Float64PtrOutput)
+}
+
+// Options for the storage driver, such as `size`.
+func (o JobSpecDockerOutput) StorageOpt() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDocker) map[string]string { return v.StorageOpt }).(pulumi.StringMapOutput)
+}
+
+// Kernel parameters to set in the container.
+func (o JobSpecDockerOutput) Sysctl() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDocker) map[string]string { return v.Sysctl }).(pulumi.StringMapOutput)
+}
+
+// Gives the container a terminal.
+func (o JobSpecDockerOutput) Tty() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *bool { return v.Tty }).(pulumi.BoolPtrOutput)
+}
+
+// Resource limits by name, each as `limit` or `soft:hard`.
+func (o JobSpecDockerOutput) Ulimit() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDocker) map[string]string { return v.Ulimit }).(pulumi.StringMapOutput)
+}
+
+// The user namespace: `host`, or empty for the daemon's setting.
+func (o JobSpecDockerOutput) UsernsMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.UsernsMode }).(pulumi.StringPtrOutput)
+}
+
+// The host name namespace: `host`, or empty for a private one.
+func (o JobSpecDockerOutput) UtsMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.UtsMode }).(pulumi.StringPtrOutput)
+}
+
+// The volume plugin that provides the named volumes in `volumes`.
+func (o JobSpecDockerOutput) VolumeDriver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.VolumeDriver }).(pulumi.StringPtrOutput)
+}
+
+// Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+func (o JobSpecDockerOutput) Volumes() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecDocker) []string { return v.Volumes }).(pulumi.StringArrayOutput)
+}
+
+// The working directory in the container.
+func (o JobSpecDockerOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDocker) *string { return v.WorkDir }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecDockerPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDocker)(nil)).Elem()
+}
+
+func (o JobSpecDockerPtrOutput) ToJobSpecDockerPtrOutput() JobSpecDockerPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerPtrOutput) ToJobSpecDockerPtrOutputWithContext(ctx context.Context) JobSpecDockerPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerPtrOutput) Elem() JobSpecDockerOutput {
+	return o.ApplyT(func(v *JobSpecDocker) JobSpecDocker {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDocker
+		return ret
+	}).(JobSpecDockerOutput)
+}
+
+// Registers services with the container's IPv6 address.
+func (o JobSpecDockerPtrOutput) AdvertiseIpv6Address() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.AdvertiseIpv6Address
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The arguments of `command`, or of the image's entrypoint.
+func (o JobSpecDockerPtrOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Args
+	}).(pulumi.StringArrayOutput)
+}
+
+// The login for a private registry.
+func (o JobSpecDockerPtrOutput) Auth() JobSpecDockerAuthPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *JobSpecDockerAuth {
+		if v == nil {
+			return nil
+		}
+		return v.Auth
+	}).(JobSpecDockerAuthPtrOutput)
+}
+
+// Pulls without a login when the node's credential helper fails.
+func (o JobSpecDockerPtrOutput) AuthSoftFail() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.AuthSoftFail
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecDockerPtrOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapAdd
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecDockerPtrOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapDrop
+	}).(pulumi.StringArrayOutput)
+}
+
+// The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+func (o JobSpecDockerPtrOutput) Cgroupns() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Cgroupns
+	}).(pulumi.StringPtrOutput)
+}
+
+// The command to run, in place of the image's own.
+func (o JobSpecDockerPtrOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Command
+	}).(pulumi.StringPtrOutput)
+}
+
+// How often to try again when a container of the same name is in the way.
+func (o JobSpecDockerPtrOutput) ContainerExistsAttempts() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *int {
+		if v == nil {
+			return nil
+		}
+		return v.ContainerExistsAttempts
+	}).(pulumi.IntPtrOutput)
+}
+
+// The period over which `CpuHardLimit` is measured, in microseconds.
+func (o JobSpecDockerPtrOutput) CpuCfsPeriod() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *int {
+		if v == nil {
+			return nil
+		}
+		return v.CpuCfsPeriod
+	}).(pulumi.IntPtrOutput)
+}
+
+// Holds the container to its reserved CPU, even when the node has more to spare.
+func (o JobSpecDockerPtrOutput) CpuHardLimit() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.CpuHardLimit
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The cores that the container may use, such as `0-3`.
+func (o JobSpecDockerPtrOutput) CpusetCpus() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.CpusetCpus
+	}).(pulumi.StringPtrOutput)
+}
+
+// Devices of the host to show in the container.
+func (o JobSpecDockerPtrOutput) Devices() JobSpecDockerDeviceArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []JobSpecDockerDevice {
+		if v == nil {
+			return nil
+		}
+		return v.Devices
+	}).(JobSpecDockerDeviceArrayOutput)
+}
+
+// Options for the container's resolver.
+func (o JobSpecDockerPtrOutput) DnsOptions() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.DnsOptions
+	}).(pulumi.StringArrayOutput)
+}
+
+// Search domains for the container's resolver.
+func (o JobSpecDockerPtrOutput) DnsSearchDomains() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.DnsSearchDomains
+	}).(pulumi.StringArrayOutput)
+}
+
+// The container's name servers.
+func (o JobSpecDockerPtrOutput) DnsServers() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.DnsServers
+	}).(pulumi.StringArrayOutput)
+}
+
+// The entrypoint, in place of the image's own.
+func (o JobSpecDockerPtrOutput) Entrypoint() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Entrypoint
+	}).(pulumi.StringArrayOutput)
+}
+
+// Lines for `/etc/hosts`, each as `name:address`.
+func (o JobSpecDockerPtrOutput) ExtraHosts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.ExtraHosts
+	}).(pulumi.StringArrayOutput)
+}
+
+// Pulls the image at every start, even if the node has it.
+func (o JobSpecDockerPtrOutput) ForcePull() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.ForcePull
+	}).(pulumi.BoolPtrOutput)
+}
+
+// More groups for the container's user.
+func (o JobSpecDockerPtrOutput) GroupAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.GroupAdd
+	}).(pulumi.StringArrayOutput)
+}
+
+// Settings for the image's own `HEALTHCHECK`.
+func (o JobSpecDockerPtrOutput) Healthchecks() JobSpecDockerHealthchecksPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *JobSpecDockerHealthchecks {
+		if v == nil {
+			return nil
+		}
+		return v.Healthchecks
+	}).(JobSpecDockerHealthchecksPtrOutput)
+}
+
+// The container's host name.
+func (o JobSpecDockerPtrOutput) Hostname() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Hostname
+	}).(pulumi.StringPtrOutput)
+}
+
+// The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+func (o JobSpecDockerPtrOutput) Image() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Image
+	}).(pulumi.StringPtrOutput)
+}
+
+// How long a pull may take, such as `10m`.
+func (o JobSpecDockerPtrOutput) ImagePullTimeout() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ImagePullTimeout
+	}).(pulumi.StringPtrOutput)
+}
+
+// Runs an init process, which forwards signals and reaps children.
+func (o JobSpecDockerPtrOutput) Init() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Init
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Keeps the standard input open.
+func (o JobSpecDockerPtrOutput) Interactive() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Interactive
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The IPC namespace, such as `host`.
+func (o JobSpecDockerPtrOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.IpcMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv4 address in a Docker network that you defined.
+func (o JobSpecDockerPtrOutput) Ipv4Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Ipv4Address
+	}).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv6 address in a Docker network that you defined.
+func (o JobSpecDockerPtrOutput) Ipv6Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Ipv6Address
+	}).(pulumi.StringPtrOutput)
+}
+
+// On Windows, the isolation: `hyperv` or `process`.
+func (o JobSpecDockerPtrOutput) Isolation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Isolation
+	}).(pulumi.StringPtrOutput)
+}
+
+// The container's labels.
+func (o JobSpecDockerPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDocker) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
+// An image archive to load in place of a pull, as a path in the task's `local` folder.
+func (o JobSpecDockerPtrOutput) Load() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Load
+	}).(pulumi.StringPtrOutput)
+}
+
+// Where Docker sends the container's output.
+func (o JobSpecDockerPtrOutput) Logging() JobSpecDockerLoggingPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *JobSpecDockerLogging {
+		if v == nil {
+			return nil
+		}
+		return v.Logging
+	}).(JobSpecDockerLoggingPtrOutput)
+}
+
+// The container's MAC address.
+func (o JobSpecDockerPtrOutput) MacAddress() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MacAddress
+	}).(pulumi.StringPtrOutput)
+}
+
+// The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+func (o JobSpecDockerPtrOutput) MemoryHardLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MemoryHardLimit
+	}).(pulumi.IntPtrOutput)
+}
+
+// Volumes, host paths and temporary file systems to mount.
+func (o JobSpecDockerPtrOutput) Mount() JobSpecDockerMountArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []JobSpecDockerMount {
+		if v == nil {
+			return nil
+		}
+		return v.Mount
+	}).(JobSpecDockerMountArrayOutput)
+}
+
+// The older spelling of `mount`.
+//
+// Deprecated: Use `mount`.
+func (o JobSpecDockerPtrOutput) Mounts() JobSpecDockerMountArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []JobSpecDockerMount {
+		if v == nil {
+			return nil
+		}
+		return v.Mounts
+	}).(JobSpecDockerMountArrayOutput)
+}
+
+// More names for the container in a Docker network that you defined.
+func (o JobSpecDockerPtrOutput) NetworkAliases() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.NetworkAliases
+	}).(pulumi.StringArrayOutput)
+}
+
+// The container's network, such as `host`, `bridge` or the name of a Docker network.
+func (o JobSpecDockerPtrOutput) NetworkMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.NetworkMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// How readily the kernel kills the container when memory runs out. Higher is sooner.
+func (o JobSpecDockerPtrOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *int {
+		if v == nil {
+			return nil
+		}
+		return v.OomScoreAdj
+	}).(pulumi.IntPtrOutput)
+}
+
+// The process namespace: `host`, or empty for a private one.
+func (o JobSpecDockerPtrOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PidMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The most processes that the container may have.
+func (o JobSpecDockerPtrOutput) PidsLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *int {
+		if v == nil {
+			return nil
+		}
+		return v.PidsLimit
+	}).(pulumi.IntPtrOutput)
+}
+
+// The container's port for each port label of a task's own network.
+//
+// Deprecated: Use `ports`.
+func (o JobSpecDockerPtrOutput) PortMap() pulumi.IntMapOutput {
+	return o.ApplyT(func(v *JobSpecDocker) map[string]int {
+		if v == nil {
+			return nil
+		}
+		return v.PortMap
+	}).(pulumi.IntMapOutput)
+}
+
+// The labels of the group's ports that the container publishes.
+func (o JobSpecDockerPtrOutput) Ports() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Ports
+	}).(pulumi.StringArrayOutput)
+}
+
+// Gives the container the host's devices and all capabilities. The node must allow it.
+func (o JobSpecDockerPtrOutput) Privileged() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Privileged
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Mounts the root file system read-only.
+func (o JobSpecDockerPtrOutput) ReadonlyRootfs() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.ReadonlyRootfs
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+func (o JobSpecDockerPtrOutput) Runtime() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Runtime
+	}).(pulumi.StringPtrOutput)
+}
+
+// Docker's security options, such as `no-new-privileges`.
+func (o JobSpecDockerPtrOutput) SecurityOpt() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.SecurityOpt
+	}).(pulumi.StringArrayOutput)
+}
+
+// The size of `/dev/shm`, in bytes.
+func (o JobSpecDockerPtrOutput) ShmSize() pulumi.Float64PtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *float64 {
+		if v == nil {
+			return nil
+		}
+		return v.ShmSize
+	}).(pulumi.Float64PtrOutput)
+}
+
+// Options for the storage driver, such as `size`.
+func (o JobSpecDockerPtrOutput) StorageOpt() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDocker) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.StorageOpt
+	}).(pulumi.StringMapOutput)
+}
+
+// Kernel parameters to set in the container.
+func (o JobSpecDockerPtrOutput) Sysctl() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDocker) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Sysctl
+	}).(pulumi.StringMapOutput)
+}
+
+// Gives the container a terminal.
+func (o JobSpecDockerPtrOutput) Tty() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Tty
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Resource limits by name, each as `limit` or `soft:hard`.
+func (o JobSpecDockerPtrOutput) Ulimit() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDocker) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Ulimit
+	}).(pulumi.StringMapOutput)
+}
+
+// The user namespace: `host`, or empty for the daemon's setting.
+func (o JobSpecDockerPtrOutput) UsernsMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.UsernsMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The host name namespace: `host`, or empty for a private one.
+func (o JobSpecDockerPtrOutput) UtsMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.UtsMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The volume plugin that provides the named volumes in `volumes`.
+func (o JobSpecDockerPtrOutput) VolumeDriver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.VolumeDriver
+	}).(pulumi.StringPtrOutput)
+}
+
+// Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+func (o JobSpecDockerPtrOutput) Volumes() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecDocker) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Volumes
+	}).(pulumi.StringArrayOutput)
+}
+
+// The working directory in the container.
+func (o JobSpecDockerPtrOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDocker) *string {
+		if v == nil {
+			return nil
+		}
+		return v.WorkDir
+	}).(pulumi.StringPtrOutput)
+}
+
+// The login for a private registry.
+type JobSpecDockerAuth struct {
+	// The account's email address.
+	Email *string `pulumi:"email"`
+	// The account's password or token.
+	Password *string `pulumi:"password"`
+	// The registry's host, with no scheme. Docker Hub is the default.
+	ServerAddress *string `pulumi:"serverAddress"`
+	// The account's name.
+	Username *string `pulumi:"username"`
+}
+
+// JobSpecDockerAuthInput is an input type that accepts JobSpecDockerAuthArgs and JobSpecDockerAuthOutput values.
+// You can construct a concrete instance of `JobSpecDockerAuthInput` via:
+//
+//	JobSpecDockerAuthArgs{...}
+type JobSpecDockerAuthInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerAuthOutput() JobSpecDockerAuthOutput
+	ToJobSpecDockerAuthOutputWithContext(context.Context) JobSpecDockerAuthOutput
+}
+
+// The login for a private registry.
+type JobSpecDockerAuthArgs struct {
+	// The account's email address.
+	Email pulumi.StringPtrInput `pulumi:"email"`
+	// The account's password or token.
+	Password pulumi.StringPtrInput `pulumi:"password"`
+	// The registry's host, with no scheme. Docker Hub is the default.
+	ServerAddress pulumi.StringPtrInput `pulumi:"serverAddress"`
+	// The account's name.
+	Username pulumi.StringPtrInput `pulumi:"username"`
+}
+
+func (JobSpecDockerAuthArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerAuth)(nil)).Elem()
+}
+
+func (i JobSpecDockerAuthArgs) ToJobSpecDockerAuthOutput() JobSpecDockerAuthOutput {
+	return i.ToJobSpecDockerAuthOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerAuthArgs) ToJobSpecDockerAuthOutputWithContext(ctx context.Context) JobSpecDockerAuthOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerAuthOutput)
+}
+
+func (i JobSpecDockerAuthArgs) ToJobSpecDockerAuthPtrOutput() JobSpecDockerAuthPtrOutput {
+	return i.ToJobSpecDockerAuthPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerAuthArgs) ToJobSpecDockerAuthPtrOutputWithContext(ctx context.Context) JobSpecDockerAuthPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerAuthOutput).ToJobSpecDockerAuthPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerAuthPtrInput is an input type that accepts JobSpecDockerAuthArgs, JobSpecDockerAuthPtr and JobSpecDockerAuthPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerAuthPtrInput` via:
+//
+//	        JobSpecDockerAuthArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerAuthPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerAuthPtrOutput() JobSpecDockerAuthPtrOutput
+	ToJobSpecDockerAuthPtrOutputWithContext(context.Context) JobSpecDockerAuthPtrOutput
+}
+
+type jobSpecDockerAuthPtrType JobSpecDockerAuthArgs
+
+func JobSpecDockerAuthPtr(v *JobSpecDockerAuthArgs) JobSpecDockerAuthPtrInput {
+	return (*jobSpecDockerAuthPtrType)(v)
+}
+
+func (*jobSpecDockerAuthPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerAuth)(nil)).Elem()
+}
+
+func (i *jobSpecDockerAuthPtrType) ToJobSpecDockerAuthPtrOutput() JobSpecDockerAuthPtrOutput {
+	return i.ToJobSpecDockerAuthPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerAuthPtrType) ToJobSpecDockerAuthPtrOutputWithContext(ctx context.Context) JobSpecDockerAuthPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerAuthPtrOutput)
+}
+
+// The login for a private registry.
+type JobSpecDockerAuthOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerAuthOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerAuth)(nil)).Elem()
+}
+
+func (o JobSpecDockerAuthOutput) ToJobSpecDockerAuthOutput() JobSpecDockerAuthOutput {
+	return o
+}
+
+func (o JobSpecDockerAuthOutput) ToJobSpecDockerAuthOutputWithContext(ctx context.Context) JobSpecDockerAuthOutput {
+	return o
+}
+
+func (o JobSpecDockerAuthOutput) ToJobSpecDockerAuthPtrOutput() JobSpecDockerAuthPtrOutput {
+	return o.ToJobSpecDockerAuthPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerAuthOutput) ToJobSpecDockerAuthPtrOutputWithContext(ctx context.Context) JobSpecDockerAuthPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerAuth) *JobSpecDockerAuth {
+		return &v
+	}).(JobSpecDockerAuthPtrOutput)
+}
+
+// The account's email address.
+func (o JobSpecDockerAuthOutput) Email() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerAuth) *string { return v.Email }).(pulumi.StringPtrOutput)
+}
+
+// The account's password or token.
+func (o JobSpecDockerAuthOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerAuth) *string { return v.Password }).(pulumi.StringPtrOutput)
+}
+
+// The registry's host, with no scheme. Docker Hub is the default.
+func (o JobSpecDockerAuthOutput) ServerAddress() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerAuth) *string { return v.ServerAddress }).(pulumi.StringPtrOutput)
+}
+
+// The account's name.
+func (o JobSpecDockerAuthOutput) Username() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerAuth) *string { return v.Username }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecDockerAuthPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerAuthPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerAuth)(nil)).Elem()
+}
+
+func (o JobSpecDockerAuthPtrOutput) ToJobSpecDockerAuthPtrOutput() JobSpecDockerAuthPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerAuthPtrOutput) ToJobSpecDockerAuthPtrOutputWithContext(ctx context.Context) JobSpecDockerAuthPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerAuthPtrOutput) Elem() JobSpecDockerAuthOutput {
+	return o.ApplyT(func(v *JobSpecDockerAuth) JobSpecDockerAuth {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerAuth
+		return ret
+	}).(JobSpecDockerAuthOutput)
+}
+
+// The account's email address.
+func (o JobSpecDockerAuthPtrOutput) Email() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Email
+	}).(pulumi.StringPtrOutput)
+}
+
+// The account's password or token.
+func (o JobSpecDockerAuthPtrOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Password
+	}).(pulumi.StringPtrOutput)
+}
+
+// The registry's host, with no scheme. Docker Hub is the default.
+func (o JobSpecDockerAuthPtrOutput) ServerAddress() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ServerAddress
+	}).(pulumi.StringPtrOutput)
+}
+
+// The account's name.
+func (o JobSpecDockerAuthPtrOutput) Username() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Username
+	}).(pulumi.StringPtrOutput)
+}
+
+// Devices of the host to show in the container.
+type JobSpecDockerDevice struct {
+	// Any of the letters `r`, `w` and `m`. The default is all three.
+	CgroupPermissions *string `pulumi:"cgroupPermissions"`
+	// Its path in the container. The default is the host's path.
+	ContainerPath *string `pulumi:"containerPath"`
+	// The device's path on the host.
+	HostPath *string `pulumi:"hostPath"`
+}
+
+// JobSpecDockerDeviceInput is an input type that accepts JobSpecDockerDeviceArgs and JobSpecDockerDeviceOutput values.
+// You can construct a concrete instance of `JobSpecDockerDeviceInput` via:
+//
+//	JobSpecDockerDeviceArgs{...}
+type JobSpecDockerDeviceInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerDeviceOutput() JobSpecDockerDeviceOutput
+	ToJobSpecDockerDeviceOutputWithContext(context.Context) JobSpecDockerDeviceOutput
+}
+
+// Devices of the host to show in the container.
+type JobSpecDockerDeviceArgs struct {
+	// Any of the letters `r`, `w` and `m`. The default is all three.
+	CgroupPermissions pulumi.StringPtrInput `pulumi:"cgroupPermissions"`
+	// Its path in the container. The default is the host's path.
+	ContainerPath pulumi.StringPtrInput `pulumi:"containerPath"`
+	// The device's path on the host.
+	HostPath pulumi.StringPtrInput `pulumi:"hostPath"`
+}
+
+func (JobSpecDockerDeviceArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerDevice)(nil)).Elem()
+}
+
+func (i JobSpecDockerDeviceArgs) ToJobSpecDockerDeviceOutput() JobSpecDockerDeviceOutput {
+	return i.ToJobSpecDockerDeviceOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerDeviceArgs) ToJobSpecDockerDeviceOutputWithContext(ctx context.Context) JobSpecDockerDeviceOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerDeviceOutput)
+}
+
+// JobSpecDockerDeviceArrayInput is an input type that accepts JobSpecDockerDeviceArray and JobSpecDockerDeviceArrayOutput values.
+// You can construct a concrete instance of `JobSpecDockerDeviceArrayInput` via:
+//
+//	JobSpecDockerDeviceArray{ JobSpecDockerDeviceArgs{...} }
+type JobSpecDockerDeviceArrayInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerDeviceArrayOutput() JobSpecDockerDeviceArrayOutput
+	ToJobSpecDockerDeviceArrayOutputWithContext(context.Context) JobSpecDockerDeviceArrayOutput
+}
+
+type JobSpecDockerDeviceArray []JobSpecDockerDeviceInput
+
+func (JobSpecDockerDeviceArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobSpecDockerDevice)(nil)).Elem()
+}
+
+func (i JobSpecDockerDeviceArray) ToJobSpecDockerDeviceArrayOutput() JobSpecDockerDeviceArrayOutput {
+	return i.ToJobSpecDockerDeviceArrayOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerDeviceArray) ToJobSpecDockerDeviceArrayOutputWithContext(ctx context.Context) JobSpecDockerDeviceArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerDeviceArrayOutput)
+}
+
+// Devices of the host to show in the container.
+type JobSpecDockerDeviceOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerDeviceOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerDevice)(nil)).Elem()
+}
+
+func (o JobSpecDockerDeviceOutput) ToJobSpecDockerDeviceOutput() JobSpecDockerDeviceOutput {
+	return o
+}
+
+func (o JobSpecDockerDeviceOutput) ToJobSpecDockerDeviceOutputWithContext(ctx context.Context) JobSpecDockerDeviceOutput {
+	return o
+}
+
+// Any of the letters `r`, `w` and `m`. The default is all three.
+func (o JobSpecDockerDeviceOutput) CgroupPermissions() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerDevice) *string { return v.CgroupPermissions }).(pulumi.StringPtrOutput)
+}
+
+// Its path in the container. The default is the host's path.
+func (o JobSpecDockerDeviceOutput) ContainerPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerDevice) *string { return v.ContainerPath }).(pulumi.StringPtrOutput)
+}
+
+// The device's path on the host.
+func (o JobSpecDockerDeviceOutput) HostPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerDevice) *string { return v.HostPath }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecDockerDeviceArrayOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerDeviceArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobSpecDockerDevice)(nil)).Elem()
+}
+
+func (o JobSpecDockerDeviceArrayOutput) ToJobSpecDockerDeviceArrayOutput() JobSpecDockerDeviceArrayOutput {
+	return o
+}
+
+func (o JobSpecDockerDeviceArrayOutput) ToJobSpecDockerDeviceArrayOutputWithContext(ctx context.Context) JobSpecDockerDeviceArrayOutput {
+	return o
+}
+
+func (o JobSpecDockerDeviceArrayOutput) Index(i pulumi.IntInput) JobSpecDockerDeviceOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobSpecDockerDevice {
+		return vs[0].([]JobSpecDockerDevice)[vs[1].(int)]
+	}).(JobSpecDockerDeviceOutput)
+}
+
+// Settings for the image's own `HEALTHCHECK`.
+type JobSpecDockerHealthchecks struct {
+	// Turns that check off.
+	Disable *bool `pulumi:"disable"`
+}
+
+// JobSpecDockerHealthchecksInput is an input type that accepts JobSpecDockerHealthchecksArgs and JobSpecDockerHealthchecksOutput values.
+// You can construct a concrete instance of `JobSpecDockerHealthchecksInput` via:
+//
+//	JobSpecDockerHealthchecksArgs{...}
+type JobSpecDockerHealthchecksInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerHealthchecksOutput() JobSpecDockerHealthchecksOutput
+	ToJobSpecDockerHealthchecksOutputWithContext(context.Context) JobSpecDockerHealthchecksOutput
+}
+
+// Settings for the image's own `HEALTHCHECK`.
+type JobSpecDockerHealthchecksArgs struct {
+	// Turns that check off.
+	Disable pulumi.BoolPtrInput `pulumi:"disable"`
+}
+
+func (JobSpecDockerHealthchecksArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerHealthchecks)(nil)).Elem()
+}
+
+func (i JobSpecDockerHealthchecksArgs) ToJobSpecDockerHealthchecksOutput() JobSpecDockerHealthchecksOutput {
+	return i.ToJobSpecDockerHealthchecksOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerHealthchecksArgs) ToJobSpecDockerHealthchecksOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerHealthchecksOutput)
+}
+
+func (i JobSpecDockerHealthchecksArgs) ToJobSpecDockerHealthchecksPtrOutput() JobSpecDockerHealthchecksPtrOutput {
+	return i.ToJobSpecDockerHealthchecksPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerHealthchecksArgs) ToJobSpecDockerHealthchecksPtrOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerHealthchecksOutput).ToJobSpecDockerHealthchecksPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerHealthchecksPtrInput is an input type that accepts JobSpecDockerHealthchecksArgs, JobSpecDockerHealthchecksPtr and JobSpecDockerHealthchecksPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerHealthchecksPtrInput` via:
+//
+//	        JobSpecDockerHealthchecksArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerHealthchecksPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerHealthchecksPtrOutput() JobSpecDockerHealthchecksPtrOutput
+	ToJobSpecDockerHealthchecksPtrOutputWithContext(context.Context) JobSpecDockerHealthchecksPtrOutput
+}
+
+type jobSpecDockerHealthchecksPtrType JobSpecDockerHealthchecksArgs
+
+func JobSpecDockerHealthchecksPtr(v *JobSpecDockerHealthchecksArgs) JobSpecDockerHealthchecksPtrInput {
+	return (*jobSpecDockerHealthchecksPtrType)(v)
+}
+
+func (*jobSpecDockerHealthchecksPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerHealthchecks)(nil)).Elem()
+}
+
+func (i *jobSpecDockerHealthchecksPtrType) ToJobSpecDockerHealthchecksPtrOutput() JobSpecDockerHealthchecksPtrOutput {
+	return i.ToJobSpecDockerHealthchecksPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerHealthchecksPtrType) ToJobSpecDockerHealthchecksPtrOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerHealthchecksPtrOutput)
+}
+
+// Settings for the image's own `HEALTHCHECK`.
+type JobSpecDockerHealthchecksOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerHealthchecksOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerHealthchecks)(nil)).Elem()
+}
+
+func (o JobSpecDockerHealthchecksOutput) ToJobSpecDockerHealthchecksOutput() JobSpecDockerHealthchecksOutput {
+	return o
+}
+
+func (o JobSpecDockerHealthchecksOutput) ToJobSpecDockerHealthchecksOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksOutput {
+	return o
+}
+
+func (o JobSpecDockerHealthchecksOutput) ToJobSpecDockerHealthchecksPtrOutput() JobSpecDockerHealthchecksPtrOutput {
+	return o.ToJobSpecDockerHealthchecksPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerHealthchecksOutput) ToJobSpecDockerHealthchecksPtrOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerHealthchecks) *JobSpecDockerHealthchecks {
+		return &v
+	}).(JobSpecDockerHealthchecksPtrOutput)
+}
+
+// Turns that check off.
+func (o JobSpecDockerHealthchecksOutput) Disable() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerHealthchecks) *bool { return v.Disable }).(pulumi.BoolPtrOutput)
+}
+
+type JobSpecDockerHealthchecksPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerHealthchecksPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerHealthchecks)(nil)).Elem()
+}
+
+func (o JobSpecDockerHealthchecksPtrOutput) ToJobSpecDockerHealthchecksPtrOutput() JobSpecDockerHealthchecksPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerHealthchecksPtrOutput) ToJobSpecDockerHealthchecksPtrOutputWithContext(ctx context.Context) JobSpecDockerHealthchecksPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerHealthchecksPtrOutput) Elem() JobSpecDockerHealthchecksOutput {
+	return o.ApplyT(func(v *JobSpecDockerHealthchecks) JobSpecDockerHealthchecks {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerHealthchecks
+		return ret
+	}).(JobSpecDockerHealthchecksOutput)
+}
+
+// Turns that check off.
+func (o JobSpecDockerHealthchecksPtrOutput) Disable() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerHealthchecks) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Disable
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Where Docker sends the container's output.
+type JobSpecDockerLogging struct {
+	// The logging driver's options.
+	Config map[string]string `pulumi:"config"`
+	// Another name for `type`.
+	//
+	// Deprecated: Use `type`.
+	Driver *string `pulumi:"driver"`
+	// The logging driver, such as `journald`.
+	Type *string `pulumi:"type"`
+}
+
+// JobSpecDockerLoggingInput is an input type that accepts JobSpecDockerLoggingArgs and JobSpecDockerLoggingOutput values.
+// You can construct a concrete instance of `JobSpecDockerLoggingInput` via:
+//
+//	JobSpecDockerLoggingArgs{...}
+type JobSpecDockerLoggingInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerLoggingOutput() JobSpecDockerLoggingOutput
+	ToJobSpecDockerLoggingOutputWithContext(context.Context) JobSpecDockerLoggingOutput
+}
+
+// Where Docker sends the container's output.
+type JobSpecDockerLoggingArgs struct {
+	// The logging driver's options.
+	Config pulumi.StringMapInput `pulumi:"config"`
+	// Another name for `type`.
+	//
+	// Deprecated: Use `type`.
+	Driver pulumi.StringPtrInput `pulumi:"driver"`
+	// The logging driver, such as `journald`.
+	Type pulumi.StringPtrInput `pulumi:"type"`
+}
+
+func (JobSpecDockerLoggingArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerLogging)(nil)).Elem()
+}
+
+func (i JobSpecDockerLoggingArgs) ToJobSpecDockerLoggingOutput() JobSpecDockerLoggingOutput {
+	return i.ToJobSpecDockerLoggingOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerLoggingArgs) ToJobSpecDockerLoggingOutputWithContext(ctx context.Context) JobSpecDockerLoggingOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerLoggingOutput)
+}
+
+func (i JobSpecDockerLoggingArgs) ToJobSpecDockerLoggingPtrOutput() JobSpecDockerLoggingPtrOutput {
+	return i.ToJobSpecDockerLoggingPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerLoggingArgs) ToJobSpecDockerLoggingPtrOutputWithContext(ctx context.Context) JobSpecDockerLoggingPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerLoggingOutput).ToJobSpecDockerLoggingPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerLoggingPtrInput is an input type that accepts JobSpecDockerLoggingArgs, JobSpecDockerLoggingPtr and JobSpecDockerLoggingPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerLoggingPtrInput` via:
+//
+//	        JobSpecDockerLoggingArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerLoggingPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerLoggingPtrOutput() JobSpecDockerLoggingPtrOutput
+	ToJobSpecDockerLoggingPtrOutputWithContext(context.Context) JobSpecDockerLoggingPtrOutput
+}
+
+type jobSpecDockerLoggingPtrType JobSpecDockerLoggingArgs
+
+func JobSpecDockerLoggingPtr(v *JobSpecDockerLoggingArgs) JobSpecDockerLoggingPtrInput {
+	return (*jobSpecDockerLoggingPtrType)(v)
+}
+
+func (*jobSpecDockerLoggingPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerLogging)(nil)).Elem()
+}
+
+func (i *jobSpecDockerLoggingPtrType) ToJobSpecDockerLoggingPtrOutput() JobSpecDockerLoggingPtrOutput {
+	return i.ToJobSpecDockerLoggingPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerLoggingPtrType) ToJobSpecDockerLoggingPtrOutputWithContext(ctx context.Context) JobSpecDockerLoggingPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerLoggingPtrOutput)
+}
+
+// Where Docker sends the container's output.
+type JobSpecDockerLoggingOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerLoggingOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerLogging)(nil)).Elem()
+}
+
+func (o JobSpecDockerLoggingOutput) ToJobSpecDockerLoggingOutput() JobSpecDockerLoggingOutput {
+	return o
+}
+
+func (o JobSpecDockerLoggingOutput) ToJobSpecDockerLoggingOutputWithContext(ctx context.Context) JobSpecDockerLoggingOutput {
+	return o
+}
+
+func (o JobSpecDockerLoggingOutput) ToJobSpecDockerLoggingPtrOutput() JobSpecDockerLoggingPtrOutput {
+	return o.ToJobSpecDockerLoggingPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerLoggingOutput) ToJobSpecDockerLoggingPtrOutputWithContext(ctx context.Context) JobSpecDockerLoggingPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerLogging) *JobSpecDockerLogging {
+		return &v
+	}).(JobSpecDockerLoggingPtrOutput)
+}
+
+// The logging driver's options.
+func (o JobSpecDockerLoggingOutput) Config() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDockerLogging) map[string]string { return v.Config }).(pulumi.StringMapOutput)
+}
+
+// Another name for `type`.
+//
+// Deprecated: Use `type`.
+func (o JobSpecDockerLoggingOutput) Driver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerLogging) *string { return v.Driver }).(pulumi.StringPtrOutput)
+}
+
+// The logging driver, such as `journald`.
+func (o JobSpecDockerLoggingOutput) Type() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerLogging) *string { return v.Type }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecDockerLoggingPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerLoggingPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerLogging)(nil)).Elem()
+}
+
+func (o JobSpecDockerLoggingPtrOutput) ToJobSpecDockerLoggingPtrOutput() JobSpecDockerLoggingPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerLoggingPtrOutput) ToJobSpecDockerLoggingPtrOutputWithContext(ctx context.Context) JobSpecDockerLoggingPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerLoggingPtrOutput) Elem() JobSpecDockerLoggingOutput {
+	return o.ApplyT(func(v *JobSpecDockerLogging) JobSpecDockerLogging {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerLogging
+		return ret
+	}).(JobSpecDockerLoggingOutput)
+}
+
+// The logging driver's options.
+func (o JobSpecDockerLoggingPtrOutput) Config() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDockerLogging) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Config
+	}).(pulumi.StringMapOutput)
+}
+
+// Another name for `type`.
+//
+// Deprecated: Use `type`.
+func (o JobSpecDockerLoggingPtrOutput) Driver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerLogging) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Driver
+	}).(pulumi.StringPtrOutput)
+}
+
+// The logging driver, such as `journald`.
+func (o JobSpecDockerLoggingPtrOutput) Type() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerLogging) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Type
+	}).(pulumi.StringPtrOutput)
+}
+
+// Volumes, host paths and temporary file systems to mount.
+type JobSpecDockerMount struct {
+	// Settings of a `bind` mount.
+	BindOptions *JobSpecDockerMountBindOptions `pulumi:"bindOptions"`
+	// Mounts it read-only.
+	Readonly *bool `pulumi:"readonly"`
+	// The volume's name, or the host's path. A relative path starts at the task's folder.
+	Source *string `pulumi:"source"`
+	// The path in the container.
+	Target *string `pulumi:"target"`
+	// Settings of a `tmpfs` mount.
+	TmpfsOptions *JobSpecDockerMountTmpfsOptions `pulumi:"tmpfsOptions"`
+	// The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+	Type *string `pulumi:"type"`
+	// Settings of a `volume` mount.
+	VolumeOptions *JobSpecDockerMountVolumeOptions `pulumi:"volumeOptions"`
+}
+
+// JobSpecDockerMountInput is an input type that accepts JobSpecDockerMountArgs and JobSpecDockerMountOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountInput` via:
+//
+//	JobSpecDockerMountArgs{...}
+type JobSpecDockerMountInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountOutput() JobSpecDockerMountOutput
+	ToJobSpecDockerMountOutputWithContext(context.Context) JobSpecDockerMountOutput
+}
+
+// Volumes, host paths and temporary file systems to mount.
+type JobSpecDockerMountArgs struct {
+	// Settings of a `bind` mount.
+	BindOptions JobSpecDockerMountBindOptionsPtrInput `pulumi:"bindOptions"`
+	// Mounts it read-only.
+	Readonly pulumi.BoolPtrInput `pulumi:"readonly"`
+	// The volume's name, or the host's path. A relative path starts at the task's folder.
+	Source pulumi.StringPtrInput `pulumi:"source"`
+	// The path in the container.
+	Target pulumi.StringPtrInput `pulumi:"target"`
+	// Settings of a `tmpfs` mount.
+	TmpfsOptions JobSpecDockerMountTmpfsOptionsPtrInput `pulumi:"tmpfsOptions"`
+	// The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+	Type pulumi.StringPtrInput `pulumi:"type"`
+	// Settings of a `volume` mount.
+	VolumeOptions JobSpecDockerMountVolumeOptionsPtrInput `pulumi:"volumeOptions"`
+}
+
+func (JobSpecDockerMountArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMount)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountArgs) ToJobSpecDockerMountOutput() JobSpecDockerMountOutput {
+	return i.ToJobSpecDockerMountOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountArgs) ToJobSpecDockerMountOutputWithContext(ctx context.Context) JobSpecDockerMountOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountOutput)
+}
+
+// JobSpecDockerMountArrayInput is an input type that accepts JobSpecDockerMountArray and JobSpecDockerMountArrayOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountArrayInput` via:
+//
+//	JobSpecDockerMountArray{ JobSpecDockerMountArgs{...} }
+type JobSpecDockerMountArrayInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountArrayOutput() JobSpecDockerMountArrayOutput
+	ToJobSpecDockerMountArrayOutputWithContext(context.Context) JobSpecDockerMountArrayOutput
+}
+
+type JobSpecDockerMountArray []JobSpecDockerMountInput
+
+func (JobSpecDockerMountArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobSpecDockerMount)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountArray) ToJobSpecDockerMountArrayOutput() JobSpecDockerMountArrayOutput {
+	return i.ToJobSpecDockerMountArrayOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountArray) ToJobSpecDockerMountArrayOutputWithContext(ctx context.Context) JobSpecDockerMountArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountArrayOutput)
+}
+
+// Volumes, host paths and temporary file systems to mount.
+type JobSpecDockerMountOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMount)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountOutput) ToJobSpecDockerMountOutput() JobSpecDockerMountOutput {
+	return o
+}
+
+func (o JobSpecDockerMountOutput) ToJobSpecDockerMountOutputWithContext(ctx context.Context) JobSpecDockerMountOutput {
+	return o
+}
+
+// Settings of a `bind` mount.
+func (o JobSpecDockerMountOutput) BindOptions() JobSpecDockerMountBindOptionsPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *JobSpecDockerMountBindOptions { return v.BindOptions }).(JobSpecDockerMountBindOptionsPtrOutput)
+}
+
+// Mounts it read-only.
+func (o JobSpecDockerMountOutput) Readonly() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *bool { return v.Readonly }).(pulumi.BoolPtrOutput)
+}
+
+// The volume's name, or the host's path. A relative path starts at the task's folder.
+func (o JobSpecDockerMountOutput) Source() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *string { return v.Source }).(pulumi.StringPtrOutput)
+}
+
+// The path in the container.
+func (o JobSpecDockerMountOutput) Target() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *string { return v.Target }).(pulumi.StringPtrOutput)
+}
+
+// Settings of a `tmpfs` mount.
+func (o JobSpecDockerMountOutput) TmpfsOptions() JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *JobSpecDockerMountTmpfsOptions { return v.TmpfsOptions }).(JobSpecDockerMountTmpfsOptionsPtrOutput)
+}
+
+// The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+func (o JobSpecDockerMountOutput) Type() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *string { return v.Type }).(pulumi.StringPtrOutput)
+}
+
+// Settings of a `volume` mount.
+func (o JobSpecDockerMountOutput) VolumeOptions() JobSpecDockerMountVolumeOptionsPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMount) *JobSpecDockerMountVolumeOptions { return v.VolumeOptions }).(JobSpecDockerMountVolumeOptionsPtrOutput)
+}
+
+type JobSpecDockerMountArrayOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]JobSpecDockerMount)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountArrayOutput) ToJobSpecDockerMountArrayOutput() JobSpecDockerMountArrayOutput {
+	return o
+}
+
+func (o JobSpecDockerMountArrayOutput) ToJobSpecDockerMountArrayOutputWithContext(ctx context.Context) JobSpecDockerMountArrayOutput {
+	return o
+}
+
+func (o JobSpecDockerMountArrayOutput) Index(i pulumi.IntInput) JobSpecDockerMountOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobSpecDockerMount {
+		return vs[0].([]JobSpecDockerMount)[vs[1].(int)]
+	}).(JobSpecDockerMountOutput)
+}
+
+// Settings of a `bind` mount.
+type JobSpecDockerMountBindOptions struct {
+	// How mounts below it spread, such as `rshared`.
+	Propagation *string `pulumi:"propagation"`
+}
+
+// JobSpecDockerMountBindOptionsInput is an input type that accepts JobSpecDockerMountBindOptionsArgs and JobSpecDockerMountBindOptionsOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountBindOptionsInput` via:
+//
+//	JobSpecDockerMountBindOptionsArgs{...}
+type JobSpecDockerMountBindOptionsInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountBindOptionsOutput() JobSpecDockerMountBindOptionsOutput
+	ToJobSpecDockerMountBindOptionsOutputWithContext(context.Context) JobSpecDockerMountBindOptionsOutput
+}
+
+// Settings of a `bind` mount.
+type JobSpecDockerMountBindOptionsArgs struct {
+	// How mounts below it spread, such as `rshared`.
+	Propagation pulumi.StringPtrInput `pulumi:"propagation"`
+}
+
+func (JobSpecDockerMountBindOptionsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountBindOptions)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountBindOptionsArgs) ToJobSpecDockerMountBindOptionsOutput() JobSpecDockerMountBindOptionsOutput {
+	return i.ToJobSpecDockerMountBindOptionsOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountBindOptionsArgs) ToJobSpecDockerMountBindOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountBindOptionsOutput)
+}
+
+func (i JobSpecDockerMountBindOptionsArgs) ToJobSpecDockerMountBindOptionsPtrOutput() JobSpecDockerMountBindOptionsPtrOutput {
+	return i.ToJobSpecDockerMountBindOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountBindOptionsArgs) ToJobSpecDockerMountBindOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountBindOptionsOutput).ToJobSpecDockerMountBindOptionsPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerMountBindOptionsPtrInput is an input type that accepts JobSpecDockerMountBindOptionsArgs, JobSpecDockerMountBindOptionsPtr and JobSpecDockerMountBindOptionsPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountBindOptionsPtrInput` via:
+//
+//	        JobSpecDockerMountBindOptionsArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerMountBindOptionsPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountBindOptionsPtrOutput() JobSpecDockerMountBindOptionsPtrOutput
+	ToJobSpecDockerMountBindOptionsPtrOutputWithContext(context.Context) JobSpecDockerMountBindOptionsPtrOutput
+}
+
+type jobSpecDockerMountBindOptionsPtrType JobSpecDockerMountBindOptionsArgs
+
+func JobSpecDockerMountBindOptionsPtr(v *JobSpecDockerMountBindOptionsArgs) JobSpecDockerMountBindOptionsPtrInput {
+	return (*jobSpecDockerMountBindOptionsPtrType)(v)
+}
+
+func (*jobSpecDockerMountBindOptionsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountBindOptions)(nil)).Elem()
+}
+
+func (i *jobSpecDockerMountBindOptionsPtrType) ToJobSpecDockerMountBindOptionsPtrOutput() JobSpecDockerMountBindOptionsPtrOutput {
+	return i.ToJobSpecDockerMountBindOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerMountBindOptionsPtrType) ToJobSpecDockerMountBindOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountBindOptionsPtrOutput)
+}
+
+// Settings of a `bind` mount.
+type JobSpecDockerMountBindOptionsOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountBindOptionsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountBindOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountBindOptionsOutput) ToJobSpecDockerMountBindOptionsOutput() JobSpecDockerMountBindOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountBindOptionsOutput) ToJobSpecDockerMountBindOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountBindOptionsOutput) ToJobSpecDockerMountBindOptionsPtrOutput() JobSpecDockerMountBindOptionsPtrOutput {
+	return o.ToJobSpecDockerMountBindOptionsPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerMountBindOptionsOutput) ToJobSpecDockerMountBindOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerMountBindOptions) *JobSpecDockerMountBindOptions {
+		return &v
+	}).(JobSpecDockerMountBindOptionsPtrOutput)
+}
+
+// How mounts below it spread, such as `rshared`.
+func (o JobSpecDockerMountBindOptionsOutput) Propagation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountBindOptions) *string { return v.Propagation }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecDockerMountBindOptionsPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountBindOptionsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountBindOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountBindOptionsPtrOutput) ToJobSpecDockerMountBindOptionsPtrOutput() JobSpecDockerMountBindOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountBindOptionsPtrOutput) ToJobSpecDockerMountBindOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountBindOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountBindOptionsPtrOutput) Elem() JobSpecDockerMountBindOptionsOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountBindOptions) JobSpecDockerMountBindOptions {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerMountBindOptions
+		return ret
+	}).(JobSpecDockerMountBindOptionsOutput)
+}
+
+// How mounts below it spread, such as `rshared`.
+func (o JobSpecDockerMountBindOptionsPtrOutput) Propagation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountBindOptions) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Propagation
+	}).(pulumi.StringPtrOutput)
+}
+
+// Settings of a `tmpfs` mount.
+type JobSpecDockerMountTmpfsOptions struct {
+	// Its permission bits, as a decimal number.
+	Mode *int `pulumi:"mode"`
+	// Its size, in bytes.
+	Size *float64 `pulumi:"size"`
+}
+
+// JobSpecDockerMountTmpfsOptionsInput is an input type that accepts JobSpecDockerMountTmpfsOptionsArgs and JobSpecDockerMountTmpfsOptionsOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountTmpfsOptionsInput` via:
+//
+//	JobSpecDockerMountTmpfsOptionsArgs{...}
+type JobSpecDockerMountTmpfsOptionsInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountTmpfsOptionsOutput() JobSpecDockerMountTmpfsOptionsOutput
+	ToJobSpecDockerMountTmpfsOptionsOutputWithContext(context.Context) JobSpecDockerMountTmpfsOptionsOutput
+}
+
+// Settings of a `tmpfs` mount.
+type JobSpecDockerMountTmpfsOptionsArgs struct {
+	// Its permission bits, as a decimal number.
+	Mode pulumi.IntPtrInput `pulumi:"mode"`
+	// Its size, in bytes.
+	Size pulumi.Float64PtrInput `pulumi:"size"`
+}
+
+func (JobSpecDockerMountTmpfsOptionsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountTmpfsOptions)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountTmpfsOptionsArgs) ToJobSpecDockerMountTmpfsOptionsOutput() JobSpecDockerMountTmpfsOptionsOutput {
+	return i.ToJobSpecDockerMountTmpfsOptionsOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountTmpfsOptionsArgs) ToJobSpecDockerMountTmpfsOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountTmpfsOptionsOutput)
+}
+
+func (i JobSpecDockerMountTmpfsOptionsArgs) ToJobSpecDockerMountTmpfsOptionsPtrOutput() JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return i.ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountTmpfsOptionsArgs) ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountTmpfsOptionsOutput).ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerMountTmpfsOptionsPtrInput is an input type that accepts JobSpecDockerMountTmpfsOptionsArgs, JobSpecDockerMountTmpfsOptionsPtr and JobSpecDockerMountTmpfsOptionsPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountTmpfsOptionsPtrInput` via:
+//
+//	        JobSpecDockerMountTmpfsOptionsArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerMountTmpfsOptionsPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountTmpfsOptionsPtrOutput() JobSpecDockerMountTmpfsOptionsPtrOutput
+	ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(context.Context) JobSpecDockerMountTmpfsOptionsPtrOutput
+}
+
+type jobSpecDockerMountTmpfsOptionsPtrType JobSpecDockerMountTmpfsOptionsArgs
+
+func JobSpecDockerMountTmpfsOptionsPtr(v *JobSpecDockerMountTmpfsOptionsArgs) JobSpecDockerMountTmpfsOptionsPtrInput {
+	return (*jobSpecDockerMountTmpfsOptionsPtrType)(v)
+}
+
+func (*jobSpecDockerMountTmpfsOptionsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountTmpfsOptions)(nil)).Elem()
+}
+
+func (i *jobSpecDockerMountTmpfsOptionsPtrType) ToJobSpecDockerMountTmpfsOptionsPtrOutput() JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return i.ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerMountTmpfsOptionsPtrType) ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountTmpfsOptionsPtrOutput)
+}
+
+// Settings of a `tmpfs` mount.
+type JobSpecDockerMountTmpfsOptionsOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountTmpfsOptionsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountTmpfsOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountTmpfsOptionsOutput) ToJobSpecDockerMountTmpfsOptionsOutput() JobSpecDockerMountTmpfsOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountTmpfsOptionsOutput) ToJobSpecDockerMountTmpfsOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountTmpfsOptionsOutput) ToJobSpecDockerMountTmpfsOptionsPtrOutput() JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return o.ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerMountTmpfsOptionsOutput) ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerMountTmpfsOptions) *JobSpecDockerMountTmpfsOptions {
+		return &v
+	}).(JobSpecDockerMountTmpfsOptionsPtrOutput)
+}
+
+// Its permission bits, as a decimal number.
+func (o JobSpecDockerMountTmpfsOptionsOutput) Mode() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountTmpfsOptions) *int { return v.Mode }).(pulumi.IntPtrOutput)
+}
+
+// Its size, in bytes.
+func (o JobSpecDockerMountTmpfsOptionsOutput) Size() pulumi.Float64PtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountTmpfsOptions) *float64 { return v.Size }).(pulumi.Float64PtrOutput)
+}
+
+type JobSpecDockerMountTmpfsOptionsPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountTmpfsOptionsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountTmpfsOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountTmpfsOptionsPtrOutput) ToJobSpecDockerMountTmpfsOptionsPtrOutput() JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountTmpfsOptionsPtrOutput) ToJobSpecDockerMountTmpfsOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountTmpfsOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountTmpfsOptionsPtrOutput) Elem() JobSpecDockerMountTmpfsOptionsOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountTmpfsOptions) JobSpecDockerMountTmpfsOptions {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerMountTmpfsOptions
+		return ret
+	}).(JobSpecDockerMountTmpfsOptionsOutput)
+}
+
+// Its permission bits, as a decimal number.
+func (o JobSpecDockerMountTmpfsOptionsPtrOutput) Mode() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountTmpfsOptions) *int {
+		if v == nil {
+			return nil
+		}
+		return v.Mode
+	}).(pulumi.IntPtrOutput)
+}
+
+// Its size, in bytes.
+func (o JobSpecDockerMountTmpfsOptionsPtrOutput) Size() pulumi.Float64PtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountTmpfsOptions) *float64 {
+		if v == nil {
+			return nil
+		}
+		return v.Size
+	}).(pulumi.Float64PtrOutput)
+}
+
+// Settings of a `volume` mount.
+type JobSpecDockerMountVolumeOptions struct {
+	// The plugin that provides the volume.
+	DriverConfig *JobSpecDockerMountVolumeOptionsDriverConfig `pulumi:"driverConfig"`
+	// The volume's labels.
+	Labels map[string]string `pulumi:"labels"`
+	// Leaves a new volume empty, in place of filling it from the image.
+	NoCopy *bool `pulumi:"noCopy"`
+}
+
+// JobSpecDockerMountVolumeOptionsInput is an input type that accepts JobSpecDockerMountVolumeOptionsArgs and JobSpecDockerMountVolumeOptionsOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountVolumeOptionsInput` via:
+//
+//	JobSpecDockerMountVolumeOptionsArgs{...}
+type JobSpecDockerMountVolumeOptionsInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountVolumeOptionsOutput() JobSpecDockerMountVolumeOptionsOutput
+	ToJobSpecDockerMountVolumeOptionsOutputWithContext(context.Context) JobSpecDockerMountVolumeOptionsOutput
+}
+
+// Settings of a `volume` mount.
+type JobSpecDockerMountVolumeOptionsArgs struct {
+	// The plugin that provides the volume.
+	DriverConfig JobSpecDockerMountVolumeOptionsDriverConfigPtrInput `pulumi:"driverConfig"`
+	// The volume's labels.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// Leaves a new volume empty, in place of filling it from the image.
+	NoCopy pulumi.BoolPtrInput `pulumi:"noCopy"`
+}
+
+func (JobSpecDockerMountVolumeOptionsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountVolumeOptions)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountVolumeOptionsArgs) ToJobSpecDockerMountVolumeOptionsOutput() JobSpecDockerMountVolumeOptionsOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountVolumeOptionsArgs) ToJobSpecDockerMountVolumeOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsOutput)
+}
+
+func (i JobSpecDockerMountVolumeOptionsArgs) ToJobSpecDockerMountVolumeOptionsPtrOutput() JobSpecDockerMountVolumeOptionsPtrOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountVolumeOptionsArgs) ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsOutput).ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerMountVolumeOptionsPtrInput is an input type that accepts JobSpecDockerMountVolumeOptionsArgs, JobSpecDockerMountVolumeOptionsPtr and JobSpecDockerMountVolumeOptionsPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountVolumeOptionsPtrInput` via:
+//
+//	        JobSpecDockerMountVolumeOptionsArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerMountVolumeOptionsPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountVolumeOptionsPtrOutput() JobSpecDockerMountVolumeOptionsPtrOutput
+	ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(context.Context) JobSpecDockerMountVolumeOptionsPtrOutput
+}
+
+type jobSpecDockerMountVolumeOptionsPtrType JobSpecDockerMountVolumeOptionsArgs
+
+func JobSpecDockerMountVolumeOptionsPtr(v *JobSpecDockerMountVolumeOptionsArgs) JobSpecDockerMountVolumeOptionsPtrInput {
+	return (*jobSpecDockerMountVolumeOptionsPtrType)(v)
+}
+
+func (*jobSpecDockerMountVolumeOptionsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountVolumeOptions)(nil)).Elem()
+}
+
+func (i *jobSpecDockerMountVolumeOptionsPtrType) ToJobSpecDockerMountVolumeOptionsPtrOutput() JobSpecDockerMountVolumeOptionsPtrOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerMountVolumeOptionsPtrType) ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsPtrOutput)
+}
+
+// Settings of a `volume` mount.
+type JobSpecDockerMountVolumeOptionsOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountVolumeOptionsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountVolumeOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountVolumeOptionsOutput) ToJobSpecDockerMountVolumeOptionsOutput() JobSpecDockerMountVolumeOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsOutput) ToJobSpecDockerMountVolumeOptionsOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsOutput) ToJobSpecDockerMountVolumeOptionsPtrOutput() JobSpecDockerMountVolumeOptionsPtrOutput {
+	return o.ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerMountVolumeOptionsOutput) ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerMountVolumeOptions) *JobSpecDockerMountVolumeOptions {
+		return &v
+	}).(JobSpecDockerMountVolumeOptionsPtrOutput)
+}
+
+// The plugin that provides the volume.
+func (o JobSpecDockerMountVolumeOptionsOutput) DriverConfig() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountVolumeOptions) *JobSpecDockerMountVolumeOptionsDriverConfig {
+		return v.DriverConfig
+	}).(JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput)
+}
+
+// The volume's labels.
+func (o JobSpecDockerMountVolumeOptionsOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDockerMountVolumeOptions) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// Leaves a new volume empty, in place of filling it from the image.
+func (o JobSpecDockerMountVolumeOptionsOutput) NoCopy() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountVolumeOptions) *bool { return v.NoCopy }).(pulumi.BoolPtrOutput)
+}
+
+type JobSpecDockerMountVolumeOptionsPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountVolumeOptionsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountVolumeOptions)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) ToJobSpecDockerMountVolumeOptionsPtrOutput() JobSpecDockerMountVolumeOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) ToJobSpecDockerMountVolumeOptionsPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) Elem() JobSpecDockerMountVolumeOptionsOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptions) JobSpecDockerMountVolumeOptions {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerMountVolumeOptions
+		return ret
+	}).(JobSpecDockerMountVolumeOptionsOutput)
+}
+
+// The plugin that provides the volume.
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) DriverConfig() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptions) *JobSpecDockerMountVolumeOptionsDriverConfig {
+		if v == nil {
+			return nil
+		}
+		return v.DriverConfig
+	}).(JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput)
+}
+
+// The volume's labels.
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptions) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
+// Leaves a new volume empty, in place of filling it from the image.
+func (o JobSpecDockerMountVolumeOptionsPtrOutput) NoCopy() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptions) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.NoCopy
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The plugin that provides the volume.
+type JobSpecDockerMountVolumeOptionsDriverConfig struct {
+	// The plugin's name.
+	Name *string `pulumi:"name"`
+	// The plugin's options.
+	Options map[string]string `pulumi:"options"`
+}
+
+// JobSpecDockerMountVolumeOptionsDriverConfigInput is an input type that accepts JobSpecDockerMountVolumeOptionsDriverConfigArgs and JobSpecDockerMountVolumeOptionsDriverConfigOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountVolumeOptionsDriverConfigInput` via:
+//
+//	JobSpecDockerMountVolumeOptionsDriverConfigArgs{...}
+type JobSpecDockerMountVolumeOptionsDriverConfigInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountVolumeOptionsDriverConfigOutput() JobSpecDockerMountVolumeOptionsDriverConfigOutput
+	ToJobSpecDockerMountVolumeOptionsDriverConfigOutputWithContext(context.Context) JobSpecDockerMountVolumeOptionsDriverConfigOutput
+}
+
+// The plugin that provides the volume.
+type JobSpecDockerMountVolumeOptionsDriverConfigArgs struct {
+	// The plugin's name.
+	Name pulumi.StringPtrInput `pulumi:"name"`
+	// The plugin's options.
+	Options pulumi.StringMapInput `pulumi:"options"`
+}
+
+func (JobSpecDockerMountVolumeOptionsDriverConfigArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountVolumeOptionsDriverConfig)(nil)).Elem()
+}
+
+func (i JobSpecDockerMountVolumeOptionsDriverConfigArgs) ToJobSpecDockerMountVolumeOptionsDriverConfigOutput() JobSpecDockerMountVolumeOptionsDriverConfigOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsDriverConfigOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountVolumeOptionsDriverConfigArgs) ToJobSpecDockerMountVolumeOptionsDriverConfigOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsDriverConfigOutput)
+}
+
+func (i JobSpecDockerMountVolumeOptionsDriverConfigArgs) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutput() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecDockerMountVolumeOptionsDriverConfigArgs) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsDriverConfigOutput).ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(ctx)
+}
+
+// JobSpecDockerMountVolumeOptionsDriverConfigPtrInput is an input type that accepts JobSpecDockerMountVolumeOptionsDriverConfigArgs, JobSpecDockerMountVolumeOptionsDriverConfigPtr and JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput values.
+// You can construct a concrete instance of `JobSpecDockerMountVolumeOptionsDriverConfigPtrInput` via:
+//
+//	        JobSpecDockerMountVolumeOptionsDriverConfigArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecDockerMountVolumeOptionsDriverConfigPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutput() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput
+	ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(context.Context) JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput
+}
+
+type jobSpecDockerMountVolumeOptionsDriverConfigPtrType JobSpecDockerMountVolumeOptionsDriverConfigArgs
+
+func JobSpecDockerMountVolumeOptionsDriverConfigPtr(v *JobSpecDockerMountVolumeOptionsDriverConfigArgs) JobSpecDockerMountVolumeOptionsDriverConfigPtrInput {
+	return (*jobSpecDockerMountVolumeOptionsDriverConfigPtrType)(v)
+}
+
+func (*jobSpecDockerMountVolumeOptionsDriverConfigPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountVolumeOptionsDriverConfig)(nil)).Elem()
+}
+
+func (i *jobSpecDockerMountVolumeOptionsDriverConfigPtrType) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutput() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return i.ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecDockerMountVolumeOptionsDriverConfigPtrType) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput)
+}
+
+// The plugin that provides the volume.
+type JobSpecDockerMountVolumeOptionsDriverConfigOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountVolumeOptionsDriverConfigOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecDockerMountVolumeOptionsDriverConfig)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigOutput() JobSpecDockerMountVolumeOptionsDriverConfigOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutput() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o.ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecDockerMountVolumeOptionsDriverConfig) *JobSpecDockerMountVolumeOptionsDriverConfig {
+		return &v
+	}).(JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput)
+}
+
+// The plugin's name.
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecDockerMountVolumeOptionsDriverConfig) *string { return v.Name }).(pulumi.StringPtrOutput)
+}
+
+// The plugin's options.
+func (o JobSpecDockerMountVolumeOptionsDriverConfigOutput) Options() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecDockerMountVolumeOptionsDriverConfig) map[string]string { return v.Options }).(pulumi.StringMapOutput)
+}
+
+type JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecDockerMountVolumeOptionsDriverConfig)(nil)).Elem()
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutput() JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) ToJobSpecDockerMountVolumeOptionsDriverConfigPtrOutputWithContext(ctx context.Context) JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput {
+	return o
+}
+
+func (o JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) Elem() JobSpecDockerMountVolumeOptionsDriverConfigOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptionsDriverConfig) JobSpecDockerMountVolumeOptionsDriverConfig {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecDockerMountVolumeOptionsDriverConfig
+		return ret
+	}).(JobSpecDockerMountVolumeOptionsDriverConfigOutput)
+}
+
+// The plugin's name.
+func (o JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptionsDriverConfig) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// The plugin's options.
+func (o JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput) Options() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecDockerMountVolumeOptionsDriverConfig) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Options
+	}).(pulumi.StringMapOutput)
+}
+
 // The disk that an allocation's tasks share.
 type JobSpecEphemeralDisk struct {
 	// Whether the data is copied when an allocation moves.
@@ -11813,6 +14504,260 @@ func (o JobSpecEphemeralDiskPtrOutput) Sticky() pulumi.BoolPtrOutput {
 		}
 		return v.Sticky
 	}).(pulumi.BoolPtrOutput)
+}
+
+// Runs a command in a chroot, with namespaces and cgroups of its own.
+type JobSpecExec struct {
+	// The program's arguments.
+	Args []string `pulumi:"args"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd []string `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop []string `pulumi:"capDrop"`
+	// The program to run: a path in the task's chroot, or a name on its `PATH`.
+	Command string `pulumi:"command"`
+	// The IPC namespace: `private` or `host`.
+	IpcMode *string `pulumi:"ipcMode"`
+	// The process namespace: `private` or `host`.
+	PidMode *string `pulumi:"pidMode"`
+	// The working directory, as an absolute path.
+	WorkDir *string `pulumi:"workDir"`
+}
+
+// JobSpecExecInput is an input type that accepts JobSpecExecArgs and JobSpecExecOutput values.
+// You can construct a concrete instance of `JobSpecExecInput` via:
+//
+//	JobSpecExecArgs{...}
+type JobSpecExecInput interface {
+	pulumi.Input
+
+	ToJobSpecExecOutput() JobSpecExecOutput
+	ToJobSpecExecOutputWithContext(context.Context) JobSpecExecOutput
+}
+
+// Runs a command in a chroot, with namespaces and cgroups of its own.
+type JobSpecExecArgs struct {
+	// The program's arguments.
+	Args pulumi.StringArrayInput `pulumi:"args"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd pulumi.StringArrayInput `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop pulumi.StringArrayInput `pulumi:"capDrop"`
+	// The program to run: a path in the task's chroot, or a name on its `PATH`.
+	Command pulumi.StringInput `pulumi:"command"`
+	// The IPC namespace: `private` or `host`.
+	IpcMode pulumi.StringPtrInput `pulumi:"ipcMode"`
+	// The process namespace: `private` or `host`.
+	PidMode pulumi.StringPtrInput `pulumi:"pidMode"`
+	// The working directory, as an absolute path.
+	WorkDir pulumi.StringPtrInput `pulumi:"workDir"`
+}
+
+func (JobSpecExecArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecExec)(nil)).Elem()
+}
+
+func (i JobSpecExecArgs) ToJobSpecExecOutput() JobSpecExecOutput {
+	return i.ToJobSpecExecOutputWithContext(context.Background())
+}
+
+func (i JobSpecExecArgs) ToJobSpecExecOutputWithContext(ctx context.Context) JobSpecExecOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecExecOutput)
+}
+
+func (i JobSpecExecArgs) ToJobSpecExecPtrOutput() JobSpecExecPtrOutput {
+	return i.ToJobSpecExecPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecExecArgs) ToJobSpecExecPtrOutputWithContext(ctx context.Context) JobSpecExecPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecExecOutput).ToJobSpecExecPtrOutputWithContext(ctx)
+}
+
+// JobSpecExecPtrInput is an input type that accepts JobSpecExecArgs, JobSpecExecPtr and JobSpecExecPtrOutput values.
+// You can construct a concrete instance of `JobSpecExecPtrInput` via:
+//
+//	        JobSpecExecArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecExecPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecExecPtrOutput() JobSpecExecPtrOutput
+	ToJobSpecExecPtrOutputWithContext(context.Context) JobSpecExecPtrOutput
+}
+
+type jobSpecExecPtrType JobSpecExecArgs
+
+func JobSpecExecPtr(v *JobSpecExecArgs) JobSpecExecPtrInput {
+	return (*jobSpecExecPtrType)(v)
+}
+
+func (*jobSpecExecPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecExec)(nil)).Elem()
+}
+
+func (i *jobSpecExecPtrType) ToJobSpecExecPtrOutput() JobSpecExecPtrOutput {
+	return i.ToJobSpecExecPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecExecPtrType) ToJobSpecExecPtrOutputWithContext(ctx context.Context) JobSpecExecPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecExecPtrOutput)
+}
+
+// Runs a command in a chroot, with namespaces and cgroups of its own.
+type JobSpecExecOutput struct{ *pulumi.OutputState }
+
+func (JobSpecExecOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecExec)(nil)).Elem()
+}
+
+func (o JobSpecExecOutput) ToJobSpecExecOutput() JobSpecExecOutput {
+	return o
+}
+
+func (o JobSpecExecOutput) ToJobSpecExecOutputWithContext(ctx context.Context) JobSpecExecOutput {
+	return o
+}
+
+func (o JobSpecExecOutput) ToJobSpecExecPtrOutput() JobSpecExecPtrOutput {
+	return o.ToJobSpecExecPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecExecOutput) ToJobSpecExecPtrOutputWithContext(ctx context.Context) JobSpecExecPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecExec) *JobSpecExec {
+		return &v
+	}).(JobSpecExecPtrOutput)
+}
+
+// The program's arguments.
+func (o JobSpecExecOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecExec) []string { return v.Args }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecExecOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecExec) []string { return v.CapAdd }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecExecOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecExec) []string { return v.CapDrop }).(pulumi.StringArrayOutput)
+}
+
+// The program to run: a path in the task's chroot, or a name on its `PATH`.
+func (o JobSpecExecOutput) Command() pulumi.StringOutput {
+	return o.ApplyT(func(v JobSpecExec) string { return v.Command }).(pulumi.StringOutput)
+}
+
+// The IPC namespace: `private` or `host`.
+func (o JobSpecExecOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecExec) *string { return v.IpcMode }).(pulumi.StringPtrOutput)
+}
+
+// The process namespace: `private` or `host`.
+func (o JobSpecExecOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecExec) *string { return v.PidMode }).(pulumi.StringPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecExecOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecExec) *string { return v.WorkDir }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecExecPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecExecPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecExec)(nil)).Elem()
+}
+
+func (o JobSpecExecPtrOutput) ToJobSpecExecPtrOutput() JobSpecExecPtrOutput {
+	return o
+}
+
+func (o JobSpecExecPtrOutput) ToJobSpecExecPtrOutputWithContext(ctx context.Context) JobSpecExecPtrOutput {
+	return o
+}
+
+func (o JobSpecExecPtrOutput) Elem() JobSpecExecOutput {
+	return o.ApplyT(func(v *JobSpecExec) JobSpecExec {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecExec
+		return ret
+	}).(JobSpecExecOutput)
+}
+
+// The program's arguments.
+func (o JobSpecExecPtrOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecExec) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Args
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecExecPtrOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecExec) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapAdd
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecExecPtrOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecExec) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapDrop
+	}).(pulumi.StringArrayOutput)
+}
+
+// The program to run: a path in the task's chroot, or a name on its `PATH`.
+func (o JobSpecExecPtrOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecExec) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Command
+	}).(pulumi.StringPtrOutput)
+}
+
+// The IPC namespace: `private` or `host`.
+func (o JobSpecExecPtrOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecExec) *string {
+		if v == nil {
+			return nil
+		}
+		return v.IpcMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The process namespace: `private` or `host`.
+func (o JobSpecExecPtrOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecExec) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PidMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecExecPtrOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecExec) *string {
+		if v == nil {
+			return nil
+		}
+		return v.WorkDir
+	}).(pulumi.StringPtrOutput)
 }
 
 // Tasks that run together on one node.
@@ -12503,6 +15448,317 @@ func (o JobSpecIdentityArrayOutput) Index(i pulumi.IntInput) JobSpecIdentityOutp
 	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobSpecIdentity {
 		return vs[0].([]JobSpecIdentity)[vs[1].(int)]
 	}).(JobSpecIdentityOutput)
+}
+
+// Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+type JobSpecJava struct {
+	// The arguments of the program's `main`.
+	Args []string `pulumi:"args"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd []string `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop []string `pulumi:"capDrop"`
+	// The class to run.
+	Class *string `pulumi:"class"`
+	// Where Java looks for classes.
+	ClassPath *string `pulumi:"classPath"`
+	// The IPC namespace: `private` or `host`.
+	IpcMode *string `pulumi:"ipcMode"`
+	// The jar to run, as a path in the task's folder.
+	JarPath *string `pulumi:"jarPath"`
+	// Options for Java itself, such as `-Xmx512m`.
+	JvmOptions []string `pulumi:"jvmOptions"`
+	// The process namespace: `private` or `host`.
+	PidMode *string `pulumi:"pidMode"`
+	// The working directory, as an absolute path.
+	WorkDir *string `pulumi:"workDir"`
+}
+
+// JobSpecJavaInput is an input type that accepts JobSpecJavaArgs and JobSpecJavaOutput values.
+// You can construct a concrete instance of `JobSpecJavaInput` via:
+//
+//	JobSpecJavaArgs{...}
+type JobSpecJavaInput interface {
+	pulumi.Input
+
+	ToJobSpecJavaOutput() JobSpecJavaOutput
+	ToJobSpecJavaOutputWithContext(context.Context) JobSpecJavaOutput
+}
+
+// Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+type JobSpecJavaArgs struct {
+	// The arguments of the program's `main`.
+	Args pulumi.StringArrayInput `pulumi:"args"`
+	// Linux capabilities to add. The node's `allow_caps` must have them.
+	CapAdd pulumi.StringArrayInput `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop pulumi.StringArrayInput `pulumi:"capDrop"`
+	// The class to run.
+	Class pulumi.StringPtrInput `pulumi:"class"`
+	// Where Java looks for classes.
+	ClassPath pulumi.StringPtrInput `pulumi:"classPath"`
+	// The IPC namespace: `private` or `host`.
+	IpcMode pulumi.StringPtrInput `pulumi:"ipcMode"`
+	// The jar to run, as a path in the task's folder.
+	JarPath pulumi.StringPtrInput `pulumi:"jarPath"`
+	// Options for Java itself, such as `-Xmx512m`.
+	JvmOptions pulumi.StringArrayInput `pulumi:"jvmOptions"`
+	// The process namespace: `private` or `host`.
+	PidMode pulumi.StringPtrInput `pulumi:"pidMode"`
+	// The working directory, as an absolute path.
+	WorkDir pulumi.StringPtrInput `pulumi:"workDir"`
+}
+
+func (JobSpecJavaArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecJava)(nil)).Elem()
+}
+
+func (i JobSpecJavaArgs) ToJobSpecJavaOutput() JobSpecJavaOutput {
+	return i.ToJobSpecJavaOutputWithContext(context.Background())
+}
+
+func (i JobSpecJavaArgs) ToJobSpecJavaOutputWithContext(ctx context.Context) JobSpecJavaOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecJavaOutput)
+}
+
+func (i JobSpecJavaArgs) ToJobSpecJavaPtrOutput() JobSpecJavaPtrOutput {
+	return i.ToJobSpecJavaPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecJavaArgs) ToJobSpecJavaPtrOutputWithContext(ctx context.Context) JobSpecJavaPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecJavaOutput).ToJobSpecJavaPtrOutputWithContext(ctx)
+}
+
+// JobSpecJavaPtrInput is an input type that accepts JobSpecJavaArgs, JobSpecJavaPtr and JobSpecJavaPtrOutput values.
+// You can construct a concrete instance of `JobSpecJavaPtrInput` via:
+//
+//	        JobSpecJavaArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecJavaPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecJavaPtrOutput() JobSpecJavaPtrOutput
+	ToJobSpecJavaPtrOutputWithContext(context.Context) JobSpecJavaPtrOutput
+}
+
+type jobSpecJavaPtrType JobSpecJavaArgs
+
+func JobSpecJavaPtr(v *JobSpecJavaArgs) JobSpecJavaPtrInput {
+	return (*jobSpecJavaPtrType)(v)
+}
+
+func (*jobSpecJavaPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecJava)(nil)).Elem()
+}
+
+func (i *jobSpecJavaPtrType) ToJobSpecJavaPtrOutput() JobSpecJavaPtrOutput {
+	return i.ToJobSpecJavaPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecJavaPtrType) ToJobSpecJavaPtrOutputWithContext(ctx context.Context) JobSpecJavaPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecJavaPtrOutput)
+}
+
+// Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+type JobSpecJavaOutput struct{ *pulumi.OutputState }
+
+func (JobSpecJavaOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecJava)(nil)).Elem()
+}
+
+func (o JobSpecJavaOutput) ToJobSpecJavaOutput() JobSpecJavaOutput {
+	return o
+}
+
+func (o JobSpecJavaOutput) ToJobSpecJavaOutputWithContext(ctx context.Context) JobSpecJavaOutput {
+	return o
+}
+
+func (o JobSpecJavaOutput) ToJobSpecJavaPtrOutput() JobSpecJavaPtrOutput {
+	return o.ToJobSpecJavaPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecJavaOutput) ToJobSpecJavaPtrOutputWithContext(ctx context.Context) JobSpecJavaPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecJava) *JobSpecJava {
+		return &v
+	}).(JobSpecJavaPtrOutput)
+}
+
+// The arguments of the program's `main`.
+func (o JobSpecJavaOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecJava) []string { return v.Args }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecJavaOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecJava) []string { return v.CapAdd }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecJavaOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecJava) []string { return v.CapDrop }).(pulumi.StringArrayOutput)
+}
+
+// The class to run.
+func (o JobSpecJavaOutput) Class() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.Class }).(pulumi.StringPtrOutput)
+}
+
+// Where Java looks for classes.
+func (o JobSpecJavaOutput) ClassPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.ClassPath }).(pulumi.StringPtrOutput)
+}
+
+// The IPC namespace: `private` or `host`.
+func (o JobSpecJavaOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.IpcMode }).(pulumi.StringPtrOutput)
+}
+
+// The jar to run, as a path in the task's folder.
+func (o JobSpecJavaOutput) JarPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.JarPath }).(pulumi.StringPtrOutput)
+}
+
+// Options for Java itself, such as `-Xmx512m`.
+func (o JobSpecJavaOutput) JvmOptions() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecJava) []string { return v.JvmOptions }).(pulumi.StringArrayOutput)
+}
+
+// The process namespace: `private` or `host`.
+func (o JobSpecJavaOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.PidMode }).(pulumi.StringPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecJavaOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecJava) *string { return v.WorkDir }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecJavaPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecJavaPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecJava)(nil)).Elem()
+}
+
+func (o JobSpecJavaPtrOutput) ToJobSpecJavaPtrOutput() JobSpecJavaPtrOutput {
+	return o
+}
+
+func (o JobSpecJavaPtrOutput) ToJobSpecJavaPtrOutputWithContext(ctx context.Context) JobSpecJavaPtrOutput {
+	return o
+}
+
+func (o JobSpecJavaPtrOutput) Elem() JobSpecJavaOutput {
+	return o.ApplyT(func(v *JobSpecJava) JobSpecJava {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecJava
+		return ret
+	}).(JobSpecJavaOutput)
+}
+
+// The arguments of the program's `main`.
+func (o JobSpecJavaPtrOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecJava) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Args
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to add. The node's `allow_caps` must have them.
+func (o JobSpecJavaPtrOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecJava) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapAdd
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecJavaPtrOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecJava) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapDrop
+	}).(pulumi.StringArrayOutput)
+}
+
+// The class to run.
+func (o JobSpecJavaPtrOutput) Class() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Class
+	}).(pulumi.StringPtrOutput)
+}
+
+// Where Java looks for classes.
+func (o JobSpecJavaPtrOutput) ClassPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ClassPath
+	}).(pulumi.StringPtrOutput)
+}
+
+// The IPC namespace: `private` or `host`.
+func (o JobSpecJavaPtrOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.IpcMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The jar to run, as a path in the task's folder.
+func (o JobSpecJavaPtrOutput) JarPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.JarPath
+	}).(pulumi.StringPtrOutput)
+}
+
+// Options for Java itself, such as `-Xmx512m`.
+func (o JobSpecJavaPtrOutput) JvmOptions() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecJava) []string {
+		if v == nil {
+			return nil
+		}
+		return v.JvmOptions
+	}).(pulumi.StringArrayOutput)
+}
+
+// The process namespace: `private` or `host`.
+func (o JobSpecJavaPtrOutput) PidMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PidMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecJavaPtrOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecJava) *string {
+		if v == nil {
+			return nil
+		}
+		return v.WorkDir
+	}).(pulumi.StringPtrOutput)
 }
 
 // Runs the task before, beside or after the main tasks.
@@ -14410,6 +17666,1403 @@ func (o JobSpecPeriodicPtrOutput) TimeZone() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+type JobSpecPodman struct {
+	// The AppArmor profile, or `unconfined`.
+	ApparmorProfile *string `pulumi:"apparmorProfile"`
+	// The architecture of the image to pull, in place of the node's.
+	Arch *string `pulumi:"arch"`
+	// The arguments of `command`, or of the image's entrypoint.
+	Args []string `pulumi:"args"`
+	// The login for a private registry.
+	Auth *JobSpecPodmanAuth `pulumi:"auth"`
+	// Pulls without a login when the node's credential helper fails.
+	AuthSoftFail *bool `pulumi:"authSoftFail"`
+	// Linux capabilities to add.
+	CapAdd []string `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop []string `pulumi:"capDrop"`
+	// The command to run, in place of the image's own.
+	Command *string `pulumi:"command"`
+	// The period over which `CpuHardLimit` is measured, in microseconds.
+	CpuCfsPeriod *int `pulumi:"cpuCfsPeriod"`
+	// Holds the container to its reserved CPU, even when the node has more to spare.
+	CpuHardLimit *bool `pulumi:"cpuHardLimit"`
+	// Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+	Devices []string `pulumi:"devices"`
+	// The entrypoint, in place of the image's own.
+	Entrypoint []string `pulumi:"entrypoint"`
+	// Lines for `/etc/hosts`, each as `name:address`.
+	ExtraHosts []string `pulumi:"extraHosts"`
+	// Pulls the image at every start, even if the node has it.
+	ForcePull *bool `pulumi:"forcePull"`
+	// The container's host name.
+	Hostname *string `pulumi:"hostname"`
+	// The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+	Image string `pulumi:"image"`
+	// How long a pull may take, such as `10m`.
+	ImagePullTimeout *string `pulumi:"imagePullTimeout"`
+	// Runs an init process, which forwards signals and reaps children.
+	Init *bool `pulumi:"init"`
+	// The host's path of that init program.
+	InitPath *string `pulumi:"initPath"`
+	// The IPC namespace, such as `host`.
+	IpcMode *string `pulumi:"ipcMode"`
+	// A fixed IPv4 address for the container.
+	Ipv4Address *string `pulumi:"ipv4Address"`
+	// A fixed IPv6 address for the container.
+	Ipv6Address *string `pulumi:"ipv6Address"`
+	// The container's labels.
+	Labels map[string]string `pulumi:"labels"`
+	// Where the container's output goes.
+	Logging *JobSpecPodmanLogging `pulumi:"logging"`
+	// A soft limit on memory, such as `100m`.
+	MemoryReservation *string `pulumi:"memoryReservation"`
+	// A limit on memory and swap together, such as `180m`.
+	MemorySwap *string `pulumi:"memorySwap"`
+	// How readily the container's memory is swapped out, from 0 to 100.
+	MemorySwappiness *int `pulumi:"memorySwappiness"`
+	// The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+	NetworkMode *string `pulumi:"networkMode"`
+	// How readily the kernel kills the container when memory runs out. Higher is sooner.
+	OomScoreAdj *int `pulumi:"oomScoreAdj"`
+	// The operating system of the image to pull, in place of the node's.
+	Os *string `pulumi:"os"`
+	// The most processes that the container may have.
+	PidsLimit *int `pulumi:"pidsLimit"`
+	// The container's port for each port label of a task's own network.
+	//
+	// Deprecated: Use `ports`.
+	PortMap map[string]int `pulumi:"portMap"`
+	// The labels of the group's ports that the container publishes.
+	Ports []string `pulumi:"ports"`
+	// Gives the container the host's devices and all capabilities.
+	Privileged *bool `pulumi:"privileged"`
+	// Mounts the root file system read-only.
+	ReadonlyRootfs *bool `pulumi:"readonlyRootfs"`
+	// Podman's security options, such as `no-new-privileges`.
+	SecurityOpt []string `pulumi:"securityOpt"`
+	// SELinux labels for the container's process.
+	SelinuxOpts []string `pulumi:"selinuxOpts"`
+	// The size of `/dev/shm`, such as `64m`.
+	ShmSize *string `pulumi:"shmSize"`
+	// The name of the Podman socket to use, among those of the node's plugin.
+	Socket *string `pulumi:"socket"`
+	// Fixed addresses for the container.
+	StaticIps []string `pulumi:"staticIps"`
+	// A fixed MAC address for the container.
+	StaticMac *string `pulumi:"staticMac"`
+	// Kernel parameters to set in the container.
+	Sysctl map[string]string `pulumi:"sysctl"`
+	// Paths in the container at which to mount a temporary file system.
+	Tmpfs []string `pulumi:"tmpfs"`
+	// Gives the container a terminal.
+	Tty *bool `pulumi:"tty"`
+	// Resource limits by name, each as `limit` or `soft:hard`.
+	Ulimit map[string]string `pulumi:"ulimit"`
+	// The user namespace, such as `keep-id`.
+	Userns *string `pulumi:"userns"`
+	// The architecture variant of the image to pull, such as `v7`.
+	Variant *string `pulumi:"variant"`
+	// Mounts, each as `source:target` or `source:target:options`.
+	Volumes []string `pulumi:"volumes"`
+	// The working directory in the container.
+	WorkingDir *string `pulumi:"workingDir"`
+}
+
+// JobSpecPodmanInput is an input type that accepts JobSpecPodmanArgs and JobSpecPodmanOutput values.
+// You can construct a concrete instance of `JobSpecPodmanInput` via:
+//
+//	JobSpecPodmanArgs{...}
+type JobSpecPodmanInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanOutput() JobSpecPodmanOutput
+	ToJobSpecPodmanOutputWithContext(context.Context) JobSpecPodmanOutput
+}
+
+// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+type JobSpecPodmanArgs struct {
+	// The AppArmor profile, or `unconfined`.
+	ApparmorProfile pulumi.StringPtrInput `pulumi:"apparmorProfile"`
+	// The architecture of the image to pull, in place of the node's.
+	Arch pulumi.StringPtrInput `pulumi:"arch"`
+	// The arguments of `command`, or of the image's entrypoint.
+	Args pulumi.StringArrayInput `pulumi:"args"`
+	// The login for a private registry.
+	Auth JobSpecPodmanAuthPtrInput `pulumi:"auth"`
+	// Pulls without a login when the node's credential helper fails.
+	AuthSoftFail pulumi.BoolPtrInput `pulumi:"authSoftFail"`
+	// Linux capabilities to add.
+	CapAdd pulumi.StringArrayInput `pulumi:"capAdd"`
+	// Linux capabilities to take away.
+	CapDrop pulumi.StringArrayInput `pulumi:"capDrop"`
+	// The command to run, in place of the image's own.
+	Command pulumi.StringPtrInput `pulumi:"command"`
+	// The period over which `CpuHardLimit` is measured, in microseconds.
+	CpuCfsPeriod pulumi.IntPtrInput `pulumi:"cpuCfsPeriod"`
+	// Holds the container to its reserved CPU, even when the node has more to spare.
+	CpuHardLimit pulumi.BoolPtrInput `pulumi:"cpuHardLimit"`
+	// Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+	Devices pulumi.StringArrayInput `pulumi:"devices"`
+	// The entrypoint, in place of the image's own.
+	Entrypoint pulumi.StringArrayInput `pulumi:"entrypoint"`
+	// Lines for `/etc/hosts`, each as `name:address`.
+	ExtraHosts pulumi.StringArrayInput `pulumi:"extraHosts"`
+	// Pulls the image at every start, even if the node has it.
+	ForcePull pulumi.BoolPtrInput `pulumi:"forcePull"`
+	// The container's host name.
+	Hostname pulumi.StringPtrInput `pulumi:"hostname"`
+	// The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+	Image pulumi.StringInput `pulumi:"image"`
+	// How long a pull may take, such as `10m`.
+	ImagePullTimeout pulumi.StringPtrInput `pulumi:"imagePullTimeout"`
+	// Runs an init process, which forwards signals and reaps children.
+	Init pulumi.BoolPtrInput `pulumi:"init"`
+	// The host's path of that init program.
+	InitPath pulumi.StringPtrInput `pulumi:"initPath"`
+	// The IPC namespace, such as `host`.
+	IpcMode pulumi.StringPtrInput `pulumi:"ipcMode"`
+	// A fixed IPv4 address for the container.
+	Ipv4Address pulumi.StringPtrInput `pulumi:"ipv4Address"`
+	// A fixed IPv6 address for the container.
+	Ipv6Address pulumi.StringPtrInput `pulumi:"ipv6Address"`
+	// The container's labels.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// Where the container's output goes.
+	Logging JobSpecPodmanLoggingPtrInput `pulumi:"logging"`
+	// A soft limit on memory, such as `100m`.
+	MemoryReservation pulumi.StringPtrInput `pulumi:"memoryReservation"`
+	// A limit on memory and swap together, such as `180m`.
+	MemorySwap pulumi.StringPtrInput `pulumi:"memorySwap"`
+	// How readily the container's memory is swapped out, from 0 to 100.
+	MemorySwappiness pulumi.IntPtrInput `pulumi:"memorySwappiness"`
+	// The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+	NetworkMode pulumi.StringPtrInput `pulumi:"networkMode"`
+	// How readily the kernel kills the container when memory runs out. Higher is sooner.
+	OomScoreAdj pulumi.IntPtrInput `pulumi:"oomScoreAdj"`
+	// The operating system of the image to pull, in place of the node's.
+	Os pulumi.StringPtrInput `pulumi:"os"`
+	// The most processes that the container may have.
+	PidsLimit pulumi.IntPtrInput `pulumi:"pidsLimit"`
+	// The container's port for each port label of a task's own network.
+	//
+	// Deprecated: Use `ports`.
+	PortMap pulumi.IntMapInput `pulumi:"portMap"`
+	// The labels of the group's ports that the container publishes.
+	Ports pulumi.StringArrayInput `pulumi:"ports"`
+	// Gives the container the host's devices and all capabilities.
+	Privileged pulumi.BoolPtrInput `pulumi:"privileged"`
+	// Mounts the root file system read-only.
+	ReadonlyRootfs pulumi.BoolPtrInput `pulumi:"readonlyRootfs"`
+	// Podman's security options, such as `no-new-privileges`.
+	SecurityOpt pulumi.StringArrayInput `pulumi:"securityOpt"`
+	// SELinux labels for the container's process.
+	SelinuxOpts pulumi.StringArrayInput `pulumi:"selinuxOpts"`
+	// The size of `/dev/shm`, such as `64m`.
+	ShmSize pulumi.StringPtrInput `pulumi:"shmSize"`
+	// The name of the Podman socket to use, among those of the node's plugin.
+	Socket pulumi.StringPtrInput `pulumi:"socket"`
+	// Fixed addresses for the container.
+	StaticIps pulumi.StringArrayInput `pulumi:"staticIps"`
+	// A fixed MAC address for the container.
+	StaticMac pulumi.StringPtrInput `pulumi:"staticMac"`
+	// Kernel parameters to set in the container.
+	Sysctl pulumi.StringMapInput `pulumi:"sysctl"`
+	// Paths in the container at which to mount a temporary file system.
+	Tmpfs pulumi.StringArrayInput `pulumi:"tmpfs"`
+	// Gives the container a terminal.
+	Tty pulumi.BoolPtrInput `pulumi:"tty"`
+	// Resource limits by name, each as `limit` or `soft:hard`.
+	Ulimit pulumi.StringMapInput `pulumi:"ulimit"`
+	// The user namespace, such as `keep-id`.
+	Userns pulumi.StringPtrInput `pulumi:"userns"`
+	// The architecture variant of the image to pull, such as `v7`.
+	Variant pulumi.StringPtrInput `pulumi:"variant"`
+	// Mounts, each as `source:target` or `source:target:options`.
+	Volumes pulumi.StringArrayInput `pulumi:"volumes"`
+	// The working directory in the container.
+	WorkingDir pulumi.StringPtrInput `pulumi:"workingDir"`
+}
+
+func (JobSpecPodmanArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodman)(nil)).Elem()
+}
+
+func (i JobSpecPodmanArgs) ToJobSpecPodmanOutput() JobSpecPodmanOutput {
+	return i.ToJobSpecPodmanOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanArgs) ToJobSpecPodmanOutputWithContext(ctx context.Context) JobSpecPodmanOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanOutput)
+}
+
+func (i JobSpecPodmanArgs) ToJobSpecPodmanPtrOutput() JobSpecPodmanPtrOutput {
+	return i.ToJobSpecPodmanPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanArgs) ToJobSpecPodmanPtrOutputWithContext(ctx context.Context) JobSpecPodmanPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanOutput).ToJobSpecPodmanPtrOutputWithContext(ctx)
+}
+
+// JobSpecPodmanPtrInput is an input type that accepts JobSpecPodmanArgs, JobSpecPodmanPtr and JobSpecPodmanPtrOutput values.
+// You can construct a concrete instance of `JobSpecPodmanPtrInput` via:
+//
+//	        JobSpecPodmanArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecPodmanPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanPtrOutput() JobSpecPodmanPtrOutput
+	ToJobSpecPodmanPtrOutputWithContext(context.Context) JobSpecPodmanPtrOutput
+}
+
+type jobSpecPodmanPtrType JobSpecPodmanArgs
+
+func JobSpecPodmanPtr(v *JobSpecPodmanArgs) JobSpecPodmanPtrInput {
+	return (*jobSpecPodmanPtrType)(v)
+}
+
+func (*jobSpecPodmanPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodman)(nil)).Elem()
+}
+
+func (i *jobSpecPodmanPtrType) ToJobSpecPodmanPtrOutput() JobSpecPodmanPtrOutput {
+	return i.ToJobSpecPodmanPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecPodmanPtrType) ToJobSpecPodmanPtrOutputWithContext(ctx context.Context) JobSpecPodmanPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanPtrOutput)
+}
+
+// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+type JobSpecPodmanOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodman)(nil)).Elem()
+}
+
+func (o JobSpecPodmanOutput) ToJobSpecPodmanOutput() JobSpecPodmanOutput {
+	return o
+}
+
+func (o JobSpecPodmanOutput) ToJobSpecPodmanOutputWithContext(ctx context.Context) JobSpecPodmanOutput {
+	return o
+}
+
+func (o JobSpecPodmanOutput) ToJobSpecPodmanPtrOutput() JobSpecPodmanPtrOutput {
+	return o.ToJobSpecPodmanPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecPodmanOutput) ToJobSpecPodmanPtrOutputWithContext(ctx context.Context) JobSpecPodmanPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecPodman) *JobSpecPodman {
+		return &v
+	}).(JobSpecPodmanPtrOutput)
+}
+
+// The AppArmor profile, or `unconfined`.
+func (o JobSpecPodmanOutput) ApparmorProfile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.ApparmorProfile }).(pulumi.StringPtrOutput)
+}
+
+// The architecture of the image to pull, in place of the node's.
+func (o JobSpecPodmanOutput) Arch() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Arch }).(pulumi.StringPtrOutput)
+}
+
+// The arguments of `command`, or of the image's entrypoint.
+func (o JobSpecPodmanOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Args }).(pulumi.StringArrayOutput)
+}
+
+// The login for a private registry.
+func (o JobSpecPodmanOutput) Auth() JobSpecPodmanAuthPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *JobSpecPodmanAuth { return v.Auth }).(JobSpecPodmanAuthPtrOutput)
+}
+
+// Pulls without a login when the node's credential helper fails.
+func (o JobSpecPodmanOutput) AuthSoftFail() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.AuthSoftFail }).(pulumi.BoolPtrOutput)
+}
+
+// Linux capabilities to add.
+func (o JobSpecPodmanOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.CapAdd }).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecPodmanOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.CapDrop }).(pulumi.StringArrayOutput)
+}
+
+// The command to run, in place of the image's own.
+func (o JobSpecPodmanOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Command }).(pulumi.StringPtrOutput)
+}
+
+// The period over which `CpuHardLimit` is measured, in microseconds.
+func (o JobSpecPodmanOutput) CpuCfsPeriod() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *int { return v.CpuCfsPeriod }).(pulumi.IntPtrOutput)
+}
+
+// Holds the container to its reserved CPU, even when the node has more to spare.
+func (o JobSpecPodmanOutput) CpuHardLimit() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.CpuHardLimit }).(pulumi.BoolPtrOutput)
+}
+
+// Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+func (o JobSpecPodmanOutput) Devices() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Devices }).(pulumi.StringArrayOutput)
+}
+
+// The entrypoint, in place of the image's own.
+func (o JobSpecPodmanOutput) Entrypoint() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Entrypoint }).(pulumi.StringArrayOutput)
+}
+
+// Lines for `/etc/hosts`, each as `name:address`.
+func (o JobSpecPodmanOutput) ExtraHosts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.ExtraHosts }).(pulumi.StringArrayOutput)
+}
+
+// Pulls the image at every start, even if the node has it.
+func (o JobSpecPodmanOutput) ForcePull() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.ForcePull }).(pulumi.BoolPtrOutput)
+}
+
+// The container's host name.
+func (o JobSpecPodmanOutput) Hostname() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Hostname }).(pulumi.StringPtrOutput)
+}
+
+// The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+func (o JobSpecPodmanOutput) Image() pulumi.StringOutput {
+	return o.ApplyT(func(v JobSpecPodman) string { return v.Image }).(pulumi.StringOutput)
+}
+
+// How long a pull may take, such as `10m`.
+func (o JobSpecPodmanOutput) ImagePullTimeout() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.ImagePullTimeout }).(pulumi.StringPtrOutput)
+}
+
+// Runs an init process, which forwards signals and reaps children.
+func (o JobSpecPodmanOutput) Init() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.Init }).(pulumi.BoolPtrOutput)
+}
+
+// The host's path of that init program.
+func (o JobSpecPodmanOutput) InitPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.InitPath }).(pulumi.StringPtrOutput)
+}
+
+// The IPC namespace, such as `host`.
+func (o JobSpecPodmanOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.IpcMode }).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv4 address for the container.
+func (o JobSpecPodmanOutput) Ipv4Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Ipv4Address }).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv6 address for the container.
+func (o JobSpecPodmanOutput) Ipv6Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Ipv6Address }).(pulumi.StringPtrOutput)
+}
+
+// The container's labels.
+func (o JobSpecPodmanOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecPodman) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// Where the container's output goes.
+func (o JobSpecPodmanOutput) Logging() JobSpecPodmanLoggingPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *JobSpecPodmanLogging { return v.Logging }).(JobSpecPodmanLoggingPtrOutput)
+}
+
+// A soft limit on memory, such as `100m`.
+func (o JobSpecPodmanOutput) MemoryReservation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.MemoryReservation }).(pulumi.StringPtrOutput)
+}
+
+// A limit on memory and swap together, such as `180m`.
+func (o JobSpecPodmanOutput) MemorySwap() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.MemorySwap }).(pulumi.StringPtrOutput)
+}
+
+// How readily the container's memory is swapped out, from 0 to 100.
+func (o JobSpecPodmanOutput) MemorySwappiness() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *int { return v.MemorySwappiness }).(pulumi.IntPtrOutput)
+}
+
+// The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+func (o JobSpecPodmanOutput) NetworkMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.NetworkMode }).(pulumi.StringPtrOutput)
+}
+
+// How readily the kernel kills the container when memory runs out. Higher is sooner.
+func (o JobSpecPodmanOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *int { return v.OomScoreAdj }).(pulumi.IntPtrOutput)
+}
+
+// The operating system of the image to pull, in place of the node's.
+func (o JobSpecPodmanOutput) Os() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Os }).(pulumi.StringPtrOutput)
+}
+
+// The most processes that the container may have.
+func (o JobSpecPodmanOutput) PidsLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *int { return v.PidsLimit }).(pulumi.IntPtrOutput)
+}
+
+// The container's port for each port label of a task's own network.
+//
+// Deprecated: Use `ports`.
+func (o JobSpecPodmanOutput) PortMap() pulumi.IntMapOutput {
+	return o.ApplyT(func(v JobSpecPodman) map[string]int { return v.PortMap }).(pulumi.IntMapOutput)
+}
+
+// The labels of the group's ports that the container publishes.
+func (o JobSpecPodmanOutput) Ports() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Ports }).(pulumi.StringArrayOutput)
+}
+
+// Gives the container the host's devices and all capabilities.
+func (o JobSpecPodmanOutput) Privileged() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.Privileged }).(pulumi.BoolPtrOutput)
+}
+
+// Mounts the root file system read-only.
+func (o JobSpecPodmanOutput) ReadonlyRootfs() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.ReadonlyRootfs }).(pulumi.BoolPtrOutput)
+}
+
+// Podman's security options, such as `no-new-privileges`.
+func (o JobSpecPodmanOutput) SecurityOpt() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.SecurityOpt }).(pulumi.StringArrayOutput)
+}
+
+// SELinux labels for the container's process.
+func (o JobSpecPodmanOutput) SelinuxOpts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.SelinuxOpts }).(pulumi.StringArrayOutput)
+}
+
+// The size of `/dev/shm`, such as `64m`.
+func (o JobSpecPodmanOutput) ShmSize() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.ShmSize }).(pulumi.StringPtrOutput)
+}
+
+// The name of the Podman socket to use, among those of the node's plugin.
+func (o JobSpecPodmanOutput) Socket() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Socket }).(pulumi.StringPtrOutput)
+}
+
+// Fixed addresses for the container.
+func (o JobSpecPodmanOutput) StaticIps() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.StaticIps }).(pulumi.StringArrayOutput)
+}
+
+// A fixed MAC address for the container.
+func (o JobSpecPodmanOutput) StaticMac() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.StaticMac }).(pulumi.StringPtrOutput)
+}
+
+// Kernel parameters to set in the container.
+func (o JobSpecPodmanOutput) Sysctl() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecPodman) map[string]string { return v.Sysctl }).(pulumi.StringMapOutput)
+}
+
+// Paths in the container at which to mount a temporary file system.
+func (o JobSpecPodmanOutput) Tmpfs() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Tmpfs }).(pulumi.StringArrayOutput)
+}
+
+// Gives the container a terminal.
+func (o JobSpecPodmanOutput) Tty() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *bool { return v.Tty }).(pulumi.BoolPtrOutput)
+}
+
+// Resource limits by name, each as `limit` or `soft:hard`.
+func (o JobSpecPodmanOutput) Ulimit() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecPodman) map[string]string { return v.Ulimit }).(pulumi.StringMapOutput)
+}
+
+// The user namespace, such as `keep-id`.
+func (o JobSpecPodmanOutput) Userns() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Userns }).(pulumi.StringPtrOutput)
+}
+
+// The architecture variant of the image to pull, such as `v7`.
+func (o JobSpecPodmanOutput) Variant() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.Variant }).(pulumi.StringPtrOutput)
+}
+
+// Mounts, each as `source:target` or `source:target:options`.
+func (o JobSpecPodmanOutput) Volumes() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecPodman) []string { return v.Volumes }).(pulumi.StringArrayOutput)
+}
+
+// The working directory in the container.
+func (o JobSpecPodmanOutput) WorkingDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodman) *string { return v.WorkingDir }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecPodmanPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodman)(nil)).Elem()
+}
+
+func (o JobSpecPodmanPtrOutput) ToJobSpecPodmanPtrOutput() JobSpecPodmanPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanPtrOutput) ToJobSpecPodmanPtrOutputWithContext(ctx context.Context) JobSpecPodmanPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanPtrOutput) Elem() JobSpecPodmanOutput {
+	return o.ApplyT(func(v *JobSpecPodman) JobSpecPodman {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecPodman
+		return ret
+	}).(JobSpecPodmanOutput)
+}
+
+// The AppArmor profile, or `unconfined`.
+func (o JobSpecPodmanPtrOutput) ApparmorProfile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ApparmorProfile
+	}).(pulumi.StringPtrOutput)
+}
+
+// The architecture of the image to pull, in place of the node's.
+func (o JobSpecPodmanPtrOutput) Arch() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Arch
+	}).(pulumi.StringPtrOutput)
+}
+
+// The arguments of `command`, or of the image's entrypoint.
+func (o JobSpecPodmanPtrOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Args
+	}).(pulumi.StringArrayOutput)
+}
+
+// The login for a private registry.
+func (o JobSpecPodmanPtrOutput) Auth() JobSpecPodmanAuthPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *JobSpecPodmanAuth {
+		if v == nil {
+			return nil
+		}
+		return v.Auth
+	}).(JobSpecPodmanAuthPtrOutput)
+}
+
+// Pulls without a login when the node's credential helper fails.
+func (o JobSpecPodmanPtrOutput) AuthSoftFail() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.AuthSoftFail
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Linux capabilities to add.
+func (o JobSpecPodmanPtrOutput) CapAdd() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapAdd
+	}).(pulumi.StringArrayOutput)
+}
+
+// Linux capabilities to take away.
+func (o JobSpecPodmanPtrOutput) CapDrop() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.CapDrop
+	}).(pulumi.StringArrayOutput)
+}
+
+// The command to run, in place of the image's own.
+func (o JobSpecPodmanPtrOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Command
+	}).(pulumi.StringPtrOutput)
+}
+
+// The period over which `CpuHardLimit` is measured, in microseconds.
+func (o JobSpecPodmanPtrOutput) CpuCfsPeriod() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *int {
+		if v == nil {
+			return nil
+		}
+		return v.CpuCfsPeriod
+	}).(pulumi.IntPtrOutput)
+}
+
+// Holds the container to its reserved CPU, even when the node has more to spare.
+func (o JobSpecPodmanPtrOutput) CpuHardLimit() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.CpuHardLimit
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+func (o JobSpecPodmanPtrOutput) Devices() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Devices
+	}).(pulumi.StringArrayOutput)
+}
+
+// The entrypoint, in place of the image's own.
+func (o JobSpecPodmanPtrOutput) Entrypoint() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Entrypoint
+	}).(pulumi.StringArrayOutput)
+}
+
+// Lines for `/etc/hosts`, each as `name:address`.
+func (o JobSpecPodmanPtrOutput) ExtraHosts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.ExtraHosts
+	}).(pulumi.StringArrayOutput)
+}
+
+// Pulls the image at every start, even if the node has it.
+func (o JobSpecPodmanPtrOutput) ForcePull() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.ForcePull
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The container's host name.
+func (o JobSpecPodmanPtrOutput) Hostname() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Hostname
+	}).(pulumi.StringPtrOutput)
+}
+
+// The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+func (o JobSpecPodmanPtrOutput) Image() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Image
+	}).(pulumi.StringPtrOutput)
+}
+
+// How long a pull may take, such as `10m`.
+func (o JobSpecPodmanPtrOutput) ImagePullTimeout() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ImagePullTimeout
+	}).(pulumi.StringPtrOutput)
+}
+
+// Runs an init process, which forwards signals and reaps children.
+func (o JobSpecPodmanPtrOutput) Init() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Init
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The host's path of that init program.
+func (o JobSpecPodmanPtrOutput) InitPath() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.InitPath
+	}).(pulumi.StringPtrOutput)
+}
+
+// The IPC namespace, such as `host`.
+func (o JobSpecPodmanPtrOutput) IpcMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.IpcMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv4 address for the container.
+func (o JobSpecPodmanPtrOutput) Ipv4Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Ipv4Address
+	}).(pulumi.StringPtrOutput)
+}
+
+// A fixed IPv6 address for the container.
+func (o JobSpecPodmanPtrOutput) Ipv6Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Ipv6Address
+	}).(pulumi.StringPtrOutput)
+}
+
+// The container's labels.
+func (o JobSpecPodmanPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecPodman) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
+// Where the container's output goes.
+func (o JobSpecPodmanPtrOutput) Logging() JobSpecPodmanLoggingPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *JobSpecPodmanLogging {
+		if v == nil {
+			return nil
+		}
+		return v.Logging
+	}).(JobSpecPodmanLoggingPtrOutput)
+}
+
+// A soft limit on memory, such as `100m`.
+func (o JobSpecPodmanPtrOutput) MemoryReservation() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MemoryReservation
+	}).(pulumi.StringPtrOutput)
+}
+
+// A limit on memory and swap together, such as `180m`.
+func (o JobSpecPodmanPtrOutput) MemorySwap() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.MemorySwap
+	}).(pulumi.StringPtrOutput)
+}
+
+// How readily the container's memory is swapped out, from 0 to 100.
+func (o JobSpecPodmanPtrOutput) MemorySwappiness() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *int {
+		if v == nil {
+			return nil
+		}
+		return v.MemorySwappiness
+	}).(pulumi.IntPtrOutput)
+}
+
+// The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+func (o JobSpecPodmanPtrOutput) NetworkMode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.NetworkMode
+	}).(pulumi.StringPtrOutput)
+}
+
+// How readily the kernel kills the container when memory runs out. Higher is sooner.
+func (o JobSpecPodmanPtrOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *int {
+		if v == nil {
+			return nil
+		}
+		return v.OomScoreAdj
+	}).(pulumi.IntPtrOutput)
+}
+
+// The operating system of the image to pull, in place of the node's.
+func (o JobSpecPodmanPtrOutput) Os() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Os
+	}).(pulumi.StringPtrOutput)
+}
+
+// The most processes that the container may have.
+func (o JobSpecPodmanPtrOutput) PidsLimit() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *int {
+		if v == nil {
+			return nil
+		}
+		return v.PidsLimit
+	}).(pulumi.IntPtrOutput)
+}
+
+// The container's port for each port label of a task's own network.
+//
+// Deprecated: Use `ports`.
+func (o JobSpecPodmanPtrOutput) PortMap() pulumi.IntMapOutput {
+	return o.ApplyT(func(v *JobSpecPodman) map[string]int {
+		if v == nil {
+			return nil
+		}
+		return v.PortMap
+	}).(pulumi.IntMapOutput)
+}
+
+// The labels of the group's ports that the container publishes.
+func (o JobSpecPodmanPtrOutput) Ports() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Ports
+	}).(pulumi.StringArrayOutput)
+}
+
+// Gives the container the host's devices and all capabilities.
+func (o JobSpecPodmanPtrOutput) Privileged() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Privileged
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Mounts the root file system read-only.
+func (o JobSpecPodmanPtrOutput) ReadonlyRootfs() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.ReadonlyRootfs
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Podman's security options, such as `no-new-privileges`.
+func (o JobSpecPodmanPtrOutput) SecurityOpt() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.SecurityOpt
+	}).(pulumi.StringArrayOutput)
+}
+
+// SELinux labels for the container's process.
+func (o JobSpecPodmanPtrOutput) SelinuxOpts() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.SelinuxOpts
+	}).(pulumi.StringArrayOutput)
+}
+
+// The size of `/dev/shm`, such as `64m`.
+func (o JobSpecPodmanPtrOutput) ShmSize() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ShmSize
+	}).(pulumi.StringPtrOutput)
+}
+
+// The name of the Podman socket to use, among those of the node's plugin.
+func (o JobSpecPodmanPtrOutput) Socket() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Socket
+	}).(pulumi.StringPtrOutput)
+}
+
+// Fixed addresses for the container.
+func (o JobSpecPodmanPtrOutput) StaticIps() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.StaticIps
+	}).(pulumi.StringArrayOutput)
+}
+
+// A fixed MAC address for the container.
+func (o JobSpecPodmanPtrOutput) StaticMac() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.StaticMac
+	}).(pulumi.StringPtrOutput)
+}
+
+// Kernel parameters to set in the container.
+func (o JobSpecPodmanPtrOutput) Sysctl() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecPodman) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Sysctl
+	}).(pulumi.StringMapOutput)
+}
+
+// Paths in the container at which to mount a temporary file system.
+func (o JobSpecPodmanPtrOutput) Tmpfs() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Tmpfs
+	}).(pulumi.StringArrayOutput)
+}
+
+// Gives the container a terminal.
+func (o JobSpecPodmanPtrOutput) Tty() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Tty
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Resource limits by name, each as `limit` or `soft:hard`.
+func (o JobSpecPodmanPtrOutput) Ulimit() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecPodman) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Ulimit
+	}).(pulumi.StringMapOutput)
+}
+
+// The user namespace, such as `keep-id`.
+func (o JobSpecPodmanPtrOutput) Userns() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Userns
+	}).(pulumi.StringPtrOutput)
+}
+
+// The architecture variant of the image to pull, such as `v7`.
+func (o JobSpecPodmanPtrOutput) Variant() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Variant
+	}).(pulumi.StringPtrOutput)
+}
+
+// Mounts, each as `source:target` or `source:target:options`.
+func (o JobSpecPodmanPtrOutput) Volumes() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecPodman) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Volumes
+	}).(pulumi.StringArrayOutput)
+}
+
+// The working directory in the container.
+func (o JobSpecPodmanPtrOutput) WorkingDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodman) *string {
+		if v == nil {
+			return nil
+		}
+		return v.WorkingDir
+	}).(pulumi.StringPtrOutput)
+}
+
+// The login for a private registry.
+type JobSpecPodmanAuth struct {
+	// The account's password or token.
+	Password *string `pulumi:"password"`
+	// Checks the registry's certificate. The default is true.
+	TlsVerify *bool `pulumi:"tlsVerify"`
+	// The account's name.
+	Username *string `pulumi:"username"`
+}
+
+// JobSpecPodmanAuthInput is an input type that accepts JobSpecPodmanAuthArgs and JobSpecPodmanAuthOutput values.
+// You can construct a concrete instance of `JobSpecPodmanAuthInput` via:
+//
+//	JobSpecPodmanAuthArgs{...}
+type JobSpecPodmanAuthInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanAuthOutput() JobSpecPodmanAuthOutput
+	ToJobSpecPodmanAuthOutputWithContext(context.Context) JobSpecPodmanAuthOutput
+}
+
+// The login for a private registry.
+type JobSpecPodmanAuthArgs struct {
+	// The account's password or token.
+	Password pulumi.StringPtrInput `pulumi:"password"`
+	// Checks the registry's certificate. The default is true.
+	TlsVerify pulumi.BoolPtrInput `pulumi:"tlsVerify"`
+	// The account's name.
+	Username pulumi.StringPtrInput `pulumi:"username"`
+}
+
+func (JobSpecPodmanAuthArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodmanAuth)(nil)).Elem()
+}
+
+func (i JobSpecPodmanAuthArgs) ToJobSpecPodmanAuthOutput() JobSpecPodmanAuthOutput {
+	return i.ToJobSpecPodmanAuthOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanAuthArgs) ToJobSpecPodmanAuthOutputWithContext(ctx context.Context) JobSpecPodmanAuthOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanAuthOutput)
+}
+
+func (i JobSpecPodmanAuthArgs) ToJobSpecPodmanAuthPtrOutput() JobSpecPodmanAuthPtrOutput {
+	return i.ToJobSpecPodmanAuthPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanAuthArgs) ToJobSpecPodmanAuthPtrOutputWithContext(ctx context.Context) JobSpecPodmanAuthPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanAuthOutput).ToJobSpecPodmanAuthPtrOutputWithContext(ctx)
+}
+
+// JobSpecPodmanAuthPtrInput is an input type that accepts JobSpecPodmanAuthArgs, JobSpecPodmanAuthPtr and JobSpecPodmanAuthPtrOutput values.
+// You can construct a concrete instance of `JobSpecPodmanAuthPtrInput` via:
+//
+//	        JobSpecPodmanAuthArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecPodmanAuthPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanAuthPtrOutput() JobSpecPodmanAuthPtrOutput
+	ToJobSpecPodmanAuthPtrOutputWithContext(context.Context) JobSpecPodmanAuthPtrOutput
+}
+
+type jobSpecPodmanAuthPtrType JobSpecPodmanAuthArgs
+
+func JobSpecPodmanAuthPtr(v *JobSpecPodmanAuthArgs) JobSpecPodmanAuthPtrInput {
+	return (*jobSpecPodmanAuthPtrType)(v)
+}
+
+func (*jobSpecPodmanAuthPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodmanAuth)(nil)).Elem()
+}
+
+func (i *jobSpecPodmanAuthPtrType) ToJobSpecPodmanAuthPtrOutput() JobSpecPodmanAuthPtrOutput {
+	return i.ToJobSpecPodmanAuthPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecPodmanAuthPtrType) ToJobSpecPodmanAuthPtrOutputWithContext(ctx context.Context) JobSpecPodmanAuthPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanAuthPtrOutput)
+}
+
+// The login for a private registry.
+type JobSpecPodmanAuthOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanAuthOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodmanAuth)(nil)).Elem()
+}
+
+func (o JobSpecPodmanAuthOutput) ToJobSpecPodmanAuthOutput() JobSpecPodmanAuthOutput {
+	return o
+}
+
+func (o JobSpecPodmanAuthOutput) ToJobSpecPodmanAuthOutputWithContext(ctx context.Context) JobSpecPodmanAuthOutput {
+	return o
+}
+
+func (o JobSpecPodmanAuthOutput) ToJobSpecPodmanAuthPtrOutput() JobSpecPodmanAuthPtrOutput {
+	return o.ToJobSpecPodmanAuthPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecPodmanAuthOutput) ToJobSpecPodmanAuthPtrOutputWithContext(ctx context.Context) JobSpecPodmanAuthPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecPodmanAuth) *JobSpecPodmanAuth {
+		return &v
+	}).(JobSpecPodmanAuthPtrOutput)
+}
+
+// The account's password or token.
+func (o JobSpecPodmanAuthOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodmanAuth) *string { return v.Password }).(pulumi.StringPtrOutput)
+}
+
+// Checks the registry's certificate. The default is true.
+func (o JobSpecPodmanAuthOutput) TlsVerify() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v JobSpecPodmanAuth) *bool { return v.TlsVerify }).(pulumi.BoolPtrOutput)
+}
+
+// The account's name.
+func (o JobSpecPodmanAuthOutput) Username() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodmanAuth) *string { return v.Username }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecPodmanAuthPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanAuthPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodmanAuth)(nil)).Elem()
+}
+
+func (o JobSpecPodmanAuthPtrOutput) ToJobSpecPodmanAuthPtrOutput() JobSpecPodmanAuthPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanAuthPtrOutput) ToJobSpecPodmanAuthPtrOutputWithContext(ctx context.Context) JobSpecPodmanAuthPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanAuthPtrOutput) Elem() JobSpecPodmanAuthOutput {
+	return o.ApplyT(func(v *JobSpecPodmanAuth) JobSpecPodmanAuth {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecPodmanAuth
+		return ret
+	}).(JobSpecPodmanAuthOutput)
+}
+
+// The account's password or token.
+func (o JobSpecPodmanAuthPtrOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodmanAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Password
+	}).(pulumi.StringPtrOutput)
+}
+
+// Checks the registry's certificate. The default is true.
+func (o JobSpecPodmanAuthPtrOutput) TlsVerify() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodmanAuth) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.TlsVerify
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The account's name.
+func (o JobSpecPodmanAuthPtrOutput) Username() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodmanAuth) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Username
+	}).(pulumi.StringPtrOutput)
+}
+
+// Where the container's output goes.
+type JobSpecPodmanLogging struct {
+	// The logging driver: `nomad`, which is the default, or `journald`.
+	Driver *string `pulumi:"driver"`
+	// The logging driver's options.
+	Options map[string]string `pulumi:"options"`
+}
+
+// JobSpecPodmanLoggingInput is an input type that accepts JobSpecPodmanLoggingArgs and JobSpecPodmanLoggingOutput values.
+// You can construct a concrete instance of `JobSpecPodmanLoggingInput` via:
+//
+//	JobSpecPodmanLoggingArgs{...}
+type JobSpecPodmanLoggingInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanLoggingOutput() JobSpecPodmanLoggingOutput
+	ToJobSpecPodmanLoggingOutputWithContext(context.Context) JobSpecPodmanLoggingOutput
+}
+
+// Where the container's output goes.
+type JobSpecPodmanLoggingArgs struct {
+	// The logging driver: `nomad`, which is the default, or `journald`.
+	Driver pulumi.StringPtrInput `pulumi:"driver"`
+	// The logging driver's options.
+	Options pulumi.StringMapInput `pulumi:"options"`
+}
+
+func (JobSpecPodmanLoggingArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodmanLogging)(nil)).Elem()
+}
+
+func (i JobSpecPodmanLoggingArgs) ToJobSpecPodmanLoggingOutput() JobSpecPodmanLoggingOutput {
+	return i.ToJobSpecPodmanLoggingOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanLoggingArgs) ToJobSpecPodmanLoggingOutputWithContext(ctx context.Context) JobSpecPodmanLoggingOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanLoggingOutput)
+}
+
+func (i JobSpecPodmanLoggingArgs) ToJobSpecPodmanLoggingPtrOutput() JobSpecPodmanLoggingPtrOutput {
+	return i.ToJobSpecPodmanLoggingPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecPodmanLoggingArgs) ToJobSpecPodmanLoggingPtrOutputWithContext(ctx context.Context) JobSpecPodmanLoggingPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanLoggingOutput).ToJobSpecPodmanLoggingPtrOutputWithContext(ctx)
+}
+
+// JobSpecPodmanLoggingPtrInput is an input type that accepts JobSpecPodmanLoggingArgs, JobSpecPodmanLoggingPtr and JobSpecPodmanLoggingPtrOutput values.
+// You can construct a concrete instance of `JobSpecPodmanLoggingPtrInput` via:
+//
+//	        JobSpecPodmanLoggingArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecPodmanLoggingPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecPodmanLoggingPtrOutput() JobSpecPodmanLoggingPtrOutput
+	ToJobSpecPodmanLoggingPtrOutputWithContext(context.Context) JobSpecPodmanLoggingPtrOutput
+}
+
+type jobSpecPodmanLoggingPtrType JobSpecPodmanLoggingArgs
+
+func JobSpecPodmanLoggingPtr(v *JobSpecPodmanLoggingArgs) JobSpecPodmanLoggingPtrInput {
+	return (*jobSpecPodmanLoggingPtrType)(v)
+}
+
+func (*jobSpecPodmanLoggingPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodmanLogging)(nil)).Elem()
+}
+
+func (i *jobSpecPodmanLoggingPtrType) ToJobSpecPodmanLoggingPtrOutput() JobSpecPodmanLoggingPtrOutput {
+	return i.ToJobSpecPodmanLoggingPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecPodmanLoggingPtrType) ToJobSpecPodmanLoggingPtrOutputWithContext(ctx context.Context) JobSpecPodmanLoggingPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecPodmanLoggingPtrOutput)
+}
+
+// Where the container's output goes.
+type JobSpecPodmanLoggingOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanLoggingOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecPodmanLogging)(nil)).Elem()
+}
+
+func (o JobSpecPodmanLoggingOutput) ToJobSpecPodmanLoggingOutput() JobSpecPodmanLoggingOutput {
+	return o
+}
+
+func (o JobSpecPodmanLoggingOutput) ToJobSpecPodmanLoggingOutputWithContext(ctx context.Context) JobSpecPodmanLoggingOutput {
+	return o
+}
+
+func (o JobSpecPodmanLoggingOutput) ToJobSpecPodmanLoggingPtrOutput() JobSpecPodmanLoggingPtrOutput {
+	return o.ToJobSpecPodmanLoggingPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecPodmanLoggingOutput) ToJobSpecPodmanLoggingPtrOutputWithContext(ctx context.Context) JobSpecPodmanLoggingPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecPodmanLogging) *JobSpecPodmanLogging {
+		return &v
+	}).(JobSpecPodmanLoggingPtrOutput)
+}
+
+// The logging driver: `nomad`, which is the default, or `journald`.
+func (o JobSpecPodmanLoggingOutput) Driver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecPodmanLogging) *string { return v.Driver }).(pulumi.StringPtrOutput)
+}
+
+// The logging driver's options.
+func (o JobSpecPodmanLoggingOutput) Options() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecPodmanLogging) map[string]string { return v.Options }).(pulumi.StringMapOutput)
+}
+
+type JobSpecPodmanLoggingPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecPodmanLoggingPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecPodmanLogging)(nil)).Elem()
+}
+
+func (o JobSpecPodmanLoggingPtrOutput) ToJobSpecPodmanLoggingPtrOutput() JobSpecPodmanLoggingPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanLoggingPtrOutput) ToJobSpecPodmanLoggingPtrOutputWithContext(ctx context.Context) JobSpecPodmanLoggingPtrOutput {
+	return o
+}
+
+func (o JobSpecPodmanLoggingPtrOutput) Elem() JobSpecPodmanLoggingOutput {
+	return o.ApplyT(func(v *JobSpecPodmanLogging) JobSpecPodmanLogging {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecPodmanLogging
+		return ret
+	}).(JobSpecPodmanLoggingOutput)
+}
+
+// The logging driver: `nomad`, which is the default, or `journald`.
+func (o JobSpecPodmanLoggingPtrOutput) Driver() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecPodmanLogging) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Driver
+	}).(pulumi.StringPtrOutput)
+}
+
+// The logging driver's options.
+func (o JobSpecPodmanLoggingPtrOutput) Options() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecPodmanLogging) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Options
+	}).(pulumi.StringMapOutput)
+}
+
 // A port of the host.
 type JobSpecPort struct {
 	// The host network to bind to.
@@ -14544,6 +19197,260 @@ func (o JobSpecPortArrayOutput) Index(i pulumi.IntInput) JobSpecPortOutput {
 	return pulumi.All(o, i).ApplyT(func(vs []interface{}) JobSpecPort {
 		return vs[0].([]JobSpecPort)[vs[1].(int)]
 	}).(JobSpecPortOutput)
+}
+
+// Runs a command on the node with no isolation. The node must enable this driver.
+type JobSpecRawExec struct {
+	// The program's arguments.
+	Args []string `pulumi:"args"`
+	// With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+	CgroupV1Override map[string]string `pulumi:"cgroupV1Override"`
+	// With cgroups v2, the cgroup to join, in place of Nomad's own.
+	CgroupV2Override *string `pulumi:"cgroupV2Override"`
+	// The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+	Command string `pulumi:"command"`
+	// Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+	DeniedEnvvars []string `pulumi:"deniedEnvvars"`
+	// How readily the kernel kills the task when memory runs out. Higher is sooner.
+	OomScoreAdj *int `pulumi:"oomScoreAdj"`
+	// The working directory, as an absolute path.
+	WorkDir *string `pulumi:"workDir"`
+}
+
+// JobSpecRawExecInput is an input type that accepts JobSpecRawExecArgs and JobSpecRawExecOutput values.
+// You can construct a concrete instance of `JobSpecRawExecInput` via:
+//
+//	JobSpecRawExecArgs{...}
+type JobSpecRawExecInput interface {
+	pulumi.Input
+
+	ToJobSpecRawExecOutput() JobSpecRawExecOutput
+	ToJobSpecRawExecOutputWithContext(context.Context) JobSpecRawExecOutput
+}
+
+// Runs a command on the node with no isolation. The node must enable this driver.
+type JobSpecRawExecArgs struct {
+	// The program's arguments.
+	Args pulumi.StringArrayInput `pulumi:"args"`
+	// With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+	CgroupV1Override pulumi.StringMapInput `pulumi:"cgroupV1Override"`
+	// With cgroups v2, the cgroup to join, in place of Nomad's own.
+	CgroupV2Override pulumi.StringPtrInput `pulumi:"cgroupV2Override"`
+	// The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+	Command pulumi.StringInput `pulumi:"command"`
+	// Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+	DeniedEnvvars pulumi.StringArrayInput `pulumi:"deniedEnvvars"`
+	// How readily the kernel kills the task when memory runs out. Higher is sooner.
+	OomScoreAdj pulumi.IntPtrInput `pulumi:"oomScoreAdj"`
+	// The working directory, as an absolute path.
+	WorkDir pulumi.StringPtrInput `pulumi:"workDir"`
+}
+
+func (JobSpecRawExecArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecRawExec)(nil)).Elem()
+}
+
+func (i JobSpecRawExecArgs) ToJobSpecRawExecOutput() JobSpecRawExecOutput {
+	return i.ToJobSpecRawExecOutputWithContext(context.Background())
+}
+
+func (i JobSpecRawExecArgs) ToJobSpecRawExecOutputWithContext(ctx context.Context) JobSpecRawExecOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecRawExecOutput)
+}
+
+func (i JobSpecRawExecArgs) ToJobSpecRawExecPtrOutput() JobSpecRawExecPtrOutput {
+	return i.ToJobSpecRawExecPtrOutputWithContext(context.Background())
+}
+
+func (i JobSpecRawExecArgs) ToJobSpecRawExecPtrOutputWithContext(ctx context.Context) JobSpecRawExecPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecRawExecOutput).ToJobSpecRawExecPtrOutputWithContext(ctx)
+}
+
+// JobSpecRawExecPtrInput is an input type that accepts JobSpecRawExecArgs, JobSpecRawExecPtr and JobSpecRawExecPtrOutput values.
+// You can construct a concrete instance of `JobSpecRawExecPtrInput` via:
+//
+//	        JobSpecRawExecArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobSpecRawExecPtrInput interface {
+	pulumi.Input
+
+	ToJobSpecRawExecPtrOutput() JobSpecRawExecPtrOutput
+	ToJobSpecRawExecPtrOutputWithContext(context.Context) JobSpecRawExecPtrOutput
+}
+
+type jobSpecRawExecPtrType JobSpecRawExecArgs
+
+func JobSpecRawExecPtr(v *JobSpecRawExecArgs) JobSpecRawExecPtrInput {
+	return (*jobSpecRawExecPtrType)(v)
+}
+
+func (*jobSpecRawExecPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecRawExec)(nil)).Elem()
+}
+
+func (i *jobSpecRawExecPtrType) ToJobSpecRawExecPtrOutput() JobSpecRawExecPtrOutput {
+	return i.ToJobSpecRawExecPtrOutputWithContext(context.Background())
+}
+
+func (i *jobSpecRawExecPtrType) ToJobSpecRawExecPtrOutputWithContext(ctx context.Context) JobSpecRawExecPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobSpecRawExecPtrOutput)
+}
+
+// Runs a command on the node with no isolation. The node must enable this driver.
+type JobSpecRawExecOutput struct{ *pulumi.OutputState }
+
+func (JobSpecRawExecOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*JobSpecRawExec)(nil)).Elem()
+}
+
+func (o JobSpecRawExecOutput) ToJobSpecRawExecOutput() JobSpecRawExecOutput {
+	return o
+}
+
+func (o JobSpecRawExecOutput) ToJobSpecRawExecOutputWithContext(ctx context.Context) JobSpecRawExecOutput {
+	return o
+}
+
+func (o JobSpecRawExecOutput) ToJobSpecRawExecPtrOutput() JobSpecRawExecPtrOutput {
+	return o.ToJobSpecRawExecPtrOutputWithContext(context.Background())
+}
+
+func (o JobSpecRawExecOutput) ToJobSpecRawExecPtrOutputWithContext(ctx context.Context) JobSpecRawExecPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v JobSpecRawExec) *JobSpecRawExec {
+		return &v
+	}).(JobSpecRawExecPtrOutput)
+}
+
+// The program's arguments.
+func (o JobSpecRawExecOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecRawExec) []string { return v.Args }).(pulumi.StringArrayOutput)
+}
+
+// With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+func (o JobSpecRawExecOutput) CgroupV1Override() pulumi.StringMapOutput {
+	return o.ApplyT(func(v JobSpecRawExec) map[string]string { return v.CgroupV1Override }).(pulumi.StringMapOutput)
+}
+
+// With cgroups v2, the cgroup to join, in place of Nomad's own.
+func (o JobSpecRawExecOutput) CgroupV2Override() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecRawExec) *string { return v.CgroupV2Override }).(pulumi.StringPtrOutput)
+}
+
+// The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+func (o JobSpecRawExecOutput) Command() pulumi.StringOutput {
+	return o.ApplyT(func(v JobSpecRawExec) string { return v.Command }).(pulumi.StringOutput)
+}
+
+// Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+func (o JobSpecRawExecOutput) DeniedEnvvars() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v JobSpecRawExec) []string { return v.DeniedEnvvars }).(pulumi.StringArrayOutput)
+}
+
+// How readily the kernel kills the task when memory runs out. Higher is sooner.
+func (o JobSpecRawExecOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v JobSpecRawExec) *int { return v.OomScoreAdj }).(pulumi.IntPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecRawExecOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v JobSpecRawExec) *string { return v.WorkDir }).(pulumi.StringPtrOutput)
+}
+
+type JobSpecRawExecPtrOutput struct{ *pulumi.OutputState }
+
+func (JobSpecRawExecPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**JobSpecRawExec)(nil)).Elem()
+}
+
+func (o JobSpecRawExecPtrOutput) ToJobSpecRawExecPtrOutput() JobSpecRawExecPtrOutput {
+	return o
+}
+
+func (o JobSpecRawExecPtrOutput) ToJobSpecRawExecPtrOutputWithContext(ctx context.Context) JobSpecRawExecPtrOutput {
+	return o
+}
+
+func (o JobSpecRawExecPtrOutput) Elem() JobSpecRawExecOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) JobSpecRawExec {
+		if v != nil {
+			return *v
+		}
+		var ret JobSpecRawExec
+		return ret
+	}).(JobSpecRawExecOutput)
+}
+
+// The program's arguments.
+func (o JobSpecRawExecPtrOutput) Args() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Args
+	}).(pulumi.StringArrayOutput)
+}
+
+// With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+func (o JobSpecRawExecPtrOutput) CgroupV1Override() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.CgroupV1Override
+	}).(pulumi.StringMapOutput)
+}
+
+// With cgroups v2, the cgroup to join, in place of Nomad's own.
+func (o JobSpecRawExecPtrOutput) CgroupV2Override() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) *string {
+		if v == nil {
+			return nil
+		}
+		return v.CgroupV2Override
+	}).(pulumi.StringPtrOutput)
+}
+
+// The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+func (o JobSpecRawExecPtrOutput) Command() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Command
+	}).(pulumi.StringPtrOutput)
+}
+
+// Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+func (o JobSpecRawExecPtrOutput) DeniedEnvvars() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) []string {
+		if v == nil {
+			return nil
+		}
+		return v.DeniedEnvvars
+	}).(pulumi.StringArrayOutput)
+}
+
+// How readily the kernel kills the task when memory runs out. Higher is sooner.
+func (o JobSpecRawExecPtrOutput) OomScoreAdj() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) *int {
+		if v == nil {
+			return nil
+		}
+		return v.OomScoreAdj
+	}).(pulumi.IntPtrOutput)
+}
+
+// The working directory, as an absolute path.
+func (o JobSpecRawExecPtrOutput) WorkDir() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *JobSpecRawExec) *string {
+		if v == nil {
+			return nil
+		}
+		return v.WorkDir
+	}).(pulumi.StringPtrOutput)
 }
 
 // How a failed allocation is tried again on another node.
@@ -17245,12 +22152,18 @@ type JobSpecTask struct {
 	CsiPlugin *JobSpecCsiPlugin `pulumi:"csiPlugin"`
 	// Where the payload of a dispatch is written.
 	DispatchPayload *JobSpecDispatchPayload `pulumi:"dispatchPayload"`
-	// The driver that runs the task, such as `docker` or `exec`.
+	// Runs the task as a Docker container. It takes the place of `driver` and `config`.
+	Docker *JobSpecDocker `pulumi:"docker"`
+	// The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
 	Driver *string `pulumi:"driver"`
 	// Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
 	Env map[string]string `pulumi:"env"`
+	// Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+	Exec *JobSpecExec `pulumi:"exec"`
 	// The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
 	Identities []JobSpecIdentity `pulumi:"identities"`
+	// Runs a jar or a class with the node's Java. Give `JarPath` or `class`. It takes the place of `driver` and `config`.
+	Java *JobSpecJava `pulumi:"java"`
 	// The signal that asks the task to end.
 	KillSignal *string `pulumi:"killSignal"`
 	// How long the task has to end before it is killed. Defaults to `5s`.
@@ -17267,6 +22180,10 @@ type JobSpecTask struct {
 	Meta map[string]string `pulumi:"meta"`
 	// The task's name, unique in the group.
 	Name string `pulumi:"name"`
+	// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+	Podman *JobSpecPodman `pulumi:"podman"`
+	// Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+	RawExec *JobSpecRawExec `pulumi:"rawExec"`
 	// The CPU, memory and devices that the task reserves.
 	Resources *JobSpecResources `pulumi:"resources"`
 	// How a failed task is restarted on its node.
@@ -17320,12 +22237,18 @@ type JobSpecTaskArgs struct {
 	CsiPlugin JobSpecCsiPluginPtrInput `pulumi:"csiPlugin"`
 	// Where the payload of a dispatch is written.
 	DispatchPayload JobSpecDispatchPayloadPtrInput `pulumi:"dispatchPayload"`
-	// The driver that runs the task, such as `docker` or `exec`.
+	// Runs the task as a Docker container. It takes the place of `driver` and `config`.
+	Docker JobSpecDockerPtrInput `pulumi:"docker"`
+	// The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
 	Driver pulumi.StringPtrInput `pulumi:"driver"`
 	// Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
 	Env pulumi.StringMapInput `pulumi:"env"`
+	// Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+	Exec JobSpecExecPtrInput `pulumi:"exec"`
 	// The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
 	Identities JobSpecIdentityArrayInput `pulumi:"identities"`
+	// Runs a jar or a class with the node's Java. Give `JarPath` or `class`. It takes the place of `driver` and `config`.
+	Java JobSpecJavaPtrInput `pulumi:"java"`
 	// The signal that asks the task to end.
 	KillSignal pulumi.StringPtrInput `pulumi:"killSignal"`
 	// How long the task has to end before it is killed. Defaults to `5s`.
@@ -17342,6 +22265,10 @@ type JobSpecTaskArgs struct {
 	Meta pulumi.StringMapInput `pulumi:"meta"`
 	// The task's name, unique in the group.
 	Name pulumi.StringInput `pulumi:"name"`
+	// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+	Podman JobSpecPodmanPtrInput `pulumi:"podman"`
+	// Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+	RawExec JobSpecRawExecPtrInput `pulumi:"rawExec"`
 	// The CPU, memory and devices that the task reserves.
 	Resources JobSpecResourcesPtrInput `pulumi:"resources"`
 	// How a failed task is restarted on its node.
@@ -17458,7 +22385,12 @@ func (o JobSpecTaskOutput) DispatchPayload() JobSpecDispatchPayloadPtrOutput {
 	return o.ApplyT(func(v JobSpecTask) *JobSpecDispatchPayload { return v.DispatchPayload }).(JobSpecDispatchPayloadPtrOutput)
 }
 
-// The driver that runs the task, such as `docker` or `exec`.
+// Runs the task as a Docker container. It takes the place of `driver` and `config`.
+func (o JobSpecTaskOutput) Docker() JobSpecDockerPtrOutput {
+	return o.ApplyT(func(v JobSpecTask) *JobSpecDocker { return v.Docker }).(JobSpecDockerPtrOutput)
+}
+
+// The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
 func (o JobSpecTaskOutput) Driver() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v JobSpecTask) *string { return v.Driver }).(pulumi.StringPtrOutput)
 }
@@ -17468,9 +22400,19 @@ func (o JobSpecTaskOutput) Env() pulumi.StringMapOutput {
 	return o.ApplyT(func(v JobSpecTask) map[string]string { return v.Env }).(pulumi.StringMapOutput)
 }
 
+// Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+func (o JobSpecTaskOutput) Exec() JobSpecExecPtrOutput {
+	return o.ApplyT(func(v JobSpecTask) *JobSpecExec { return v.Exec }).(JobSpecExecPtrOutput)
+}
+
 // The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
 func (o JobSpecTaskOutput) Identities() JobSpecIdentityArrayOutput {
 	return o.ApplyT(func(v JobSpecTask) []JobSpecIdentity { return v.Identities }).(JobSpecIdentityArrayOutput)
+}
+
+// Runs a jar or a class with the node's Java. Give `JarPath` or `class`. It takes the place of `driver` and `config`.
+func (o JobSpecTaskOutput) Java() JobSpecJavaPtrOutput {
+	return o.ApplyT(func(v JobSpecTask) *JobSpecJava { return v.Java }).(JobSpecJavaPtrOutput)
 }
 
 // The signal that asks the task to end.
@@ -17511,6 +22453,16 @@ func (o JobSpecTaskOutput) Meta() pulumi.StringMapOutput {
 // The task's name, unique in the group.
 func (o JobSpecTaskOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v JobSpecTask) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+func (o JobSpecTaskOutput) Podman() JobSpecPodmanPtrOutput {
+	return o.ApplyT(func(v JobSpecTask) *JobSpecPodman { return v.Podman }).(JobSpecPodmanPtrOutput)
+}
+
+// Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+func (o JobSpecTaskOutput) RawExec() JobSpecRawExecPtrOutput {
+	return o.ApplyT(func(v JobSpecTask) *JobSpecRawExec { return v.RawExec }).(JobSpecRawExecPtrOutput)
 }
 
 // The CPU, memory and devices that the task reserves.
@@ -20103,7 +25055,7 @@ func (o JobUpdateStrategyArrayOutput) Index(i pulumi.IntInput) JobUpdateStrategy
 type JobVersionTag struct {
 	// What the tag stands for.
 	Description *string `pulumi:"description"`
-	// The tag's name. An earlier version that has it loses it.
+	// The tag's name. Every other version that has it loses it.
 	Name string `pulumi:"name"`
 }
 
@@ -20121,7 +25073,7 @@ type JobVersionTagInput interface {
 type JobVersionTagArgs struct {
 	// What the tag stands for.
 	Description pulumi.StringPtrInput `pulumi:"description"`
-	// The tag's name. An earlier version that has it loses it.
+	// The tag's name. Every other version that has it loses it.
 	Name pulumi.StringInput `pulumi:"name"`
 }
 
@@ -20207,7 +25159,7 @@ func (o JobVersionTagOutput) Description() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v JobVersionTag) *string { return v.Description }).(pulumi.StringPtrOutput)
 }
 
-// The tag's name. An earlier version that has it loses it.
+// The tag's name. Every other version that has it loses it.
 func (o JobVersionTagOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v JobVersionTag) string { return v.Name }).(pulumi.StringOutput)
 }
@@ -20246,7 +25198,7 @@ func (o JobVersionTagPtrOutput) Description() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The tag's name. An earlier version that has it loses it.
+// The tag's name. Every other version that has it loses it.
 func (o JobVersionTagPtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *JobVersionTag) *string {
 		if v == nil {
@@ -21284,6 +26236,238 @@ func (o ProviderAuthJwtPtrOutput) LoginToken() pulumi.StringPtrOutput {
 			return nil
 		}
 		return &v.LoginToken
+	}).(pulumi.StringPtrOutput)
+}
+
+type ProviderConsul struct {
+	// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+	Address *string `pulumi:"address"`
+	// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+	CaFile *string `pulumi:"caFile"`
+	// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+	CertFile *string `pulumi:"certFile"`
+	// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+	KeyFile *string `pulumi:"keyFile"`
+	// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+	TlsServerName *string `pulumi:"tlsServerName"`
+	// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+	Token *string `pulumi:"token"`
+}
+
+// ProviderConsulInput is an input type that accepts ProviderConsulArgs and ProviderConsulOutput values.
+// You can construct a concrete instance of `ProviderConsulInput` via:
+//
+//	ProviderConsulArgs{...}
+type ProviderConsulInput interface {
+	pulumi.Input
+
+	ToProviderConsulOutput() ProviderConsulOutput
+	ToProviderConsulOutputWithContext(context.Context) ProviderConsulOutput
+}
+
+type ProviderConsulArgs struct {
+	// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+	Address pulumi.StringPtrInput `pulumi:"address"`
+	// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+	CaFile pulumi.StringPtrInput `pulumi:"caFile"`
+	// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+	CertFile pulumi.StringPtrInput `pulumi:"certFile"`
+	// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+	KeyFile pulumi.StringPtrInput `pulumi:"keyFile"`
+	// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+	TlsServerName pulumi.StringPtrInput `pulumi:"tlsServerName"`
+	// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+	Token pulumi.StringPtrInput `pulumi:"token"`
+}
+
+func (ProviderConsulArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*ProviderConsul)(nil)).Elem()
+}
+
+func (i ProviderConsulArgs) ToProviderConsulOutput() ProviderConsulOutput {
+	return i.ToProviderConsulOutputWithContext(context.Background())
+}
+
+func (i ProviderConsulArgs) ToProviderConsulOutputWithContext(ctx context.Context) ProviderConsulOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ProviderConsulOutput)
+}
+
+func (i ProviderConsulArgs) ToProviderConsulPtrOutput() ProviderConsulPtrOutput {
+	return i.ToProviderConsulPtrOutputWithContext(context.Background())
+}
+
+func (i ProviderConsulArgs) ToProviderConsulPtrOutputWithContext(ctx context.Context) ProviderConsulPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ProviderConsulOutput).ToProviderConsulPtrOutputWithContext(ctx)
+}
+
+// ProviderConsulPtrInput is an input type that accepts ProviderConsulArgs, ProviderConsulPtr and ProviderConsulPtrOutput values.
+// You can construct a concrete instance of `ProviderConsulPtrInput` via:
+//
+//	        ProviderConsulArgs{...}
+//
+//	or:
+//
+//	        nil
+type ProviderConsulPtrInput interface {
+	pulumi.Input
+
+	ToProviderConsulPtrOutput() ProviderConsulPtrOutput
+	ToProviderConsulPtrOutputWithContext(context.Context) ProviderConsulPtrOutput
+}
+
+type providerConsulPtrType ProviderConsulArgs
+
+func ProviderConsulPtr(v *ProviderConsulArgs) ProviderConsulPtrInput {
+	return (*providerConsulPtrType)(v)
+}
+
+func (*providerConsulPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**ProviderConsul)(nil)).Elem()
+}
+
+func (i *providerConsulPtrType) ToProviderConsulPtrOutput() ProviderConsulPtrOutput {
+	return i.ToProviderConsulPtrOutputWithContext(context.Background())
+}
+
+func (i *providerConsulPtrType) ToProviderConsulPtrOutputWithContext(ctx context.Context) ProviderConsulPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ProviderConsulPtrOutput)
+}
+
+type ProviderConsulOutput struct{ *pulumi.OutputState }
+
+func (ProviderConsulOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*ProviderConsul)(nil)).Elem()
+}
+
+func (o ProviderConsulOutput) ToProviderConsulOutput() ProviderConsulOutput {
+	return o
+}
+
+func (o ProviderConsulOutput) ToProviderConsulOutputWithContext(ctx context.Context) ProviderConsulOutput {
+	return o
+}
+
+func (o ProviderConsulOutput) ToProviderConsulPtrOutput() ProviderConsulPtrOutput {
+	return o.ToProviderConsulPtrOutputWithContext(context.Background())
+}
+
+func (o ProviderConsulOutput) ToProviderConsulPtrOutputWithContext(ctx context.Context) ProviderConsulPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v ProviderConsul) *ProviderConsul {
+		return &v
+	}).(ProviderConsulPtrOutput)
+}
+
+// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+func (o ProviderConsulOutput) Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.Address }).(pulumi.StringPtrOutput)
+}
+
+// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+func (o ProviderConsulOutput) CaFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.CaFile }).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+func (o ProviderConsulOutput) CertFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.CertFile }).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+func (o ProviderConsulOutput) KeyFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.KeyFile }).(pulumi.StringPtrOutput)
+}
+
+// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+func (o ProviderConsulOutput) TlsServerName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.TlsServerName }).(pulumi.StringPtrOutput)
+}
+
+// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+func (o ProviderConsulOutput) Token() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProviderConsul) *string { return v.Token }).(pulumi.StringPtrOutput)
+}
+
+type ProviderConsulPtrOutput struct{ *pulumi.OutputState }
+
+func (ProviderConsulPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**ProviderConsul)(nil)).Elem()
+}
+
+func (o ProviderConsulPtrOutput) ToProviderConsulPtrOutput() ProviderConsulPtrOutput {
+	return o
+}
+
+func (o ProviderConsulPtrOutput) ToProviderConsulPtrOutputWithContext(ctx context.Context) ProviderConsulPtrOutput {
+	return o
+}
+
+func (o ProviderConsulPtrOutput) Elem() ProviderConsulOutput {
+	return o.ApplyT(func(v *ProviderConsul) ProviderConsul {
+		if v != nil {
+			return *v
+		}
+		var ret ProviderConsul
+		return ret
+	}).(ProviderConsulOutput)
+}
+
+// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+func (o ProviderConsulPtrOutput) Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Address
+	}).(pulumi.StringPtrOutput)
+}
+
+// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+func (o ProviderConsulPtrOutput) CaFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.CaFile
+	}).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+func (o ProviderConsulPtrOutput) CertFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.CertFile
+	}).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+func (o ProviderConsulPtrOutput) KeyFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.KeyFile
+	}).(pulumi.StringPtrOutput)
+}
+
+// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+func (o ProviderConsulPtrOutput) TlsServerName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.TlsServerName
+	}).(pulumi.StringPtrOutput)
+}
+
+// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+func (o ProviderConsulPtrOutput) Token() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ProviderConsul) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Token
 	}).(pulumi.StringPtrOutput)
 }
 
@@ -25278,6 +30462,10 @@ type GetAllocationsAllocation struct {
 	DesiredStatus string `pulumi:"desiredStatus"`
 	// The evaluation that placed or last changed the allocation.
 	EvalId string `pulumi:"evalId"`
+	// `CreateTime` in decimal digits. Read this in Java and C#, where `CreateTime` holds 2,147,483,647 at most.
+	ExactCreateTime string `pulumi:"exactCreateTime"`
+	// `ModifyTime` in decimal digits. Read this in Java and C#, where `ModifyTime` holds 2,147,483,647 at most.
+	ExactModifyTime string `pulumi:"exactModifyTime"`
 	// The evaluation that will reschedule it, if any.
 	FollowupEvalId string `pulumi:"followupEvalId"`
 	// The allocation's ID.
@@ -25330,6 +30518,10 @@ type GetAllocationsAllocationArgs struct {
 	DesiredStatus pulumi.StringInput `pulumi:"desiredStatus"`
 	// The evaluation that placed or last changed the allocation.
 	EvalId pulumi.StringInput `pulumi:"evalId"`
+	// `CreateTime` in decimal digits. Read this in Java and C#, where `CreateTime` holds 2,147,483,647 at most.
+	ExactCreateTime pulumi.StringInput `pulumi:"exactCreateTime"`
+	// `ModifyTime` in decimal digits. Read this in Java and C#, where `ModifyTime` holds 2,147,483,647 at most.
+	ExactModifyTime pulumi.StringInput `pulumi:"exactModifyTime"`
 	// The evaluation that will reschedule it, if any.
 	FollowupEvalId pulumi.StringInput `pulumi:"followupEvalId"`
 	// The allocation's ID.
@@ -25434,6 +30626,16 @@ func (o GetAllocationsAllocationOutput) DesiredStatus() pulumi.StringOutput {
 // The evaluation that placed or last changed the allocation.
 func (o GetAllocationsAllocationOutput) EvalId() pulumi.StringOutput {
 	return o.ApplyT(func(v GetAllocationsAllocation) string { return v.EvalId }).(pulumi.StringOutput)
+}
+
+// `CreateTime` in decimal digits. Read this in Java and C#, where `CreateTime` holds 2,147,483,647 at most.
+func (o GetAllocationsAllocationOutput) ExactCreateTime() pulumi.StringOutput {
+	return o.ApplyT(func(v GetAllocationsAllocation) string { return v.ExactCreateTime }).(pulumi.StringOutput)
+}
+
+// `ModifyTime` in decimal digits. Read this in Java and C#, where `ModifyTime` holds 2,147,483,647 at most.
+func (o GetAllocationsAllocationOutput) ExactModifyTime() pulumi.StringOutput {
+	return o.ApplyT(func(v GetAllocationsAllocation) string { return v.ExactModifyTime }).(pulumi.StringOutput)
 }
 
 // The evaluation that will reschedule it, if any.
@@ -31592,13 +36794,37 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDispatchPayloadPtrInput)(nil)).Elem(), JobSpecDispatchPayloadArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDnsInput)(nil)).Elem(), JobSpecDnsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDnsPtrInput)(nil)).Elem(), JobSpecDnsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerInput)(nil)).Elem(), JobSpecDockerArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerPtrInput)(nil)).Elem(), JobSpecDockerArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerAuthInput)(nil)).Elem(), JobSpecDockerAuthArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerAuthPtrInput)(nil)).Elem(), JobSpecDockerAuthArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerDeviceInput)(nil)).Elem(), JobSpecDockerDeviceArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerDeviceArrayInput)(nil)).Elem(), JobSpecDockerDeviceArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerHealthchecksInput)(nil)).Elem(), JobSpecDockerHealthchecksArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerHealthchecksPtrInput)(nil)).Elem(), JobSpecDockerHealthchecksArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerLoggingInput)(nil)).Elem(), JobSpecDockerLoggingArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerLoggingPtrInput)(nil)).Elem(), JobSpecDockerLoggingArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountInput)(nil)).Elem(), JobSpecDockerMountArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountArrayInput)(nil)).Elem(), JobSpecDockerMountArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountBindOptionsInput)(nil)).Elem(), JobSpecDockerMountBindOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountBindOptionsPtrInput)(nil)).Elem(), JobSpecDockerMountBindOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountTmpfsOptionsInput)(nil)).Elem(), JobSpecDockerMountTmpfsOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountTmpfsOptionsPtrInput)(nil)).Elem(), JobSpecDockerMountTmpfsOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountVolumeOptionsInput)(nil)).Elem(), JobSpecDockerMountVolumeOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountVolumeOptionsPtrInput)(nil)).Elem(), JobSpecDockerMountVolumeOptionsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountVolumeOptionsDriverConfigInput)(nil)).Elem(), JobSpecDockerMountVolumeOptionsDriverConfigArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecDockerMountVolumeOptionsDriverConfigPtrInput)(nil)).Elem(), JobSpecDockerMountVolumeOptionsDriverConfigArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecEphemeralDiskInput)(nil)).Elem(), JobSpecEphemeralDiskArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecEphemeralDiskPtrInput)(nil)).Elem(), JobSpecEphemeralDiskArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecExecInput)(nil)).Elem(), JobSpecExecArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecExecPtrInput)(nil)).Elem(), JobSpecExecArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecGroupInput)(nil)).Elem(), JobSpecGroupArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecGroupArrayInput)(nil)).Elem(), JobSpecGroupArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecIdentityInput)(nil)).Elem(), JobSpecIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecIdentityPtrInput)(nil)).Elem(), JobSpecIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecIdentityArrayInput)(nil)).Elem(), JobSpecIdentityArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecJavaInput)(nil)).Elem(), JobSpecJavaArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecJavaPtrInput)(nil)).Elem(), JobSpecJavaArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecLifecycleInput)(nil)).Elem(), JobSpecLifecycleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecLifecyclePtrInput)(nil)).Elem(), JobSpecLifecycleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecLogsInput)(nil)).Elem(), JobSpecLogsArgs{})
@@ -31621,8 +36847,16 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecParameterizedPtrInput)(nil)).Elem(), JobSpecParameterizedArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPeriodicInput)(nil)).Elem(), JobSpecPeriodicArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPeriodicPtrInput)(nil)).Elem(), JobSpecPeriodicArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanInput)(nil)).Elem(), JobSpecPodmanArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanPtrInput)(nil)).Elem(), JobSpecPodmanArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanAuthInput)(nil)).Elem(), JobSpecPodmanAuthArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanAuthPtrInput)(nil)).Elem(), JobSpecPodmanAuthArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanLoggingInput)(nil)).Elem(), JobSpecPodmanLoggingArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPodmanLoggingPtrInput)(nil)).Elem(), JobSpecPodmanLoggingArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPortInput)(nil)).Elem(), JobSpecPortArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecPortArrayInput)(nil)).Elem(), JobSpecPortArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecRawExecInput)(nil)).Elem(), JobSpecRawExecArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecRawExecPtrInput)(nil)).Elem(), JobSpecRawExecArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecRescheduleInput)(nil)).Elem(), JobSpecRescheduleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecReschedulePtrInput)(nil)).Elem(), JobSpecRescheduleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*JobSpecResourcesInput)(nil)).Elem(), JobSpecResourcesArgs{})
@@ -31695,6 +36929,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*NodePoolSchedulerConfigPtrInput)(nil)).Elem(), NodePoolSchedulerConfigArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProviderAuthJwtInput)(nil)).Elem(), ProviderAuthJwtArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProviderAuthJwtPtrInput)(nil)).Elem(), ProviderAuthJwtArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ProviderConsulInput)(nil)).Elem(), ProviderConsulArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ProviderConsulPtrInput)(nil)).Elem(), ProviderConsulArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProviderHeaderInput)(nil)).Elem(), ProviderHeaderArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProviderHeaderArrayInput)(nil)).Elem(), ProviderHeaderArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*QuotaSpecificationLimitInput)(nil)).Elem(), QuotaSpecificationLimitArgs{})
@@ -31992,13 +37228,37 @@ func init() {
 	pulumi.RegisterOutputType(JobSpecDispatchPayloadPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecDnsOutput{})
 	pulumi.RegisterOutputType(JobSpecDnsPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerAuthOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerAuthPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerDeviceOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerDeviceArrayOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerHealthchecksOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerHealthchecksPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerLoggingOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerLoggingPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountArrayOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountBindOptionsOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountBindOptionsPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountTmpfsOptionsOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountTmpfsOptionsPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountVolumeOptionsOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountVolumeOptionsPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountVolumeOptionsDriverConfigOutput{})
+	pulumi.RegisterOutputType(JobSpecDockerMountVolumeOptionsDriverConfigPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecEphemeralDiskOutput{})
 	pulumi.RegisterOutputType(JobSpecEphemeralDiskPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecExecOutput{})
+	pulumi.RegisterOutputType(JobSpecExecPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecGroupOutput{})
 	pulumi.RegisterOutputType(JobSpecGroupArrayOutput{})
 	pulumi.RegisterOutputType(JobSpecIdentityOutput{})
 	pulumi.RegisterOutputType(JobSpecIdentityPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecIdentityArrayOutput{})
+	pulumi.RegisterOutputType(JobSpecJavaOutput{})
+	pulumi.RegisterOutputType(JobSpecJavaPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecLifecycleOutput{})
 	pulumi.RegisterOutputType(JobSpecLifecyclePtrOutput{})
 	pulumi.RegisterOutputType(JobSpecLogsOutput{})
@@ -32021,8 +37281,16 @@ func init() {
 	pulumi.RegisterOutputType(JobSpecParameterizedPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecPeriodicOutput{})
 	pulumi.RegisterOutputType(JobSpecPeriodicPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanAuthOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanAuthPtrOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanLoggingOutput{})
+	pulumi.RegisterOutputType(JobSpecPodmanLoggingPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecPortOutput{})
 	pulumi.RegisterOutputType(JobSpecPortArrayOutput{})
+	pulumi.RegisterOutputType(JobSpecRawExecOutput{})
+	pulumi.RegisterOutputType(JobSpecRawExecPtrOutput{})
 	pulumi.RegisterOutputType(JobSpecRescheduleOutput{})
 	pulumi.RegisterOutputType(JobSpecReschedulePtrOutput{})
 	pulumi.RegisterOutputType(JobSpecResourcesOutput{})
@@ -32095,6 +37363,8 @@ func init() {
 	pulumi.RegisterOutputType(NodePoolSchedulerConfigPtrOutput{})
 	pulumi.RegisterOutputType(ProviderAuthJwtOutput{})
 	pulumi.RegisterOutputType(ProviderAuthJwtPtrOutput{})
+	pulumi.RegisterOutputType(ProviderConsulOutput{})
+	pulumi.RegisterOutputType(ProviderConsulPtrOutput{})
 	pulumi.RegisterOutputType(ProviderHeaderOutput{})
 	pulumi.RegisterOutputType(ProviderHeaderArrayOutput{})
 	pulumi.RegisterOutputType(QuotaSpecificationLimitOutput{})

@@ -11,7 +11,7 @@ declare var exports: any;
 const __config = new pulumi.Config("nomad");
 
 /**
- * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+ * The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
  */
 export declare const address: string | undefined;
 Object.defineProperty(exports, "address", {
@@ -44,7 +44,7 @@ Object.defineProperty(exports, "authJwt", {
 });
 
 /**
- * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+ * The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
  */
 export declare const caFile: string | undefined;
 Object.defineProperty(exports, "caFile", {
@@ -88,12 +88,56 @@ Object.defineProperty(exports, "certPem", {
 });
 
 /**
+ * Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+ */
+export declare const consul: outputs.config.Consul | undefined;
+Object.defineProperty(exports, "consul", {
+    get() {
+        return __config.getObject<outputs.config.Consul>("consul");
+    },
+    enumerable: true,
+});
+
+/**
  * The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
  */
 export declare const consulToken: string | undefined;
 Object.defineProperty(exports, "consulToken", {
     get() {
         return __config.get("consulToken");
+    },
+    enumerable: true,
+});
+
+/**
+ * The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+ */
+export declare const detach: boolean | undefined;
+Object.defineProperty(exports, "detach", {
+    get() {
+        return __config.getObject<boolean>("detach");
+    },
+    enumerable: true,
+});
+
+/**
+ * The `failFast` of every job that does not set it.
+ */
+export declare const failFast: boolean | undefined;
+Object.defineProperty(exports, "failFast", {
+    get() {
+        return __config.getObject<boolean>("failFast");
+    },
+    enumerable: true,
+});
+
+/**
+ * The `failPreviewOn` of every job that does not set it.
+ */
+export declare const failPreviewOn: string[] | undefined;
+Object.defineProperty(exports, "failPreviewOn", {
+    get() {
+        return __config.getObject<string[]>("failPreviewOn");
     },
     enumerable: true,
 });
@@ -110,7 +154,7 @@ Object.defineProperty(exports, "headers", {
 });
 
 /**
- * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+ * Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
  */
 export declare const hideTaskOutput: boolean | undefined;
 Object.defineProperty(exports, "hideTaskOutput", {
@@ -165,7 +209,7 @@ Object.defineProperty(exports, "keyPem", {
 });
 
 /**
- * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+ * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
  */
 export declare const region: string | undefined;
 Object.defineProperty(exports, "region", {

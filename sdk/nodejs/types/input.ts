@@ -490,6 +490,10 @@ export interface JobHcl2 {
      * Values for the job's variables, each read as `nomad job run -var` reads it.
      */
     vars?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     */
+    varsFromEnv?: pulumi.Input<boolean | undefined>;
 }
 
 export interface JobPeriodicConfig {
@@ -1495,6 +1499,408 @@ export interface JobSpecDns {
 }
 
 /**
+ * Runs the task as a Docker container.
+ */
+export interface JobSpecDocker {
+    /**
+     * Registers services with the container's IPv6 address.
+     */
+    advertiseIpv6Address?: pulumi.Input<boolean | undefined>;
+    /**
+     * The arguments of `command`, or of the image's entrypoint.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The login for a private registry.
+     */
+    auth?: pulumi.Input<inputs.JobSpecDockerAuth | undefined>;
+    /**
+     * Pulls without a login when the node's credential helper fails.
+     */
+    authSoftFail?: pulumi.Input<boolean | undefined>;
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+     */
+    cgroupns?: pulumi.Input<string | undefined>;
+    /**
+     * The command to run, in place of the image's own.
+     */
+    command?: pulumi.Input<string | undefined>;
+    /**
+     * How often to try again when a container of the same name is in the way.
+     */
+    containerExistsAttempts?: pulumi.Input<number | undefined>;
+    /**
+     * The period over which `cpuHardLimit` is measured, in microseconds.
+     */
+    cpuCfsPeriod?: pulumi.Input<number | undefined>;
+    /**
+     * Holds the container to its reserved CPU, even when the node has more to spare.
+     */
+    cpuHardLimit?: pulumi.Input<boolean | undefined>;
+    /**
+     * The cores that the container may use, such as `0-3`.
+     */
+    cpusetCpus?: pulumi.Input<string | undefined>;
+    /**
+     * Devices of the host to show in the container.
+     */
+    devices?: pulumi.Input<pulumi.Input<inputs.JobSpecDockerDevice>[] | undefined>;
+    /**
+     * Options for the container's resolver.
+     */
+    dnsOptions?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Search domains for the container's resolver.
+     */
+    dnsSearchDomains?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The container's name servers.
+     */
+    dnsServers?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The entrypoint, in place of the image's own.
+     */
+    entrypoint?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Lines for `/etc/hosts`, each as `name:address`.
+     */
+    extraHosts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Pulls the image at every start, even if the node has it.
+     */
+    forcePull?: pulumi.Input<boolean | undefined>;
+    /**
+     * More groups for the container's user.
+     */
+    groupAdd?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Settings for the image's own `HEALTHCHECK`.
+     */
+    healthchecks?: pulumi.Input<inputs.JobSpecDockerHealthchecks | undefined>;
+    /**
+     * The container's host name.
+     */
+    hostname?: pulumi.Input<string | undefined>;
+    /**
+     * The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+     */
+    image: pulumi.Input<string>;
+    /**
+     * How long a pull may take, such as `10m`.
+     */
+    imagePullTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * Runs an init process, which forwards signals and reaps children.
+     */
+    init?: pulumi.Input<boolean | undefined>;
+    /**
+     * Keeps the standard input open.
+     */
+    interactive?: pulumi.Input<boolean | undefined>;
+    /**
+     * The IPC namespace, such as `host`.
+     */
+    ipcMode?: pulumi.Input<string | undefined>;
+    /**
+     * A fixed IPv4 address in a Docker network that you defined.
+     */
+    ipv4Address?: pulumi.Input<string | undefined>;
+    /**
+     * A fixed IPv6 address in a Docker network that you defined.
+     */
+    ipv6Address?: pulumi.Input<string | undefined>;
+    /**
+     * On Windows, the isolation: `hyperv` or `process`.
+     */
+    isolation?: pulumi.Input<string | undefined>;
+    /**
+     * The container's labels.
+     */
+    labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * An image archive to load in place of a pull, as a path in the task's `local` folder.
+     */
+    load?: pulumi.Input<string | undefined>;
+    /**
+     * Where Docker sends the container's output.
+     */
+    logging?: pulumi.Input<inputs.JobSpecDockerLogging | undefined>;
+    /**
+     * The container's MAC address.
+     */
+    macAddress?: pulumi.Input<string | undefined>;
+    /**
+     * The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+     */
+    memoryHardLimit?: pulumi.Input<number | undefined>;
+    /**
+     * Volumes, host paths and temporary file systems to mount.
+     */
+    mount?: pulumi.Input<pulumi.Input<inputs.JobSpecDockerMount>[] | undefined>;
+    /**
+     * The older spelling of `mount`.
+     *
+     * @deprecated Use `mount`.
+     */
+    mounts?: pulumi.Input<pulumi.Input<inputs.JobSpecDockerMount>[] | undefined>;
+    /**
+     * More names for the container in a Docker network that you defined.
+     */
+    networkAliases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The container's network, such as `host`, `bridge` or the name of a Docker network.
+     */
+    networkMode?: pulumi.Input<string | undefined>;
+    /**
+     * How readily the kernel kills the container when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: pulumi.Input<number | undefined>;
+    /**
+     * The process namespace: `host`, or empty for a private one.
+     */
+    pidMode?: pulumi.Input<string | undefined>;
+    /**
+     * The most processes that the container may have.
+     */
+    pidsLimit?: pulumi.Input<number | undefined>;
+    /**
+     * The container's port for each port label of a task's own network.
+     *
+     * @deprecated Use `ports`.
+     */
+    portMap?: pulumi.Input<{[key: string]: pulumi.Input<number>} | undefined>;
+    /**
+     * The labels of the group's ports that the container publishes.
+     */
+    ports?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Gives the container the host's devices and all capabilities. The node must allow it.
+     */
+    privileged?: pulumi.Input<boolean | undefined>;
+    /**
+     * Mounts the root file system read-only.
+     */
+    readonlyRootfs?: pulumi.Input<boolean | undefined>;
+    /**
+     * The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+     */
+    runtime?: pulumi.Input<string | undefined>;
+    /**
+     * Docker's security options, such as `no-new-privileges`.
+     */
+    securityOpt?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The size of `/dev/shm`, in bytes.
+     */
+    shmSize?: pulumi.Input<number | undefined>;
+    /**
+     * Options for the storage driver, such as `size`.
+     */
+    storageOpt?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Kernel parameters to set in the container.
+     */
+    sysctl?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Gives the container a terminal.
+     */
+    tty?: pulumi.Input<boolean | undefined>;
+    /**
+     * Resource limits by name, each as `limit` or `soft:hard`.
+     */
+    ulimit?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The user namespace: `host`, or empty for the daemon's setting.
+     */
+    usernsMode?: pulumi.Input<string | undefined>;
+    /**
+     * The host name namespace: `host`, or empty for a private one.
+     */
+    utsMode?: pulumi.Input<string | undefined>;
+    /**
+     * The volume plugin that provides the named volumes in `volumes`.
+     */
+    volumeDriver?: pulumi.Input<string | undefined>;
+    /**
+     * Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+     */
+    volumes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The working directory in the container.
+     */
+    workDir?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The login for a private registry.
+ */
+export interface JobSpecDockerAuth {
+    /**
+     * The account's email address.
+     */
+    email?: pulumi.Input<string | undefined>;
+    /**
+     * The account's password or token.
+     */
+    password?: pulumi.Input<string | undefined>;
+    /**
+     * The registry's host, with no scheme. Docker Hub is the default.
+     */
+    serverAddress?: pulumi.Input<string | undefined>;
+    /**
+     * The account's name.
+     */
+    username?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Devices of the host to show in the container.
+ */
+export interface JobSpecDockerDevice {
+    /**
+     * Any of the letters `r`, `w` and `m`. The default is all three.
+     */
+    cgroupPermissions?: pulumi.Input<string | undefined>;
+    /**
+     * Its path in the container. The default is the host's path.
+     */
+    containerPath?: pulumi.Input<string | undefined>;
+    /**
+     * The device's path on the host.
+     */
+    hostPath?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Settings for the image's own `HEALTHCHECK`.
+ */
+export interface JobSpecDockerHealthchecks {
+    /**
+     * Turns that check off.
+     */
+    disable?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * Where Docker sends the container's output.
+ */
+export interface JobSpecDockerLogging {
+    /**
+     * The logging driver's options.
+     */
+    config?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Another name for `type`.
+     *
+     * @deprecated Use `type`.
+     */
+    driver?: pulumi.Input<string | undefined>;
+    /**
+     * The logging driver, such as `journald`.
+     */
+    type?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Volumes, host paths and temporary file systems to mount.
+ */
+export interface JobSpecDockerMount {
+    /**
+     * Settings of a `bind` mount.
+     */
+    bindOptions?: pulumi.Input<inputs.JobSpecDockerMountBindOptions | undefined>;
+    /**
+     * Mounts it read-only.
+     */
+    readonly?: pulumi.Input<boolean | undefined>;
+    /**
+     * The volume's name, or the host's path. A relative path starts at the task's folder.
+     */
+    source?: pulumi.Input<string | undefined>;
+    /**
+     * The path in the container.
+     */
+    target?: pulumi.Input<string | undefined>;
+    /**
+     * Settings of a `tmpfs` mount.
+     */
+    tmpfsOptions?: pulumi.Input<inputs.JobSpecDockerMountTmpfsOptions | undefined>;
+    /**
+     * The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+     */
+    type?: pulumi.Input<string | undefined>;
+    /**
+     * Settings of a `volume` mount.
+     */
+    volumeOptions?: pulumi.Input<inputs.JobSpecDockerMountVolumeOptions | undefined>;
+}
+
+/**
+ * Settings of a `bind` mount.
+ */
+export interface JobSpecDockerMountBindOptions {
+    /**
+     * How mounts below it spread, such as `rshared`.
+     */
+    propagation?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Settings of a `tmpfs` mount.
+ */
+export interface JobSpecDockerMountTmpfsOptions {
+    /**
+     * Its permission bits, as a decimal number.
+     */
+    mode?: pulumi.Input<number | undefined>;
+    /**
+     * Its size, in bytes.
+     */
+    size?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * Settings of a `volume` mount.
+ */
+export interface JobSpecDockerMountVolumeOptions {
+    /**
+     * The plugin that provides the volume.
+     */
+    driverConfig?: pulumi.Input<inputs.JobSpecDockerMountVolumeOptionsDriverConfig | undefined>;
+    /**
+     * The volume's labels.
+     */
+    labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Leaves a new volume empty, in place of filling it from the image.
+     */
+    noCopy?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * The plugin that provides the volume.
+ */
+export interface JobSpecDockerMountVolumeOptionsDriverConfig {
+    /**
+     * The plugin's name.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The plugin's options.
+     */
+    options?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+/**
  * The disk that an allocation's tasks share.
  */
 export interface JobSpecEphemeralDisk {
@@ -1510,6 +1916,40 @@ export interface JobSpecEphemeralDisk {
      * Whether an update prefers the same node, and keeps the data there.
      */
     sticky?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * Runs a command in a chroot, with namespaces and cgroups of its own.
+ */
+export interface JobSpecExec {
+    /**
+     * The program's arguments.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The program to run: a path in the task's chroot, or a name on its `PATH`.
+     */
+    command: pulumi.Input<string>;
+    /**
+     * The IPC namespace: `private` or `host`.
+     */
+    ipcMode?: pulumi.Input<string | undefined>;
+    /**
+     * The process namespace: `private` or `host`.
+     */
+    pidMode?: pulumi.Input<string | undefined>;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -1668,6 +2108,52 @@ export interface JobSpecIdentity {
      * How long each token is valid.
      */
     ttl?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+ */
+export interface JobSpecJava {
+    /**
+     * The arguments of the program's `main`.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The class to run.
+     */
+    class?: pulumi.Input<string | undefined>;
+    /**
+     * Where Java looks for classes.
+     */
+    classPath?: pulumi.Input<string | undefined>;
+    /**
+     * The IPC namespace: `private` or `host`.
+     */
+    ipcMode?: pulumi.Input<string | undefined>;
+    /**
+     * The jar to run, as a path in the task's folder.
+     */
+    jarPath?: pulumi.Input<string | undefined>;
+    /**
+     * Options for Java itself, such as `-Xmx512m`.
+     */
+    jvmOptions?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The process namespace: `private` or `host`.
+     */
+    pidMode?: pulumi.Input<string | undefined>;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -1901,6 +2387,242 @@ export interface JobSpecPeriodic {
 }
 
 /**
+ * Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+ */
+export interface JobSpecPodman {
+    /**
+     * The AppArmor profile, or `unconfined`.
+     */
+    apparmorProfile?: pulumi.Input<string | undefined>;
+    /**
+     * The architecture of the image to pull, in place of the node's.
+     */
+    arch?: pulumi.Input<string | undefined>;
+    /**
+     * The arguments of `command`, or of the image's entrypoint.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The login for a private registry.
+     */
+    auth?: pulumi.Input<inputs.JobSpecPodmanAuth | undefined>;
+    /**
+     * Pulls without a login when the node's credential helper fails.
+     */
+    authSoftFail?: pulumi.Input<boolean | undefined>;
+    /**
+     * Linux capabilities to add.
+     */
+    capAdd?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The command to run, in place of the image's own.
+     */
+    command?: pulumi.Input<string | undefined>;
+    /**
+     * The period over which `cpuHardLimit` is measured, in microseconds.
+     */
+    cpuCfsPeriod?: pulumi.Input<number | undefined>;
+    /**
+     * Holds the container to its reserved CPU, even when the node has more to spare.
+     */
+    cpuHardLimit?: pulumi.Input<boolean | undefined>;
+    /**
+     * Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+     */
+    devices?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The entrypoint, in place of the image's own.
+     */
+    entrypoint?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Lines for `/etc/hosts`, each as `name:address`.
+     */
+    extraHosts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Pulls the image at every start, even if the node has it.
+     */
+    forcePull?: pulumi.Input<boolean | undefined>;
+    /**
+     * The container's host name.
+     */
+    hostname?: pulumi.Input<string | undefined>;
+    /**
+     * The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+     */
+    image: pulumi.Input<string>;
+    /**
+     * How long a pull may take, such as `10m`.
+     */
+    imagePullTimeout?: pulumi.Input<string | undefined>;
+    /**
+     * Runs an init process, which forwards signals and reaps children.
+     */
+    init?: pulumi.Input<boolean | undefined>;
+    /**
+     * The host's path of that init program.
+     */
+    initPath?: pulumi.Input<string | undefined>;
+    /**
+     * The IPC namespace, such as `host`.
+     */
+    ipcMode?: pulumi.Input<string | undefined>;
+    /**
+     * A fixed IPv4 address for the container.
+     */
+    ipv4Address?: pulumi.Input<string | undefined>;
+    /**
+     * A fixed IPv6 address for the container.
+     */
+    ipv6Address?: pulumi.Input<string | undefined>;
+    /**
+     * The container's labels.
+     */
+    labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Where the container's output goes.
+     */
+    logging?: pulumi.Input<inputs.JobSpecPodmanLogging | undefined>;
+    /**
+     * A soft limit on memory, such as `100m`.
+     */
+    memoryReservation?: pulumi.Input<string | undefined>;
+    /**
+     * A limit on memory and swap together, such as `180m`.
+     */
+    memorySwap?: pulumi.Input<string | undefined>;
+    /**
+     * How readily the container's memory is swapped out, from 0 to 100.
+     */
+    memorySwappiness?: pulumi.Input<number | undefined>;
+    /**
+     * The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+     */
+    networkMode?: pulumi.Input<string | undefined>;
+    /**
+     * How readily the kernel kills the container when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: pulumi.Input<number | undefined>;
+    /**
+     * The operating system of the image to pull, in place of the node's.
+     */
+    os?: pulumi.Input<string | undefined>;
+    /**
+     * The most processes that the container may have.
+     */
+    pidsLimit?: pulumi.Input<number | undefined>;
+    /**
+     * The container's port for each port label of a task's own network.
+     *
+     * @deprecated Use `ports`.
+     */
+    portMap?: pulumi.Input<{[key: string]: pulumi.Input<number>} | undefined>;
+    /**
+     * The labels of the group's ports that the container publishes.
+     */
+    ports?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Gives the container the host's devices and all capabilities.
+     */
+    privileged?: pulumi.Input<boolean | undefined>;
+    /**
+     * Mounts the root file system read-only.
+     */
+    readonlyRootfs?: pulumi.Input<boolean | undefined>;
+    /**
+     * Podman's security options, such as `no-new-privileges`.
+     */
+    securityOpt?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * SELinux labels for the container's process.
+     */
+    selinuxOpts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The size of `/dev/shm`, such as `64m`.
+     */
+    shmSize?: pulumi.Input<string | undefined>;
+    /**
+     * The name of the Podman socket to use, among those of the node's plugin.
+     */
+    socket?: pulumi.Input<string | undefined>;
+    /**
+     * Fixed addresses for the container.
+     */
+    staticIps?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * A fixed MAC address for the container.
+     */
+    staticMac?: pulumi.Input<string | undefined>;
+    /**
+     * Kernel parameters to set in the container.
+     */
+    sysctl?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Paths in the container at which to mount a temporary file system.
+     */
+    tmpfs?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Gives the container a terminal.
+     */
+    tty?: pulumi.Input<boolean | undefined>;
+    /**
+     * Resource limits by name, each as `limit` or `soft:hard`.
+     */
+    ulimit?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The user namespace, such as `keep-id`.
+     */
+    userns?: pulumi.Input<string | undefined>;
+    /**
+     * The architecture variant of the image to pull, such as `v7`.
+     */
+    variant?: pulumi.Input<string | undefined>;
+    /**
+     * Mounts, each as `source:target` or `source:target:options`.
+     */
+    volumes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The working directory in the container.
+     */
+    workingDir?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * The login for a private registry.
+ */
+export interface JobSpecPodmanAuth {
+    /**
+     * The account's password or token.
+     */
+    password?: pulumi.Input<string | undefined>;
+    /**
+     * Checks the registry's certificate. The default is true.
+     */
+    tlsVerify?: pulumi.Input<boolean | undefined>;
+    /**
+     * The account's name.
+     */
+    username?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Where the container's output goes.
+ */
+export interface JobSpecPodmanLogging {
+    /**
+     * The logging driver: `nomad`, which is the default, or `journald`.
+     */
+    driver?: pulumi.Input<string | undefined>;
+    /**
+     * The logging driver's options.
+     */
+    options?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+/**
  * A port of the host.
  */
 export interface JobSpecPort {
@@ -1924,6 +2646,40 @@ export interface JobSpecPort {
      * The port within the task's network that it maps to.
      */
     to?: pulumi.Input<number | undefined>;
+}
+
+/**
+ * Runs a command on the node with no isolation. The node must enable this driver.
+ */
+export interface JobSpecRawExec {
+    /**
+     * The program's arguments.
+     */
+    args?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+     */
+    cgroupV1Override?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * With cgroups v2, the cgroup to join, in place of Nomad's own.
+     */
+    cgroupV2Override?: pulumi.Input<string | undefined>;
+    /**
+     * The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+     */
+    command: pulumi.Input<string>;
+    /**
+     * Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+     */
+    deniedEnvvars?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * How readily the kernel kills the task when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: pulumi.Input<number | undefined>;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -2363,7 +3119,11 @@ export interface JobSpecTask {
      */
     dispatchPayload?: pulumi.Input<inputs.JobSpecDispatchPayload | undefined>;
     /**
-     * The driver that runs the task, such as `docker` or `exec`.
+     * Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     */
+    docker?: pulumi.Input<inputs.JobSpecDocker | undefined>;
+    /**
+     * The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      */
     driver?: pulumi.Input<string | undefined>;
     /**
@@ -2371,9 +3131,17 @@ export interface JobSpecTask {
      */
     env?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
+     * Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     */
+    exec?: pulumi.Input<inputs.JobSpecExec | undefined>;
+    /**
      * The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
      */
     identities?: pulumi.Input<pulumi.Input<inputs.JobSpecIdentity>[] | undefined>;
+    /**
+     * Runs a jar or a class with the node's Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     */
+    java?: pulumi.Input<inputs.JobSpecJava | undefined>;
     /**
      * The signal that asks the task to end.
      */
@@ -2406,6 +3174,14 @@ export interface JobSpecTask {
      * The task's name, unique in the group.
      */
     name: pulumi.Input<string>;
+    /**
+     * Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     */
+    podman?: pulumi.Input<inputs.JobSpecPodman | undefined>;
+    /**
+     * Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     */
+    rawExec?: pulumi.Input<inputs.JobSpecRawExec | undefined>;
     /**
      * The CPU, memory and devices that the task reserves.
      */
@@ -2896,7 +3672,7 @@ export interface JobVersionTag {
      */
     description?: pulumi.Input<string | undefined>;
     /**
-     * The tag's name. An earlier version that has it loses it.
+     * The tag's name. Every other version that has it loses it.
      */
     name: pulumi.Input<string>;
 }
@@ -2985,6 +3761,33 @@ export interface ProviderAuthJwt {
      * The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
      */
     loginToken: pulumi.Input<string>;
+}
+
+export interface ProviderConsul {
+    /**
+     * An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+     */
+    address?: pulumi.Input<string | undefined>;
+    /**
+     * The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+     */
+    caFile?: pulumi.Input<string | undefined>;
+    /**
+     * The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+     */
+    certFile?: pulumi.Input<string | undefined>;
+    /**
+     * The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+     */
+    keyFile?: pulumi.Input<string | undefined>;
+    /**
+     * The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+     */
+    tlsServerName?: pulumi.Input<string | undefined>;
+    /**
+     * A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+     */
+    token?: pulumi.Input<string | undefined>;
 }
 
 export interface ProviderHeader {

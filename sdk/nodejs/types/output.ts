@@ -725,6 +725,14 @@ export interface GetAllocationsAllocation {
      */
     evalId: string;
     /**
+     * `createTime` in decimal digits. Read this in Java and C#, where `createTime` holds 2,147,483,647 at most.
+     */
+    exactCreateTime: string;
+    /**
+     * `modifyTime` in decimal digits. Read this in Java and C#, where `modifyTime` holds 2,147,483,647 at most.
+     */
+    exactModifyTime: string;
+    /**
      * The evaluation that will reschedule it, if any.
      */
     followupEvalId: string;
@@ -1714,6 +1722,10 @@ export interface JobHcl2 {
      * Values for the job's variables, each read as `nomad job run -var` reads it.
      */
     vars?: {[key: string]: string};
+    /**
+     * Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     */
+    varsFromEnv?: boolean;
 }
 
 export interface JobPeriodicConfig {
@@ -2719,6 +2731,408 @@ export interface JobSpecDns {
 }
 
 /**
+ * Runs the task as a Docker container.
+ */
+export interface JobSpecDocker {
+    /**
+     * Registers services with the container's IPv6 address.
+     */
+    advertiseIpv6Address?: boolean;
+    /**
+     * The arguments of `command`, or of the image's entrypoint.
+     */
+    args?: string[];
+    /**
+     * The login for a private registry.
+     */
+    auth?: outputs.JobSpecDockerAuth;
+    /**
+     * Pulls without a login when the node's credential helper fails.
+     */
+    authSoftFail?: boolean;
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: string[];
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: string[];
+    /**
+     * The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+     */
+    cgroupns?: string;
+    /**
+     * The command to run, in place of the image's own.
+     */
+    command?: string;
+    /**
+     * How often to try again when a container of the same name is in the way.
+     */
+    containerExistsAttempts?: number;
+    /**
+     * The period over which `cpuHardLimit` is measured, in microseconds.
+     */
+    cpuCfsPeriod?: number;
+    /**
+     * Holds the container to its reserved CPU, even when the node has more to spare.
+     */
+    cpuHardLimit?: boolean;
+    /**
+     * The cores that the container may use, such as `0-3`.
+     */
+    cpusetCpus?: string;
+    /**
+     * Devices of the host to show in the container.
+     */
+    devices?: outputs.JobSpecDockerDevice[];
+    /**
+     * Options for the container's resolver.
+     */
+    dnsOptions?: string[];
+    /**
+     * Search domains for the container's resolver.
+     */
+    dnsSearchDomains?: string[];
+    /**
+     * The container's name servers.
+     */
+    dnsServers?: string[];
+    /**
+     * The entrypoint, in place of the image's own.
+     */
+    entrypoint?: string[];
+    /**
+     * Lines for `/etc/hosts`, each as `name:address`.
+     */
+    extraHosts?: string[];
+    /**
+     * Pulls the image at every start, even if the node has it.
+     */
+    forcePull?: boolean;
+    /**
+     * More groups for the container's user.
+     */
+    groupAdd?: string[];
+    /**
+     * Settings for the image's own `HEALTHCHECK`.
+     */
+    healthchecks?: outputs.JobSpecDockerHealthchecks;
+    /**
+     * The container's host name.
+     */
+    hostname?: string;
+    /**
+     * The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+     */
+    image: string;
+    /**
+     * How long a pull may take, such as `10m`.
+     */
+    imagePullTimeout?: string;
+    /**
+     * Runs an init process, which forwards signals and reaps children.
+     */
+    init?: boolean;
+    /**
+     * Keeps the standard input open.
+     */
+    interactive?: boolean;
+    /**
+     * The IPC namespace, such as `host`.
+     */
+    ipcMode?: string;
+    /**
+     * A fixed IPv4 address in a Docker network that you defined.
+     */
+    ipv4Address?: string;
+    /**
+     * A fixed IPv6 address in a Docker network that you defined.
+     */
+    ipv6Address?: string;
+    /**
+     * On Windows, the isolation: `hyperv` or `process`.
+     */
+    isolation?: string;
+    /**
+     * The container's labels.
+     */
+    labels?: {[key: string]: string};
+    /**
+     * An image archive to load in place of a pull, as a path in the task's `local` folder.
+     */
+    load?: string;
+    /**
+     * Where Docker sends the container's output.
+     */
+    logging?: outputs.JobSpecDockerLogging;
+    /**
+     * The container's MAC address.
+     */
+    macAddress?: string;
+    /**
+     * The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+     */
+    memoryHardLimit?: number;
+    /**
+     * Volumes, host paths and temporary file systems to mount.
+     */
+    mount?: outputs.JobSpecDockerMount[];
+    /**
+     * The older spelling of `mount`.
+     *
+     * @deprecated Use `mount`.
+     */
+    mounts?: outputs.JobSpecDockerMount[];
+    /**
+     * More names for the container in a Docker network that you defined.
+     */
+    networkAliases?: string[];
+    /**
+     * The container's network, such as `host`, `bridge` or the name of a Docker network.
+     */
+    networkMode?: string;
+    /**
+     * How readily the kernel kills the container when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: number;
+    /**
+     * The process namespace: `host`, or empty for a private one.
+     */
+    pidMode?: string;
+    /**
+     * The most processes that the container may have.
+     */
+    pidsLimit?: number;
+    /**
+     * The container's port for each port label of a task's own network.
+     *
+     * @deprecated Use `ports`.
+     */
+    portMap?: {[key: string]: number};
+    /**
+     * The labels of the group's ports that the container publishes.
+     */
+    ports?: string[];
+    /**
+     * Gives the container the host's devices and all capabilities. The node must allow it.
+     */
+    privileged?: boolean;
+    /**
+     * Mounts the root file system read-only.
+     */
+    readonlyRootfs?: boolean;
+    /**
+     * The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+     */
+    runtime?: string;
+    /**
+     * Docker's security options, such as `no-new-privileges`.
+     */
+    securityOpt?: string[];
+    /**
+     * The size of `/dev/shm`, in bytes.
+     */
+    shmSize?: number;
+    /**
+     * Options for the storage driver, such as `size`.
+     */
+    storageOpt?: {[key: string]: string};
+    /**
+     * Kernel parameters to set in the container.
+     */
+    sysctl?: {[key: string]: string};
+    /**
+     * Gives the container a terminal.
+     */
+    tty?: boolean;
+    /**
+     * Resource limits by name, each as `limit` or `soft:hard`.
+     */
+    ulimit?: {[key: string]: string};
+    /**
+     * The user namespace: `host`, or empty for the daemon's setting.
+     */
+    usernsMode?: string;
+    /**
+     * The host name namespace: `host`, or empty for a private one.
+     */
+    utsMode?: string;
+    /**
+     * The volume plugin that provides the named volumes in `volumes`.
+     */
+    volumeDriver?: string;
+    /**
+     * Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+     */
+    volumes?: string[];
+    /**
+     * The working directory in the container.
+     */
+    workDir?: string;
+}
+
+/**
+ * The login for a private registry.
+ */
+export interface JobSpecDockerAuth {
+    /**
+     * The account's email address.
+     */
+    email?: string;
+    /**
+     * The account's password or token.
+     */
+    password?: string;
+    /**
+     * The registry's host, with no scheme. Docker Hub is the default.
+     */
+    serverAddress?: string;
+    /**
+     * The account's name.
+     */
+    username?: string;
+}
+
+/**
+ * Devices of the host to show in the container.
+ */
+export interface JobSpecDockerDevice {
+    /**
+     * Any of the letters `r`, `w` and `m`. The default is all three.
+     */
+    cgroupPermissions?: string;
+    /**
+     * Its path in the container. The default is the host's path.
+     */
+    containerPath?: string;
+    /**
+     * The device's path on the host.
+     */
+    hostPath?: string;
+}
+
+/**
+ * Settings for the image's own `HEALTHCHECK`.
+ */
+export interface JobSpecDockerHealthchecks {
+    /**
+     * Turns that check off.
+     */
+    disable?: boolean;
+}
+
+/**
+ * Where Docker sends the container's output.
+ */
+export interface JobSpecDockerLogging {
+    /**
+     * The logging driver's options.
+     */
+    config?: {[key: string]: string};
+    /**
+     * Another name for `type`.
+     *
+     * @deprecated Use `type`.
+     */
+    driver?: string;
+    /**
+     * The logging driver, such as `journald`.
+     */
+    type?: string;
+}
+
+/**
+ * Volumes, host paths and temporary file systems to mount.
+ */
+export interface JobSpecDockerMount {
+    /**
+     * Settings of a `bind` mount.
+     */
+    bindOptions?: outputs.JobSpecDockerMountBindOptions;
+    /**
+     * Mounts it read-only.
+     */
+    readonly?: boolean;
+    /**
+     * The volume's name, or the host's path. A relative path starts at the task's folder.
+     */
+    source?: string;
+    /**
+     * The path in the container.
+     */
+    target?: string;
+    /**
+     * Settings of a `tmpfs` mount.
+     */
+    tmpfsOptions?: outputs.JobSpecDockerMountTmpfsOptions;
+    /**
+     * The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+     */
+    type?: string;
+    /**
+     * Settings of a `volume` mount.
+     */
+    volumeOptions?: outputs.JobSpecDockerMountVolumeOptions;
+}
+
+/**
+ * Settings of a `bind` mount.
+ */
+export interface JobSpecDockerMountBindOptions {
+    /**
+     * How mounts below it spread, such as `rshared`.
+     */
+    propagation?: string;
+}
+
+/**
+ * Settings of a `tmpfs` mount.
+ */
+export interface JobSpecDockerMountTmpfsOptions {
+    /**
+     * Its permission bits, as a decimal number.
+     */
+    mode?: number;
+    /**
+     * Its size, in bytes.
+     */
+    size?: number;
+}
+
+/**
+ * Settings of a `volume` mount.
+ */
+export interface JobSpecDockerMountVolumeOptions {
+    /**
+     * The plugin that provides the volume.
+     */
+    driverConfig?: outputs.JobSpecDockerMountVolumeOptionsDriverConfig;
+    /**
+     * The volume's labels.
+     */
+    labels?: {[key: string]: string};
+    /**
+     * Leaves a new volume empty, in place of filling it from the image.
+     */
+    noCopy?: boolean;
+}
+
+/**
+ * The plugin that provides the volume.
+ */
+export interface JobSpecDockerMountVolumeOptionsDriverConfig {
+    /**
+     * The plugin's name.
+     */
+    name?: string;
+    /**
+     * The plugin's options.
+     */
+    options?: {[key: string]: string};
+}
+
+/**
  * The disk that an allocation's tasks share.
  */
 export interface JobSpecEphemeralDisk {
@@ -2734,6 +3148,40 @@ export interface JobSpecEphemeralDisk {
      * Whether an update prefers the same node, and keeps the data there.
      */
     sticky?: boolean;
+}
+
+/**
+ * Runs a command in a chroot, with namespaces and cgroups of its own.
+ */
+export interface JobSpecExec {
+    /**
+     * The program's arguments.
+     */
+    args?: string[];
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: string[];
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: string[];
+    /**
+     * The program to run: a path in the task's chroot, or a name on its `PATH`.
+     */
+    command: string;
+    /**
+     * The IPC namespace: `private` or `host`.
+     */
+    ipcMode?: string;
+    /**
+     * The process namespace: `private` or `host`.
+     */
+    pidMode?: string;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: string;
 }
 
 /**
@@ -2892,6 +3340,52 @@ export interface JobSpecIdentity {
      * How long each token is valid.
      */
     ttl?: string;
+}
+
+/**
+ * Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+ */
+export interface JobSpecJava {
+    /**
+     * The arguments of the program's `main`.
+     */
+    args?: string[];
+    /**
+     * Linux capabilities to add. The node's `allow_caps` must have them.
+     */
+    capAdd?: string[];
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: string[];
+    /**
+     * The class to run.
+     */
+    class?: string;
+    /**
+     * Where Java looks for classes.
+     */
+    classPath?: string;
+    /**
+     * The IPC namespace: `private` or `host`.
+     */
+    ipcMode?: string;
+    /**
+     * The jar to run, as a path in the task's folder.
+     */
+    jarPath?: string;
+    /**
+     * Options for Java itself, such as `-Xmx512m`.
+     */
+    jvmOptions?: string[];
+    /**
+     * The process namespace: `private` or `host`.
+     */
+    pidMode?: string;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: string;
 }
 
 /**
@@ -3125,6 +3619,242 @@ export interface JobSpecPeriodic {
 }
 
 /**
+ * Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+ */
+export interface JobSpecPodman {
+    /**
+     * The AppArmor profile, or `unconfined`.
+     */
+    apparmorProfile?: string;
+    /**
+     * The architecture of the image to pull, in place of the node's.
+     */
+    arch?: string;
+    /**
+     * The arguments of `command`, or of the image's entrypoint.
+     */
+    args?: string[];
+    /**
+     * The login for a private registry.
+     */
+    auth?: outputs.JobSpecPodmanAuth;
+    /**
+     * Pulls without a login when the node's credential helper fails.
+     */
+    authSoftFail?: boolean;
+    /**
+     * Linux capabilities to add.
+     */
+    capAdd?: string[];
+    /**
+     * Linux capabilities to take away.
+     */
+    capDrop?: string[];
+    /**
+     * The command to run, in place of the image's own.
+     */
+    command?: string;
+    /**
+     * The period over which `cpuHardLimit` is measured, in microseconds.
+     */
+    cpuCfsPeriod?: number;
+    /**
+     * Holds the container to its reserved CPU, even when the node has more to spare.
+     */
+    cpuHardLimit?: boolean;
+    /**
+     * Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+     */
+    devices?: string[];
+    /**
+     * The entrypoint, in place of the image's own.
+     */
+    entrypoint?: string[];
+    /**
+     * Lines for `/etc/hosts`, each as `name:address`.
+     */
+    extraHosts?: string[];
+    /**
+     * Pulls the image at every start, even if the node has it.
+     */
+    forcePull?: boolean;
+    /**
+     * The container's host name.
+     */
+    hostname?: string;
+    /**
+     * The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+     */
+    image: string;
+    /**
+     * How long a pull may take, such as `10m`.
+     */
+    imagePullTimeout?: string;
+    /**
+     * Runs an init process, which forwards signals and reaps children.
+     */
+    init?: boolean;
+    /**
+     * The host's path of that init program.
+     */
+    initPath?: string;
+    /**
+     * The IPC namespace, such as `host`.
+     */
+    ipcMode?: string;
+    /**
+     * A fixed IPv4 address for the container.
+     */
+    ipv4Address?: string;
+    /**
+     * A fixed IPv6 address for the container.
+     */
+    ipv6Address?: string;
+    /**
+     * The container's labels.
+     */
+    labels?: {[key: string]: string};
+    /**
+     * Where the container's output goes.
+     */
+    logging?: outputs.JobSpecPodmanLogging;
+    /**
+     * A soft limit on memory, such as `100m`.
+     */
+    memoryReservation?: string;
+    /**
+     * A limit on memory and swap together, such as `180m`.
+     */
+    memorySwap?: string;
+    /**
+     * How readily the container's memory is swapped out, from 0 to 100.
+     */
+    memorySwappiness?: number;
+    /**
+     * The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+     */
+    networkMode?: string;
+    /**
+     * How readily the kernel kills the container when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: number;
+    /**
+     * The operating system of the image to pull, in place of the node's.
+     */
+    os?: string;
+    /**
+     * The most processes that the container may have.
+     */
+    pidsLimit?: number;
+    /**
+     * The container's port for each port label of a task's own network.
+     *
+     * @deprecated Use `ports`.
+     */
+    portMap?: {[key: string]: number};
+    /**
+     * The labels of the group's ports that the container publishes.
+     */
+    ports?: string[];
+    /**
+     * Gives the container the host's devices and all capabilities.
+     */
+    privileged?: boolean;
+    /**
+     * Mounts the root file system read-only.
+     */
+    readonlyRootfs?: boolean;
+    /**
+     * Podman's security options, such as `no-new-privileges`.
+     */
+    securityOpt?: string[];
+    /**
+     * SELinux labels for the container's process.
+     */
+    selinuxOpts?: string[];
+    /**
+     * The size of `/dev/shm`, such as `64m`.
+     */
+    shmSize?: string;
+    /**
+     * The name of the Podman socket to use, among those of the node's plugin.
+     */
+    socket?: string;
+    /**
+     * Fixed addresses for the container.
+     */
+    staticIps?: string[];
+    /**
+     * A fixed MAC address for the container.
+     */
+    staticMac?: string;
+    /**
+     * Kernel parameters to set in the container.
+     */
+    sysctl?: {[key: string]: string};
+    /**
+     * Paths in the container at which to mount a temporary file system.
+     */
+    tmpfs?: string[];
+    /**
+     * Gives the container a terminal.
+     */
+    tty?: boolean;
+    /**
+     * Resource limits by name, each as `limit` or `soft:hard`.
+     */
+    ulimit?: {[key: string]: string};
+    /**
+     * The user namespace, such as `keep-id`.
+     */
+    userns?: string;
+    /**
+     * The architecture variant of the image to pull, such as `v7`.
+     */
+    variant?: string;
+    /**
+     * Mounts, each as `source:target` or `source:target:options`.
+     */
+    volumes?: string[];
+    /**
+     * The working directory in the container.
+     */
+    workingDir?: string;
+}
+
+/**
+ * The login for a private registry.
+ */
+export interface JobSpecPodmanAuth {
+    /**
+     * The account's password or token.
+     */
+    password?: string;
+    /**
+     * Checks the registry's certificate. The default is true.
+     */
+    tlsVerify?: boolean;
+    /**
+     * The account's name.
+     */
+    username?: string;
+}
+
+/**
+ * Where the container's output goes.
+ */
+export interface JobSpecPodmanLogging {
+    /**
+     * The logging driver: `nomad`, which is the default, or `journald`.
+     */
+    driver?: string;
+    /**
+     * The logging driver's options.
+     */
+    options?: {[key: string]: string};
+}
+
+/**
  * A port of the host.
  */
 export interface JobSpecPort {
@@ -3148,6 +3878,40 @@ export interface JobSpecPort {
      * The port within the task's network that it maps to.
      */
     to?: number;
+}
+
+/**
+ * Runs a command on the node with no isolation. The node must enable this driver.
+ */
+export interface JobSpecRawExec {
+    /**
+     * The program's arguments.
+     */
+    args?: string[];
+    /**
+     * With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+     */
+    cgroupV1Override?: {[key: string]: string};
+    /**
+     * With cgroups v2, the cgroup to join, in place of Nomad's own.
+     */
+    cgroupV2Override?: string;
+    /**
+     * The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+     */
+    command: string;
+    /**
+     * Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+     */
+    deniedEnvvars?: string[];
+    /**
+     * How readily the kernel kills the task when memory runs out. Higher is sooner.
+     */
+    oomScoreAdj?: number;
+    /**
+     * The working directory, as an absolute path.
+     */
+    workDir?: string;
 }
 
 /**
@@ -3587,7 +4351,11 @@ export interface JobSpecTask {
      */
     dispatchPayload?: outputs.JobSpecDispatchPayload;
     /**
-     * The driver that runs the task, such as `docker` or `exec`.
+     * Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     */
+    docker?: outputs.JobSpecDocker;
+    /**
+     * The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      */
     driver?: string;
     /**
@@ -3595,9 +4363,17 @@ export interface JobSpecTask {
      */
     env?: {[key: string]: string};
     /**
+     * Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     */
+    exec?: outputs.JobSpecExec;
+    /**
      * The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
      */
     identities?: outputs.JobSpecIdentity[];
+    /**
+     * Runs a jar or a class with the node's Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     */
+    java?: outputs.JobSpecJava;
     /**
      * The signal that asks the task to end.
      */
@@ -3630,6 +4406,14 @@ export interface JobSpecTask {
      * The task's name, unique in the group.
      */
     name: string;
+    /**
+     * Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     */
+    podman?: outputs.JobSpecPodman;
+    /**
+     * Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     */
+    rawExec?: outputs.JobSpecRawExec;
     /**
      * The CPU, memory and devices that the task reserves.
      */
@@ -4120,7 +4904,7 @@ export interface JobVersionTag {
      */
     description?: string;
     /**
-     * The tag's name. An earlier version that has it loses it.
+     * The tag's name. Every other version that has it loses it.
      */
     name: string;
 }
@@ -4502,6 +5286,33 @@ export namespace config {
          * The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
          */
         loginToken: string;
+    }
+
+    export interface Consul {
+        /**
+         * An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+         */
+        address?: string;
+        /**
+         * The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+         */
+        caFile?: string;
+        /**
+         * The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+         */
+        certFile?: string;
+        /**
+         * The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+         */
+        keyFile?: string;
+        /**
+         * The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+         */
+        tlsServerName?: string;
+        /**
+         * A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+         */
+        token?: string;
     }
 
     export interface Headers {

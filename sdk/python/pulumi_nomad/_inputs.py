@@ -162,12 +162,36 @@ __all__ = [
     'JobSpecDispatchPayloadArgsDict',
     'JobSpecDnsArgs',
     'JobSpecDnsArgsDict',
+    'JobSpecDockerArgs',
+    'JobSpecDockerArgsDict',
+    'JobSpecDockerAuthArgs',
+    'JobSpecDockerAuthArgsDict',
+    'JobSpecDockerDeviceArgs',
+    'JobSpecDockerDeviceArgsDict',
+    'JobSpecDockerHealthchecksArgs',
+    'JobSpecDockerHealthchecksArgsDict',
+    'JobSpecDockerLoggingArgs',
+    'JobSpecDockerLoggingArgsDict',
+    'JobSpecDockerMountArgs',
+    'JobSpecDockerMountArgsDict',
+    'JobSpecDockerMountBindOptionsArgs',
+    'JobSpecDockerMountBindOptionsArgsDict',
+    'JobSpecDockerMountTmpfsOptionsArgs',
+    'JobSpecDockerMountTmpfsOptionsArgsDict',
+    'JobSpecDockerMountVolumeOptionsArgs',
+    'JobSpecDockerMountVolumeOptionsArgsDict',
+    'JobSpecDockerMountVolumeOptionsDriverConfigArgs',
+    'JobSpecDockerMountVolumeOptionsDriverConfigArgsDict',
     'JobSpecEphemeralDiskArgs',
     'JobSpecEphemeralDiskArgsDict',
+    'JobSpecExecArgs',
+    'JobSpecExecArgsDict',
     'JobSpecGroupArgs',
     'JobSpecGroupArgsDict',
     'JobSpecIdentityArgs',
     'JobSpecIdentityArgsDict',
+    'JobSpecJavaArgs',
+    'JobSpecJavaArgsDict',
     'JobSpecLifecycleArgs',
     'JobSpecLifecycleArgsDict',
     'JobSpecLogsArgs',
@@ -190,8 +214,16 @@ __all__ = [
     'JobSpecParameterizedArgsDict',
     'JobSpecPeriodicArgs',
     'JobSpecPeriodicArgsDict',
+    'JobSpecPodmanArgs',
+    'JobSpecPodmanArgsDict',
+    'JobSpecPodmanAuthArgs',
+    'JobSpecPodmanAuthArgsDict',
+    'JobSpecPodmanLoggingArgs',
+    'JobSpecPodmanLoggingArgsDict',
     'JobSpecPortArgs',
     'JobSpecPortArgsDict',
+    'JobSpecRawExecArgs',
+    'JobSpecRawExecArgsDict',
     'JobSpecRescheduleArgs',
     'JobSpecRescheduleArgsDict',
     'JobSpecResourcesArgs',
@@ -264,6 +296,8 @@ __all__ = [
     'NodePoolSchedulerConfigArgsDict',
     'ProviderAuthJwtArgs',
     'ProviderAuthJwtArgsDict',
+    'ProviderConsulArgs',
+    'ProviderConsulArgsDict',
     'ProviderHeaderArgs',
     'ProviderHeaderArgsDict',
     'QuotaSpecificationLimitArgs',
@@ -2437,6 +2471,10 @@ class JobHcl2ArgsDict(TypedDict):
     """
     Values for the job's variables, each read as `nomad job run -var` reads it.
     """
+    vars_from_env: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+    """
 
 @pulumi.input_type
 class JobHcl2Args:
@@ -2444,12 +2482,14 @@ class JobHcl2Args:
                  allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
                  base_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  var_files: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
-                 vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+                 vars: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 vars_from_env: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         :param pulumi.Input[_builtins.bool] allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
         :param pulumi.Input[_builtins.str] base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
+        :param pulumi.Input[_builtins.bool] vars_from_env: Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
         """
         if allow_fs is not None:
             pulumi.set(__self__, "allow_fs", allow_fs)
@@ -2459,6 +2499,8 @@ class JobHcl2Args:
             pulumi.set(__self__, "var_files", var_files)
         if vars is not None:
             pulumi.set(__self__, "vars", vars)
+        if vars_from_env is not None:
+            pulumi.set(__self__, "vars_from_env", vars_from_env)
 
     @_builtins.property
     @pulumi.getter(name="allowFs")
@@ -2507,6 +2549,18 @@ class JobHcl2Args:
     @vars.setter
     def vars(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "vars", value)
+
+    @_builtins.property
+    @pulumi.getter(name="varsFromEnv")
+    def vars_from_env(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+        """
+        return pulumi.get(self, "vars_from_env")
+
+    @vars_from_env.setter
+    def vars_from_env(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "vars_from_env", value)
 
 
 class JobPeriodicConfigArgsDict(TypedDict):
@@ -6957,6 +7011,1837 @@ class JobSpecDnsArgs:
         pulumi.set(self, "servers", value)
 
 
+class JobSpecDockerArgsDict(TypedDict):
+    """
+    Runs the task as a Docker container.
+    """
+    image: pulumi.Input[_builtins.str]
+    """
+    The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+    """
+    advertise_ipv6_address: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Registers services with the container's IPv6 address.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of `command`, or of the image's entrypoint.
+    """
+    auth: NotRequired[_Block[Optional['JobSpecDockerAuthArgsDict']]]
+    """
+    The login for a private registry.
+    """
+    auth_soft_fail: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Pulls without a login when the node's credential helper fails.
+    """
+    cap_add: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to add. The node's `allow_caps` must have them.
+    """
+    cap_drop: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to take away.
+    """
+    cgroupns: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+    """
+    command: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The command to run, in place of the image's own.
+    """
+    container_exists_attempts: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How often to try again when a container of the same name is in the way.
+    """
+    cpu_cfs_period: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The period over which `cpu_hard_limit` is measured, in microseconds.
+    """
+    cpu_hard_limit: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Holds the container to its reserved CPU, even when the node has more to spare.
+    """
+    cpuset_cpus: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The cores that the container may use, such as `0-3`.
+    """
+    devices: NotRequired[_Block[Optional[Sequence[_Block['JobSpecDockerDeviceArgsDict']]]]]
+    """
+    Devices of the host to show in the container.
+    """
+    dns_options: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Options for the container's resolver.
+    """
+    dns_search_domains: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Search domains for the container's resolver.
+    """
+    dns_servers: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The container's name servers.
+    """
+    entrypoint: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The entrypoint, in place of the image's own.
+    """
+    extra_hosts: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Lines for `/etc/hosts`, each as `name:address`.
+    """
+    force_pull: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Pulls the image at every start, even if the node has it.
+    """
+    group_add: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    More groups for the container's user.
+    """
+    healthchecks: NotRequired[_Block[Optional['JobSpecDockerHealthchecksArgsDict']]]
+    """
+    Settings for the image's own `HEALTHCHECK`.
+    """
+    hostname: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The container's host name.
+    """
+    image_pull_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long a pull may take, such as `10m`.
+    """
+    init: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Runs an init process, which forwards signals and reaps children.
+    """
+    interactive: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Keeps the standard input open.
+    """
+    ipc_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The IPC namespace, such as `host`.
+    """
+    ipv4_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A fixed IPv4 address in a Docker network that you defined.
+    """
+    ipv6_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A fixed IPv6 address in a Docker network that you defined.
+    """
+    isolation: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    On Windows, the isolation: `hyperv` or `process`.
+    """
+    labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The container's labels.
+    """
+    load: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    An image archive to load in place of a pull, as a path in the task's `local` folder.
+    """
+    logging: NotRequired[_Block[Optional['JobSpecDockerLoggingArgsDict']]]
+    """
+    Where Docker sends the container's output.
+    """
+    mac_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The container's MAC address.
+    """
+    memory_hard_limit: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+    """
+    mount: NotRequired[_Block[Optional[Sequence[_Block['JobSpecDockerMountArgsDict']]]]]
+    """
+    Volumes, host paths and temporary file systems to mount.
+    """
+    mounts: NotRequired[_Block[Optional[Sequence[_Block['JobSpecDockerMountArgsDict']]]]]
+    """
+    The older spelling of `mount`.
+    """
+    network_aliases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    More names for the container in a Docker network that you defined.
+    """
+    network_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The container's network, such as `host`, `bridge` or the name of a Docker network.
+    """
+    oom_score_adj: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How readily the kernel kills the container when memory runs out. Higher is sooner.
+    """
+    pid_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The process namespace: `host`, or empty for a private one.
+    """
+    pids_limit: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The most processes that the container may have.
+    """
+    port_map: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]]
+    """
+    The container's port for each port label of a task's own network.
+    """
+    ports: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of the group's ports that the container publishes.
+    """
+    privileged: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Gives the container the host's devices and all capabilities. The node must allow it.
+    """
+    readonly_rootfs: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Mounts the root file system read-only.
+    """
+    runtime: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+    """
+    security_opt: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Docker's security options, such as `no-new-privileges`.
+    """
+    shm_size: NotRequired[pulumi.Input[Optional[_builtins.float]]]
+    """
+    The size of `/dev/shm`, in bytes.
+    """
+    storage_opt: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Options for the storage driver, such as `size`.
+    """
+    sysctl: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Kernel parameters to set in the container.
+    """
+    tty: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Gives the container a terminal.
+    """
+    ulimit: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Resource limits by name, each as `limit` or `soft:hard`.
+    """
+    userns_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The user namespace: `host`, or empty for the daemon's setting.
+    """
+    uts_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The host name namespace: `host`, or empty for a private one.
+    """
+    volume_driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The volume plugin that provides the named volumes in `volumes`.
+    """
+    volumes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+    """
+    work_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The working directory in the container.
+    """
+
+@pulumi.input_type
+class JobSpecDockerArgs:
+    def __init__(__self__, *,
+                 image: pulumi.Input[_builtins.str],
+                 advertise_ipv6_address: pulumi.Input[Optional[_builtins.bool]] = None,
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 auth: pulumi.Input[Optional['JobSpecDockerAuthArgs']] = None,
+                 auth_soft_fail: pulumi.Input[Optional[_builtins.bool]] = None,
+                 cap_add: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_drop: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cgroupns: pulumi.Input[Optional[_builtins.str]] = None,
+                 command: pulumi.Input[Optional[_builtins.str]] = None,
+                 container_exists_attempts: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu_cfs_period: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu_hard_limit: pulumi.Input[Optional[_builtins.bool]] = None,
+                 cpuset_cpus: pulumi.Input[Optional[_builtins.str]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerDeviceArgs']]]] = None,
+                 dns_options: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 dns_search_domains: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 dns_servers: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 entrypoint: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 extra_hosts: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 force_pull: pulumi.Input[Optional[_builtins.bool]] = None,
+                 group_add: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 healthchecks: pulumi.Input[Optional['JobSpecDockerHealthchecksArgs']] = None,
+                 hostname: pulumi.Input[Optional[_builtins.str]] = None,
+                 image_pull_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 init: pulumi.Input[Optional[_builtins.bool]] = None,
+                 interactive: pulumi.Input[Optional[_builtins.bool]] = None,
+                 ipc_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipv4_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipv6_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 isolation: pulumi.Input[Optional[_builtins.str]] = None,
+                 labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 load: pulumi.Input[Optional[_builtins.str]] = None,
+                 logging: pulumi.Input[Optional['JobSpecDockerLoggingArgs']] = None,
+                 mac_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 memory_hard_limit: pulumi.Input[Optional[_builtins.int]] = None,
+                 mount: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]] = None,
+                 mounts: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]] = None,
+                 network_aliases: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 network_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 oom_score_adj: pulumi.Input[Optional[_builtins.int]] = None,
+                 pid_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 pids_limit: pulumi.Input[Optional[_builtins.int]] = None,
+                 port_map: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]] = None,
+                 ports: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 privileged: pulumi.Input[Optional[_builtins.bool]] = None,
+                 readonly_rootfs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 runtime: pulumi.Input[Optional[_builtins.str]] = None,
+                 security_opt: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 shm_size: pulumi.Input[Optional[_builtins.float]] = None,
+                 storage_opt: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 sysctl: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 tty: pulumi.Input[Optional[_builtins.bool]] = None,
+                 ulimit: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 userns_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 uts_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 volume_driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 volumes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 work_dir: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Runs the task as a Docker container.
+
+        :param pulumi.Input[_builtins.str] image: The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+        :param pulumi.Input[_builtins.bool] advertise_ipv6_address: Registers services with the container's IPv6 address.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of `command`, or of the image's entrypoint.
+        :param pulumi.Input['JobSpecDockerAuthArgs'] auth: The login for a private registry.
+        :param pulumi.Input[_builtins.bool] auth_soft_fail: Pulls without a login when the node's credential helper fails.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_drop: Linux capabilities to take away.
+        :param pulumi.Input[_builtins.str] cgroupns: The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+        :param pulumi.Input[_builtins.str] command: The command to run, in place of the image's own.
+        :param pulumi.Input[_builtins.int] container_exists_attempts: How often to try again when a container of the same name is in the way.
+        :param pulumi.Input[_builtins.int] cpu_cfs_period: The period over which `cpu_hard_limit` is measured, in microseconds.
+        :param pulumi.Input[_builtins.bool] cpu_hard_limit: Holds the container to its reserved CPU, even when the node has more to spare.
+        :param pulumi.Input[_builtins.str] cpuset_cpus: The cores that the container may use, such as `0-3`.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecDockerDeviceArgs']]] devices: Devices of the host to show in the container.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] dns_options: Options for the container's resolver.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] dns_search_domains: Search domains for the container's resolver.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] dns_servers: The container's name servers.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] entrypoint: The entrypoint, in place of the image's own.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] extra_hosts: Lines for `/etc/hosts`, each as `name:address`.
+        :param pulumi.Input[_builtins.bool] force_pull: Pulls the image at every start, even if the node has it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] group_add: More groups for the container's user.
+        :param pulumi.Input['JobSpecDockerHealthchecksArgs'] healthchecks: Settings for the image's own `HEALTHCHECK`.
+        :param pulumi.Input[_builtins.str] hostname: The container's host name.
+        :param pulumi.Input[_builtins.str] image_pull_timeout: How long a pull may take, such as `10m`.
+        :param pulumi.Input[_builtins.bool] init: Runs an init process, which forwards signals and reaps children.
+        :param pulumi.Input[_builtins.bool] interactive: Keeps the standard input open.
+        :param pulumi.Input[_builtins.str] ipc_mode: The IPC namespace, such as `host`.
+        :param pulumi.Input[_builtins.str] ipv4_address: A fixed IPv4 address in a Docker network that you defined.
+        :param pulumi.Input[_builtins.str] ipv6_address: A fixed IPv6 address in a Docker network that you defined.
+        :param pulumi.Input[_builtins.str] isolation: On Windows, the isolation: `hyperv` or `process`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The container's labels.
+        :param pulumi.Input[_builtins.str] load: An image archive to load in place of a pull, as a path in the task's `local` folder.
+        :param pulumi.Input['JobSpecDockerLoggingArgs'] logging: Where Docker sends the container's output.
+        :param pulumi.Input[_builtins.str] mac_address: The container's MAC address.
+        :param pulumi.Input[_builtins.int] memory_hard_limit: The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecDockerMountArgs']]] mount: Volumes, host paths and temporary file systems to mount.
+        :param pulumi.Input[Sequence[pulumi.Input['JobSpecDockerMountArgs']]] mounts: The older spelling of `mount`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] network_aliases: More names for the container in a Docker network that you defined.
+        :param pulumi.Input[_builtins.str] network_mode: The container's network, such as `host`, `bridge` or the name of a Docker network.
+        :param pulumi.Input[_builtins.int] oom_score_adj: How readily the kernel kills the container when memory runs out. Higher is sooner.
+        :param pulumi.Input[_builtins.str] pid_mode: The process namespace: `host`, or empty for a private one.
+        :param pulumi.Input[_builtins.int] pids_limit: The most processes that the container may have.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.int]]] port_map: The container's port for each port label of a task's own network.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ports: The labels of the group's ports that the container publishes.
+        :param pulumi.Input[_builtins.bool] privileged: Gives the container the host's devices and all capabilities. The node must allow it.
+        :param pulumi.Input[_builtins.bool] readonly_rootfs: Mounts the root file system read-only.
+        :param pulumi.Input[_builtins.str] runtime: The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] security_opt: Docker's security options, such as `no-new-privileges`.
+        :param pulumi.Input[_builtins.float] shm_size: The size of `/dev/shm`, in bytes.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] storage_opt: Options for the storage driver, such as `size`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] sysctl: Kernel parameters to set in the container.
+        :param pulumi.Input[_builtins.bool] tty: Gives the container a terminal.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] ulimit: Resource limits by name, each as `limit` or `soft:hard`.
+        :param pulumi.Input[_builtins.str] userns_mode: The user namespace: `host`, or empty for the daemon's setting.
+        :param pulumi.Input[_builtins.str] uts_mode: The host name namespace: `host`, or empty for a private one.
+        :param pulumi.Input[_builtins.str] volume_driver: The volume plugin that provides the named volumes in `volumes`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] volumes: Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+        :param pulumi.Input[_builtins.str] work_dir: The working directory in the container.
+        """
+        pulumi.set(__self__, "image", image)
+        if advertise_ipv6_address is not None:
+            pulumi.set(__self__, "advertise_ipv6_address", advertise_ipv6_address)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if auth is not None:
+            pulumi.set(__self__, "auth", auth)
+        if auth_soft_fail is not None:
+            pulumi.set(__self__, "auth_soft_fail", auth_soft_fail)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if cgroupns is not None:
+            pulumi.set(__self__, "cgroupns", cgroupns)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if container_exists_attempts is not None:
+            pulumi.set(__self__, "container_exists_attempts", container_exists_attempts)
+        if cpu_cfs_period is not None:
+            pulumi.set(__self__, "cpu_cfs_period", cpu_cfs_period)
+        if cpu_hard_limit is not None:
+            pulumi.set(__self__, "cpu_hard_limit", cpu_hard_limit)
+        if cpuset_cpus is not None:
+            pulumi.set(__self__, "cpuset_cpus", cpuset_cpus)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if dns_options is not None:
+            pulumi.set(__self__, "dns_options", dns_options)
+        if dns_search_domains is not None:
+            pulumi.set(__self__, "dns_search_domains", dns_search_domains)
+        if dns_servers is not None:
+            pulumi.set(__self__, "dns_servers", dns_servers)
+        if entrypoint is not None:
+            pulumi.set(__self__, "entrypoint", entrypoint)
+        if extra_hosts is not None:
+            pulumi.set(__self__, "extra_hosts", extra_hosts)
+        if force_pull is not None:
+            pulumi.set(__self__, "force_pull", force_pull)
+        if group_add is not None:
+            pulumi.set(__self__, "group_add", group_add)
+        if healthchecks is not None:
+            pulumi.set(__self__, "healthchecks", healthchecks)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if image_pull_timeout is not None:
+            pulumi.set(__self__, "image_pull_timeout", image_pull_timeout)
+        if init is not None:
+            pulumi.set(__self__, "init", init)
+        if interactive is not None:
+            pulumi.set(__self__, "interactive", interactive)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if ipv4_address is not None:
+            pulumi.set(__self__, "ipv4_address", ipv4_address)
+        if ipv6_address is not None:
+            pulumi.set(__self__, "ipv6_address", ipv6_address)
+        if isolation is not None:
+            pulumi.set(__self__, "isolation", isolation)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if load is not None:
+            pulumi.set(__self__, "load", load)
+        if logging is not None:
+            pulumi.set(__self__, "logging", logging)
+        if mac_address is not None:
+            pulumi.set(__self__, "mac_address", mac_address)
+        if memory_hard_limit is not None:
+            pulumi.set(__self__, "memory_hard_limit", memory_hard_limit)
+        if mount is not None:
+            pulumi.set(__self__, "mount", mount)
+        if mounts is not None:
+            warnings.warn("""Use `mount`.""", DeprecationWarning)
+            pulumi.log.warn("""mounts is deprecated: Use `mount`.""")
+        if mounts is not None:
+            pulumi.set(__self__, "mounts", mounts)
+        if network_aliases is not None:
+            pulumi.set(__self__, "network_aliases", network_aliases)
+        if network_mode is not None:
+            pulumi.set(__self__, "network_mode", network_mode)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if pids_limit is not None:
+            pulumi.set(__self__, "pids_limit", pids_limit)
+        if port_map is not None:
+            warnings.warn("""Use `ports`.""", DeprecationWarning)
+            pulumi.log.warn("""port_map is deprecated: Use `ports`.""")
+        if port_map is not None:
+            pulumi.set(__self__, "port_map", port_map)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+        if privileged is not None:
+            pulumi.set(__self__, "privileged", privileged)
+        if readonly_rootfs is not None:
+            pulumi.set(__self__, "readonly_rootfs", readonly_rootfs)
+        if runtime is not None:
+            pulumi.set(__self__, "runtime", runtime)
+        if security_opt is not None:
+            pulumi.set(__self__, "security_opt", security_opt)
+        if shm_size is not None:
+            pulumi.set(__self__, "shm_size", shm_size)
+        if storage_opt is not None:
+            pulumi.set(__self__, "storage_opt", storage_opt)
+        if sysctl is not None:
+            pulumi.set(__self__, "sysctl", sysctl)
+        if tty is not None:
+            pulumi.set(__self__, "tty", tty)
+        if ulimit is not None:
+            pulumi.set(__self__, "ulimit", ulimit)
+        if userns_mode is not None:
+            pulumi.set(__self__, "userns_mode", userns_mode)
+        if uts_mode is not None:
+            pulumi.set(__self__, "uts_mode", uts_mode)
+        if volume_driver is not None:
+            pulumi.set(__self__, "volume_driver", volume_driver)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def image(self) -> pulumi.Input[_builtins.str]:
+        """
+        The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+        """
+        return pulumi.get(self, "image")
+
+    @image.setter
+    def image(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "image", value)
+
+    @_builtins.property
+    @pulumi.getter(name="advertiseIpv6Address")
+    def advertise_ipv6_address(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Registers services with the container's IPv6 address.
+        """
+        return pulumi.get(self, "advertise_ipv6_address")
+
+    @advertise_ipv6_address.setter
+    def advertise_ipv6_address(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "advertise_ipv6_address", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of `command`, or of the image's entrypoint.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def auth(self) -> pulumi.Input[Optional['JobSpecDockerAuthArgs']]:
+        """
+        The login for a private registry.
+        """
+        return pulumi.get(self, "auth")
+
+    @auth.setter
+    def auth(self, value: pulumi.Input[Optional['JobSpecDockerAuthArgs']]):
+        pulumi.set(self, "auth", value)
+
+    @_builtins.property
+    @pulumi.getter(name="authSoftFail")
+    def auth_soft_fail(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Pulls without a login when the node's credential helper fails.
+        """
+        return pulumi.get(self, "auth_soft_fail")
+
+    @auth_soft_fail.setter
+    def auth_soft_fail(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auth_soft_fail", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @cap_add.setter
+    def cap_add(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_add", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @cap_drop.setter
+    def cap_drop(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_drop", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cgroupns(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+        """
+        return pulumi.get(self, "cgroupns")
+
+    @cgroupns.setter
+    def cgroupns(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cgroupns", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The command to run, in place of the image's own.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter(name="containerExistsAttempts")
+    def container_exists_attempts(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How often to try again when a container of the same name is in the way.
+        """
+        return pulumi.get(self, "container_exists_attempts")
+
+    @container_exists_attempts.setter
+    def container_exists_attempts(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "container_exists_attempts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuCfsPeriod")
+    def cpu_cfs_period(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The period over which `cpu_hard_limit` is measured, in microseconds.
+        """
+        return pulumi.get(self, "cpu_cfs_period")
+
+    @cpu_cfs_period.setter
+    def cpu_cfs_period(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu_cfs_period", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuHardLimit")
+    def cpu_hard_limit(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Holds the container to its reserved CPU, even when the node has more to spare.
+        """
+        return pulumi.get(self, "cpu_hard_limit")
+
+    @cpu_hard_limit.setter
+    def cpu_hard_limit(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "cpu_hard_limit", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cpusetCpus")
+    def cpuset_cpus(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The cores that the container may use, such as `0-3`.
+        """
+        return pulumi.get(self, "cpuset_cpus")
+
+    @cpuset_cpus.setter
+    def cpuset_cpus(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cpuset_cpus", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerDeviceArgs']]]]:
+        """
+        Devices of the host to show in the container.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerDeviceArgs']]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsOptions")
+    def dns_options(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Options for the container's resolver.
+        """
+        return pulumi.get(self, "dns_options")
+
+    @dns_options.setter
+    def dns_options(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "dns_options", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsSearchDomains")
+    def dns_search_domains(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Search domains for the container's resolver.
+        """
+        return pulumi.get(self, "dns_search_domains")
+
+    @dns_search_domains.setter
+    def dns_search_domains(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "dns_search_domains", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsServers")
+    def dns_servers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The container's name servers.
+        """
+        return pulumi.get(self, "dns_servers")
+
+    @dns_servers.setter
+    def dns_servers(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "dns_servers", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def entrypoint(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The entrypoint, in place of the image's own.
+        """
+        return pulumi.get(self, "entrypoint")
+
+    @entrypoint.setter
+    def entrypoint(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "entrypoint", value)
+
+    @_builtins.property
+    @pulumi.getter(name="extraHosts")
+    def extra_hosts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Lines for `/etc/hosts`, each as `name:address`.
+        """
+        return pulumi.get(self, "extra_hosts")
+
+    @extra_hosts.setter
+    def extra_hosts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "extra_hosts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="forcePull")
+    def force_pull(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Pulls the image at every start, even if the node has it.
+        """
+        return pulumi.get(self, "force_pull")
+
+    @force_pull.setter
+    def force_pull(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "force_pull", value)
+
+    @_builtins.property
+    @pulumi.getter(name="groupAdd")
+    def group_add(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        More groups for the container's user.
+        """
+        return pulumi.get(self, "group_add")
+
+    @group_add.setter
+    def group_add(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "group_add", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def healthchecks(self) -> pulumi.Input[Optional['JobSpecDockerHealthchecksArgs']]:
+        """
+        Settings for the image's own `HEALTHCHECK`.
+        """
+        return pulumi.get(self, "healthchecks")
+
+    @healthchecks.setter
+    def healthchecks(self, value: pulumi.Input[Optional['JobSpecDockerHealthchecksArgs']]):
+        pulumi.set(self, "healthchecks", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The container's host name.
+        """
+        return pulumi.get(self, "hostname")
+
+    @hostname.setter
+    def hostname(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "hostname", value)
+
+    @_builtins.property
+    @pulumi.getter(name="imagePullTimeout")
+    def image_pull_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long a pull may take, such as `10m`.
+        """
+        return pulumi.get(self, "image_pull_timeout")
+
+    @image_pull_timeout.setter
+    def image_pull_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "image_pull_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def init(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Runs an init process, which forwards signals and reaps children.
+        """
+        return pulumi.get(self, "init")
+
+    @init.setter
+    def init(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "init", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def interactive(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Keeps the standard input open.
+        """
+        return pulumi.get(self, "interactive")
+
+    @interactive.setter
+    def interactive(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "interactive", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The IPC namespace, such as `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @ipc_mode.setter
+    def ipc_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipc_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipv4Address")
+    def ipv4_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A fixed IPv4 address in a Docker network that you defined.
+        """
+        return pulumi.get(self, "ipv4_address")
+
+    @ipv4_address.setter
+    def ipv4_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipv4_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipv6Address")
+    def ipv6_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A fixed IPv6 address in a Docker network that you defined.
+        """
+        return pulumi.get(self, "ipv6_address")
+
+    @ipv6_address.setter
+    def ipv6_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipv6_address", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def isolation(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        On Windows, the isolation: `hyperv` or `process`.
+        """
+        return pulumi.get(self, "isolation")
+
+    @isolation.setter
+    def isolation(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "isolation", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The container's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @labels.setter
+    def labels(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "labels", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def load(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        An image archive to load in place of a pull, as a path in the task's `local` folder.
+        """
+        return pulumi.get(self, "load")
+
+    @load.setter
+    def load(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "load", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def logging(self) -> pulumi.Input[Optional['JobSpecDockerLoggingArgs']]:
+        """
+        Where Docker sends the container's output.
+        """
+        return pulumi.get(self, "logging")
+
+    @logging.setter
+    def logging(self, value: pulumi.Input[Optional['JobSpecDockerLoggingArgs']]):
+        pulumi.set(self, "logging", value)
+
+    @_builtins.property
+    @pulumi.getter(name="macAddress")
+    def mac_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The container's MAC address.
+        """
+        return pulumi.get(self, "mac_address")
+
+    @mac_address.setter
+    def mac_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mac_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryHardLimit")
+    def memory_hard_limit(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+        """
+        return pulumi.get(self, "memory_hard_limit")
+
+    @memory_hard_limit.setter
+    def memory_hard_limit(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_hard_limit", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mount(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]]:
+        """
+        Volumes, host paths and temporary file systems to mount.
+        """
+        return pulumi.get(self, "mount")
+
+    @mount.setter
+    def mount(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]]):
+        pulumi.set(self, "mount", value)
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `mount`.""")
+    def mounts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]]:
+        """
+        The older spelling of `mount`.
+        """
+        return pulumi.get(self, "mounts")
+
+    @mounts.setter
+    def mounts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecDockerMountArgs']]]]):
+        pulumi.set(self, "mounts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="networkAliases")
+    def network_aliases(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        More names for the container in a Docker network that you defined.
+        """
+        return pulumi.get(self, "network_aliases")
+
+    @network_aliases.setter
+    def network_aliases(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "network_aliases", value)
+
+    @_builtins.property
+    @pulumi.getter(name="networkMode")
+    def network_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The container's network, such as `host`, `bridge` or the name of a Docker network.
+        """
+        return pulumi.get(self, "network_mode")
+
+    @network_mode.setter
+    def network_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "network_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How readily the kernel kills the container when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @oom_score_adj.setter
+    def oom_score_adj(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "oom_score_adj", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The process namespace: `host`, or empty for a private one.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @pid_mode.setter
+    def pid_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pid_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pidsLimit")
+    def pids_limit(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most processes that the container may have.
+        """
+        return pulumi.get(self, "pids_limit")
+
+    @pids_limit.setter
+    def pids_limit(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "pids_limit", value)
+
+    @_builtins.property
+    @pulumi.getter(name="portMap")
+    @_utilities.deprecated("""Use `ports`.""")
+    def port_map(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]:
+        """
+        The container's port for each port label of a task's own network.
+        """
+        return pulumi.get(self, "port_map")
+
+    @port_map.setter
+    def port_map(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]):
+        pulumi.set(self, "port_map", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of the group's ports that the container publishes.
+        """
+        return pulumi.get(self, "ports")
+
+    @ports.setter
+    def ports(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ports", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def privileged(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Gives the container the host's devices and all capabilities. The node must allow it.
+        """
+        return pulumi.get(self, "privileged")
+
+    @privileged.setter
+    def privileged(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "privileged", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readonlyRootfs")
+    def readonly_rootfs(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Mounts the root file system read-only.
+        """
+        return pulumi.get(self, "readonly_rootfs")
+
+    @readonly_rootfs.setter
+    def readonly_rootfs(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "readonly_rootfs", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def runtime(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+        """
+        return pulumi.get(self, "runtime")
+
+    @runtime.setter
+    def runtime(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "runtime", value)
+
+    @_builtins.property
+    @pulumi.getter(name="securityOpt")
+    def security_opt(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Docker's security options, such as `no-new-privileges`.
+        """
+        return pulumi.get(self, "security_opt")
+
+    @security_opt.setter
+    def security_opt(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "security_opt", value)
+
+    @_builtins.property
+    @pulumi.getter(name="shmSize")
+    def shm_size(self) -> pulumi.Input[Optional[_builtins.float]]:
+        """
+        The size of `/dev/shm`, in bytes.
+        """
+        return pulumi.get(self, "shm_size")
+
+    @shm_size.setter
+    def shm_size(self, value: pulumi.Input[Optional[_builtins.float]]):
+        pulumi.set(self, "shm_size", value)
+
+    @_builtins.property
+    @pulumi.getter(name="storageOpt")
+    def storage_opt(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Options for the storage driver, such as `size`.
+        """
+        return pulumi.get(self, "storage_opt")
+
+    @storage_opt.setter
+    def storage_opt(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "storage_opt", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sysctl(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Kernel parameters to set in the container.
+        """
+        return pulumi.get(self, "sysctl")
+
+    @sysctl.setter
+    def sysctl(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "sysctl", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tty(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Gives the container a terminal.
+        """
+        return pulumi.get(self, "tty")
+
+    @tty.setter
+    def tty(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "tty", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ulimit(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Resource limits by name, each as `limit` or `soft:hard`.
+        """
+        return pulumi.get(self, "ulimit")
+
+    @ulimit.setter
+    def ulimit(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ulimit", value)
+
+    @_builtins.property
+    @pulumi.getter(name="usernsMode")
+    def userns_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The user namespace: `host`, or empty for the daemon's setting.
+        """
+        return pulumi.get(self, "userns_mode")
+
+    @userns_mode.setter
+    def userns_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "userns_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="utsMode")
+    def uts_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The host name namespace: `host`, or empty for a private one.
+        """
+        return pulumi.get(self, "uts_mode")
+
+    @uts_mode.setter
+    def uts_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "uts_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="volumeDriver")
+    def volume_driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The volume plugin that provides the named volumes in `volumes`.
+        """
+        return pulumi.get(self, "volume_driver")
+
+    @volume_driver.setter
+    def volume_driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "volume_driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+        """
+        return pulumi.get(self, "volumes")
+
+    @volumes.setter
+    def volumes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "volumes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The working directory in the container.
+        """
+        return pulumi.get(self, "work_dir")
+
+    @work_dir.setter
+    def work_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "work_dir", value)
+
+
+class JobSpecDockerAuthArgsDict(TypedDict):
+    """
+    The login for a private registry.
+    """
+    email: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The account's email address.
+    """
+    password: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The account's password or token.
+    """
+    server_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The registry's host, with no scheme. Docker Hub is the default.
+    """
+    username: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The account's name.
+    """
+
+@pulumi.input_type
+class JobSpecDockerAuthArgs:
+    def __init__(__self__, *,
+                 email: pulumi.Input[Optional[_builtins.str]] = None,
+                 password: pulumi.Input[Optional[_builtins.str]] = None,
+                 server_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 username: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The login for a private registry.
+
+        :param pulumi.Input[_builtins.str] email: The account's email address.
+        :param pulumi.Input[_builtins.str] password: The account's password or token.
+        :param pulumi.Input[_builtins.str] server_address: The registry's host, with no scheme. Docker Hub is the default.
+        :param pulumi.Input[_builtins.str] username: The account's name.
+        """
+        if email is not None:
+            pulumi.set(__self__, "email", email)
+        if password is not None:
+            pulumi.set(__self__, "password", password)
+        if server_address is not None:
+            pulumi.set(__self__, "server_address", server_address)
+        if username is not None:
+            pulumi.set(__self__, "username", username)
+
+    @_builtins.property
+    @pulumi.getter
+    def email(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The account's email address.
+        """
+        return pulumi.get(self, "email")
+
+    @email.setter
+    def email(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "email", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def password(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The account's password or token.
+        """
+        return pulumi.get(self, "password")
+
+    @password.setter
+    def password(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "password", value)
+
+    @_builtins.property
+    @pulumi.getter(name="serverAddress")
+    def server_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The registry's host, with no scheme. Docker Hub is the default.
+        """
+        return pulumi.get(self, "server_address")
+
+    @server_address.setter
+    def server_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "server_address", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def username(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The account's name.
+        """
+        return pulumi.get(self, "username")
+
+    @username.setter
+    def username(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "username", value)
+
+
+class JobSpecDockerDeviceArgsDict(TypedDict):
+    """
+    Devices of the host to show in the container.
+    """
+    cgroup_permissions: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Any of the letters `r`, `w` and `m`. The default is all three.
+    """
+    container_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Its path in the container. The default is the host's path.
+    """
+    host_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The device's path on the host.
+    """
+
+@pulumi.input_type
+class JobSpecDockerDeviceArgs:
+    def __init__(__self__, *,
+                 cgroup_permissions: pulumi.Input[Optional[_builtins.str]] = None,
+                 container_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 host_path: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Devices of the host to show in the container.
+
+        :param pulumi.Input[_builtins.str] cgroup_permissions: Any of the letters `r`, `w` and `m`. The default is all three.
+        :param pulumi.Input[_builtins.str] container_path: Its path in the container. The default is the host's path.
+        :param pulumi.Input[_builtins.str] host_path: The device's path on the host.
+        """
+        if cgroup_permissions is not None:
+            pulumi.set(__self__, "cgroup_permissions", cgroup_permissions)
+        if container_path is not None:
+            pulumi.set(__self__, "container_path", container_path)
+        if host_path is not None:
+            pulumi.set(__self__, "host_path", host_path)
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupPermissions")
+    def cgroup_permissions(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Any of the letters `r`, `w` and `m`. The default is all three.
+        """
+        return pulumi.get(self, "cgroup_permissions")
+
+    @cgroup_permissions.setter
+    def cgroup_permissions(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cgroup_permissions", value)
+
+    @_builtins.property
+    @pulumi.getter(name="containerPath")
+    def container_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Its path in the container. The default is the host's path.
+        """
+        return pulumi.get(self, "container_path")
+
+    @container_path.setter
+    def container_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "container_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="hostPath")
+    def host_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The device's path on the host.
+        """
+        return pulumi.get(self, "host_path")
+
+    @host_path.setter
+    def host_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "host_path", value)
+
+
+class JobSpecDockerHealthchecksArgsDict(TypedDict):
+    """
+    Settings for the image's own `HEALTHCHECK`.
+    """
+    disable: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Turns that check off.
+    """
+
+@pulumi.input_type
+class JobSpecDockerHealthchecksArgs:
+    def __init__(__self__, *,
+                 disable: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        Settings for the image's own `HEALTHCHECK`.
+
+        :param pulumi.Input[_builtins.bool] disable: Turns that check off.
+        """
+        if disable is not None:
+            pulumi.set(__self__, "disable", disable)
+
+    @_builtins.property
+    @pulumi.getter
+    def disable(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Turns that check off.
+        """
+        return pulumi.get(self, "disable")
+
+    @disable.setter
+    def disable(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "disable", value)
+
+
+class JobSpecDockerLoggingArgsDict(TypedDict):
+    """
+    Where Docker sends the container's output.
+    """
+    config: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The logging driver's options.
+    """
+    driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Another name for `type`.
+    """
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The logging driver, such as `journald`.
+    """
+
+@pulumi.input_type
+class JobSpecDockerLoggingArgs:
+    def __init__(__self__, *,
+                 config: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Where Docker sends the container's output.
+
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] config: The logging driver's options.
+        :param pulumi.Input[_builtins.str] driver: Another name for `type`.
+        :param pulumi.Input[_builtins.str] type: The logging driver, such as `journald`.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if driver is not None:
+            warnings.warn("""Use `type`.""", DeprecationWarning)
+            pulumi.log.warn("""driver is deprecated: Use `type`.""")
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The logging driver's options.
+        """
+        return pulumi.get(self, "config")
+
+    @config.setter
+    def config(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `type`.""")
+    def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Another name for `type`.
+        """
+        return pulumi.get(self, "driver")
+
+    @driver.setter
+    def driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The logging driver, such as `journald`.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+
+class JobSpecDockerMountArgsDict(TypedDict):
+    """
+    Volumes, host paths and temporary file systems to mount.
+    """
+    bind_options: NotRequired[_Block[Optional['JobSpecDockerMountBindOptionsArgsDict']]]
+    """
+    Settings of a `bind` mount.
+    """
+    readonly: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Mounts it read-only.
+    """
+    source: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The volume's name, or the host's path. A relative path starts at the task's folder.
+    """
+    target: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path in the container.
+    """
+    tmpfs_options: NotRequired[_Block[Optional['JobSpecDockerMountTmpfsOptionsArgsDict']]]
+    """
+    Settings of a `tmpfs` mount.
+    """
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+    """
+    volume_options: NotRequired[_Block[Optional['JobSpecDockerMountVolumeOptionsArgsDict']]]
+    """
+    Settings of a `volume` mount.
+    """
+
+@pulumi.input_type
+class JobSpecDockerMountArgs:
+    def __init__(__self__, *,
+                 bind_options: pulumi.Input[Optional['JobSpecDockerMountBindOptionsArgs']] = None,
+                 readonly: pulumi.Input[Optional[_builtins.bool]] = None,
+                 source: pulumi.Input[Optional[_builtins.str]] = None,
+                 target: pulumi.Input[Optional[_builtins.str]] = None,
+                 tmpfs_options: pulumi.Input[Optional['JobSpecDockerMountTmpfsOptionsArgs']] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None,
+                 volume_options: pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsArgs']] = None):
+        """
+        Volumes, host paths and temporary file systems to mount.
+
+        :param pulumi.Input['JobSpecDockerMountBindOptionsArgs'] bind_options: Settings of a `bind` mount.
+        :param pulumi.Input[_builtins.bool] readonly: Mounts it read-only.
+        :param pulumi.Input[_builtins.str] source: The volume's name, or the host's path. A relative path starts at the task's folder.
+        :param pulumi.Input[_builtins.str] target: The path in the container.
+        :param pulumi.Input['JobSpecDockerMountTmpfsOptionsArgs'] tmpfs_options: Settings of a `tmpfs` mount.
+        :param pulumi.Input[_builtins.str] type: The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+        :param pulumi.Input['JobSpecDockerMountVolumeOptionsArgs'] volume_options: Settings of a `volume` mount.
+        """
+        if bind_options is not None:
+            pulumi.set(__self__, "bind_options", bind_options)
+        if readonly is not None:
+            pulumi.set(__self__, "readonly", readonly)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if target is not None:
+            pulumi.set(__self__, "target", target)
+        if tmpfs_options is not None:
+            pulumi.set(__self__, "tmpfs_options", tmpfs_options)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+        if volume_options is not None:
+            pulumi.set(__self__, "volume_options", volume_options)
+
+    @_builtins.property
+    @pulumi.getter(name="bindOptions")
+    def bind_options(self) -> pulumi.Input[Optional['JobSpecDockerMountBindOptionsArgs']]:
+        """
+        Settings of a `bind` mount.
+        """
+        return pulumi.get(self, "bind_options")
+
+    @bind_options.setter
+    def bind_options(self, value: pulumi.Input[Optional['JobSpecDockerMountBindOptionsArgs']]):
+        pulumi.set(self, "bind_options", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def readonly(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Mounts it read-only.
+        """
+        return pulumi.get(self, "readonly")
+
+    @readonly.setter
+    def readonly(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "readonly", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The volume's name, or the host's path. A relative path starts at the task's folder.
+        """
+        return pulumi.get(self, "source")
+
+    @source.setter
+    def source(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "source", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def target(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path in the container.
+        """
+        return pulumi.get(self, "target")
+
+    @target.setter
+    def target(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "target", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tmpfsOptions")
+    def tmpfs_options(self) -> pulumi.Input[Optional['JobSpecDockerMountTmpfsOptionsArgs']]:
+        """
+        Settings of a `tmpfs` mount.
+        """
+        return pulumi.get(self, "tmpfs_options")
+
+    @tmpfs_options.setter
+    def tmpfs_options(self, value: pulumi.Input[Optional['JobSpecDockerMountTmpfsOptionsArgs']]):
+        pulumi.set(self, "tmpfs_options", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+        """
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="volumeOptions")
+    def volume_options(self) -> pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsArgs']]:
+        """
+        Settings of a `volume` mount.
+        """
+        return pulumi.get(self, "volume_options")
+
+    @volume_options.setter
+    def volume_options(self, value: pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsArgs']]):
+        pulumi.set(self, "volume_options", value)
+
+
+class JobSpecDockerMountBindOptionsArgsDict(TypedDict):
+    """
+    Settings of a `bind` mount.
+    """
+    propagation: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How mounts below it spread, such as `rshared`.
+    """
+
+@pulumi.input_type
+class JobSpecDockerMountBindOptionsArgs:
+    def __init__(__self__, *,
+                 propagation: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Settings of a `bind` mount.
+
+        :param pulumi.Input[_builtins.str] propagation: How mounts below it spread, such as `rshared`.
+        """
+        if propagation is not None:
+            pulumi.set(__self__, "propagation", propagation)
+
+    @_builtins.property
+    @pulumi.getter
+    def propagation(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How mounts below it spread, such as `rshared`.
+        """
+        return pulumi.get(self, "propagation")
+
+    @propagation.setter
+    def propagation(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "propagation", value)
+
+
+class JobSpecDockerMountTmpfsOptionsArgsDict(TypedDict):
+    """
+    Settings of a `tmpfs` mount.
+    """
+    mode: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Its permission bits, as a decimal number.
+    """
+    size: NotRequired[pulumi.Input[Optional[_builtins.float]]]
+    """
+    Its size, in bytes.
+    """
+
+@pulumi.input_type
+class JobSpecDockerMountTmpfsOptionsArgs:
+    def __init__(__self__, *,
+                 mode: pulumi.Input[Optional[_builtins.int]] = None,
+                 size: pulumi.Input[Optional[_builtins.float]] = None):
+        """
+        Settings of a `tmpfs` mount.
+
+        :param pulumi.Input[_builtins.int] mode: Its permission bits, as a decimal number.
+        :param pulumi.Input[_builtins.float] size: Its size, in bytes.
+        """
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if size is not None:
+            pulumi.set(__self__, "size", size)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Its permission bits, as a decimal number.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def size(self) -> pulumi.Input[Optional[_builtins.float]]:
+        """
+        Its size, in bytes.
+        """
+        return pulumi.get(self, "size")
+
+    @size.setter
+    def size(self, value: pulumi.Input[Optional[_builtins.float]]):
+        pulumi.set(self, "size", value)
+
+
+class JobSpecDockerMountVolumeOptionsArgsDict(TypedDict):
+    """
+    Settings of a `volume` mount.
+    """
+    driver_config: NotRequired[_Block[Optional['JobSpecDockerMountVolumeOptionsDriverConfigArgsDict']]]
+    """
+    The plugin that provides the volume.
+    """
+    labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The volume's labels.
+    """
+    no_copy: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Leaves a new volume empty, in place of filling it from the image.
+    """
+
+@pulumi.input_type
+class JobSpecDockerMountVolumeOptionsArgs:
+    def __init__(__self__, *,
+                 driver_config: pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsDriverConfigArgs']] = None,
+                 labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 no_copy: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        Settings of a `volume` mount.
+
+        :param pulumi.Input['JobSpecDockerMountVolumeOptionsDriverConfigArgs'] driver_config: The plugin that provides the volume.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The volume's labels.
+        :param pulumi.Input[_builtins.bool] no_copy: Leaves a new volume empty, in place of filling it from the image.
+        """
+        if driver_config is not None:
+            pulumi.set(__self__, "driver_config", driver_config)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if no_copy is not None:
+            pulumi.set(__self__, "no_copy", no_copy)
+
+    @_builtins.property
+    @pulumi.getter(name="driverConfig")
+    def driver_config(self) -> pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsDriverConfigArgs']]:
+        """
+        The plugin that provides the volume.
+        """
+        return pulumi.get(self, "driver_config")
+
+    @driver_config.setter
+    def driver_config(self, value: pulumi.Input[Optional['JobSpecDockerMountVolumeOptionsDriverConfigArgs']]):
+        pulumi.set(self, "driver_config", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The volume's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @labels.setter
+    def labels(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "labels", value)
+
+    @_builtins.property
+    @pulumi.getter(name="noCopy")
+    def no_copy(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Leaves a new volume empty, in place of filling it from the image.
+        """
+        return pulumi.get(self, "no_copy")
+
+    @no_copy.setter
+    def no_copy(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "no_copy", value)
+
+
+class JobSpecDockerMountVolumeOptionsDriverConfigArgsDict(TypedDict):
+    """
+    The plugin that provides the volume.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The plugin's name.
+    """
+    options: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The plugin's options.
+    """
+
+@pulumi.input_type
+class JobSpecDockerMountVolumeOptionsDriverConfigArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 options: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        The plugin that provides the volume.
+
+        :param pulumi.Input[_builtins.str] name: The plugin's name.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] options: The plugin's options.
+        """
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The plugin's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The plugin's options.
+        """
+        return pulumi.get(self, "options")
+
+    @options.setter
+    def options(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "options", value)
+
+
 class JobSpecEphemeralDiskArgsDict(TypedDict):
     """
     The disk that an allocation's tasks share.
@@ -7029,6 +8914,159 @@ class JobSpecEphemeralDiskArgs:
     @sticky.setter
     def sticky(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "sticky", value)
+
+
+class JobSpecExecArgsDict(TypedDict):
+    """
+    Runs a command in a chroot, with namespaces and cgroups of its own.
+    """
+    command: pulumi.Input[_builtins.str]
+    """
+    The program to run: a path in the task's chroot, or a name on its `PATH`.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The program's arguments.
+    """
+    cap_add: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to add. The node's `allow_caps` must have them.
+    """
+    cap_drop: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to take away.
+    """
+    ipc_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The IPC namespace: `private` or `host`.
+    """
+    pid_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The process namespace: `private` or `host`.
+    """
+    work_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The working directory, as an absolute path.
+    """
+
+@pulumi.input_type
+class JobSpecExecArgs:
+    def __init__(__self__, *,
+                 command: pulumi.Input[_builtins.str],
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_add: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_drop: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 ipc_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 pid_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 work_dir: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Runs a command in a chroot, with namespaces and cgroups of its own.
+
+        :param pulumi.Input[_builtins.str] command: The program to run: a path in the task's chroot, or a name on its `PATH`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The program's arguments.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_drop: Linux capabilities to take away.
+        :param pulumi.Input[_builtins.str] ipc_mode: The IPC namespace: `private` or `host`.
+        :param pulumi.Input[_builtins.str] pid_mode: The process namespace: `private` or `host`.
+        :param pulumi.Input[_builtins.str] work_dir: The working directory, as an absolute path.
+        """
+        pulumi.set(__self__, "command", command)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[_builtins.str]:
+        """
+        The program to run: a path in the task's chroot, or a name on its `PATH`.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The program's arguments.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @cap_add.setter
+    def cap_add(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_add", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @cap_drop.setter
+    def cap_drop(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_drop", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The IPC namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @ipc_mode.setter
+    def ipc_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipc_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The process namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @pid_mode.setter
+    def pid_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pid_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
+
+    @work_dir.setter
+    def work_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "work_dir", value)
 
 
 class JobSpecGroupArgsDict(TypedDict):
@@ -7768,6 +9806,220 @@ class JobSpecIdentityArgs:
     @ttl.setter
     def ttl(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "ttl", value)
+
+
+class JobSpecJavaArgsDict(TypedDict):
+    """
+    Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of the program's `main`.
+    """
+    cap_add: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to add. The node's `allow_caps` must have them.
+    """
+    cap_drop: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to take away.
+    """
+    class_: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The class to run.
+    """
+    class_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Where Java looks for classes.
+    """
+    ipc_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The IPC namespace: `private` or `host`.
+    """
+    jar_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The jar to run, as a path in the task's folder.
+    """
+    jvm_options: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Options for Java itself, such as `-Xmx512m`.
+    """
+    pid_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The process namespace: `private` or `host`.
+    """
+    work_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The working directory, as an absolute path.
+    """
+
+@pulumi.input_type
+class JobSpecJavaArgs:
+    def __init__(__self__, *,
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_add: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_drop: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 class_: pulumi.Input[Optional[_builtins.str]] = None,
+                 class_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipc_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 jar_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 jvm_options: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 pid_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 work_dir: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of the program's `main`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_drop: Linux capabilities to take away.
+        :param pulumi.Input[_builtins.str] class_: The class to run.
+        :param pulumi.Input[_builtins.str] class_path: Where Java looks for classes.
+        :param pulumi.Input[_builtins.str] ipc_mode: The IPC namespace: `private` or `host`.
+        :param pulumi.Input[_builtins.str] jar_path: The jar to run, as a path in the task's folder.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] jvm_options: Options for Java itself, such as `-Xmx512m`.
+        :param pulumi.Input[_builtins.str] pid_mode: The process namespace: `private` or `host`.
+        :param pulumi.Input[_builtins.str] work_dir: The working directory, as an absolute path.
+        """
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if class_ is not None:
+            pulumi.set(__self__, "class_", class_)
+        if class_path is not None:
+            pulumi.set(__self__, "class_path", class_path)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if jar_path is not None:
+            pulumi.set(__self__, "jar_path", jar_path)
+        if jvm_options is not None:
+            pulumi.set(__self__, "jvm_options", jvm_options)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of the program's `main`.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @cap_add.setter
+    def cap_add(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_add", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @cap_drop.setter
+    def cap_drop(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_drop", value)
+
+    @_builtins.property
+    @pulumi.getter(name="class")
+    def class_(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The class to run.
+        """
+        return pulumi.get(self, "class_")
+
+    @class_.setter
+    def class_(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "class_", value)
+
+    @_builtins.property
+    @pulumi.getter(name="classPath")
+    def class_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Where Java looks for classes.
+        """
+        return pulumi.get(self, "class_path")
+
+    @class_path.setter
+    def class_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "class_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The IPC namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @ipc_mode.setter
+    def ipc_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipc_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jarPath")
+    def jar_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The jar to run, as a path in the task's folder.
+        """
+        return pulumi.get(self, "jar_path")
+
+    @jar_path.setter
+    def jar_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "jar_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="jvmOptions")
+    def jvm_options(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Options for Java itself, such as `-Xmx512m`.
+        """
+        return pulumi.get(self, "jvm_options")
+
+    @jvm_options.setter
+    def jvm_options(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "jvm_options", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The process namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @pid_mode.setter
+    def pid_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "pid_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
+
+    @work_dir.setter
+    def work_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "work_dir", value)
 
 
 class JobSpecLifecycleArgsDict(TypedDict):
@@ -8730,6 +10982,1131 @@ class JobSpecPeriodicArgs:
         pulumi.set(self, "time_zone", value)
 
 
+class JobSpecPodmanArgsDict(TypedDict):
+    """
+    Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+    """
+    image: pulumi.Input[_builtins.str]
+    """
+    The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+    """
+    apparmor_profile: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The AppArmor profile, or `unconfined`.
+    """
+    arch: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The architecture of the image to pull, in place of the node's.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The arguments of `command`, or of the image's entrypoint.
+    """
+    auth: NotRequired[_Block[Optional['JobSpecPodmanAuthArgsDict']]]
+    """
+    The login for a private registry.
+    """
+    auth_soft_fail: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Pulls without a login when the node's credential helper fails.
+    """
+    cap_add: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to add.
+    """
+    cap_drop: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Linux capabilities to take away.
+    """
+    command: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The command to run, in place of the image's own.
+    """
+    cpu_cfs_period: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The period over which `cpu_hard_limit` is measured, in microseconds.
+    """
+    cpu_hard_limit: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Holds the container to its reserved CPU, even when the node has more to spare.
+    """
+    devices: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+    """
+    entrypoint: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The entrypoint, in place of the image's own.
+    """
+    extra_hosts: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Lines for `/etc/hosts`, each as `name:address`.
+    """
+    force_pull: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Pulls the image at every start, even if the node has it.
+    """
+    hostname: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The container's host name.
+    """
+    image_pull_timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How long a pull may take, such as `10m`.
+    """
+    init: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Runs an init process, which forwards signals and reaps children.
+    """
+    init_path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The host's path of that init program.
+    """
+    ipc_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The IPC namespace, such as `host`.
+    """
+    ipv4_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A fixed IPv4 address for the container.
+    """
+    ipv6_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A fixed IPv6 address for the container.
+    """
+    labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The container's labels.
+    """
+    logging: NotRequired[_Block[Optional['JobSpecPodmanLoggingArgsDict']]]
+    """
+    Where the container's output goes.
+    """
+    memory_reservation: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A soft limit on memory, such as `100m`.
+    """
+    memory_swap: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A limit on memory and swap together, such as `180m`.
+    """
+    memory_swappiness: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How readily the container's memory is swapped out, from 0 to 100.
+    """
+    network_mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+    """
+    oom_score_adj: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How readily the kernel kills the container when memory runs out. Higher is sooner.
+    """
+    os: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The operating system of the image to pull, in place of the node's.
+    """
+    pids_limit: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The most processes that the container may have.
+    """
+    port_map: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]]
+    """
+    The container's port for each port label of a task's own network.
+    """
+    ports: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The labels of the group's ports that the container publishes.
+    """
+    privileged: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Gives the container the host's devices and all capabilities.
+    """
+    readonly_rootfs: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Mounts the root file system read-only.
+    """
+    security_opt: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Podman's security options, such as `no-new-privileges`.
+    """
+    selinux_opts: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    SELinux labels for the container's process.
+    """
+    shm_size: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The size of `/dev/shm`, such as `64m`.
+    """
+    socket: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name of the Podman socket to use, among those of the node's plugin.
+    """
+    static_ips: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Fixed addresses for the container.
+    """
+    static_mac: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A fixed MAC address for the container.
+    """
+    sysctl: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Kernel parameters to set in the container.
+    """
+    tmpfs: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Paths in the container at which to mount a temporary file system.
+    """
+    tty: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Gives the container a terminal.
+    """
+    ulimit: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Resource limits by name, each as `limit` or `soft:hard`.
+    """
+    userns: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The user namespace, such as `keep-id`.
+    """
+    variant: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The architecture variant of the image to pull, such as `v7`.
+    """
+    volumes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Mounts, each as `source:target` or `source:target:options`.
+    """
+    working_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The working directory in the container.
+    """
+
+@pulumi.input_type
+class JobSpecPodmanArgs:
+    def __init__(__self__, *,
+                 image: pulumi.Input[_builtins.str],
+                 apparmor_profile: pulumi.Input[Optional[_builtins.str]] = None,
+                 arch: pulumi.Input[Optional[_builtins.str]] = None,
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 auth: pulumi.Input[Optional['JobSpecPodmanAuthArgs']] = None,
+                 auth_soft_fail: pulumi.Input[Optional[_builtins.bool]] = None,
+                 cap_add: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cap_drop: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 command: pulumi.Input[Optional[_builtins.str]] = None,
+                 cpu_cfs_period: pulumi.Input[Optional[_builtins.int]] = None,
+                 cpu_hard_limit: pulumi.Input[Optional[_builtins.bool]] = None,
+                 devices: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 entrypoint: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 extra_hosts: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 force_pull: pulumi.Input[Optional[_builtins.bool]] = None,
+                 hostname: pulumi.Input[Optional[_builtins.str]] = None,
+                 image_pull_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 init: pulumi.Input[Optional[_builtins.bool]] = None,
+                 init_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipc_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipv4_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 ipv6_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 logging: pulumi.Input[Optional['JobSpecPodmanLoggingArgs']] = None,
+                 memory_reservation: pulumi.Input[Optional[_builtins.str]] = None,
+                 memory_swap: pulumi.Input[Optional[_builtins.str]] = None,
+                 memory_swappiness: pulumi.Input[Optional[_builtins.int]] = None,
+                 network_mode: pulumi.Input[Optional[_builtins.str]] = None,
+                 oom_score_adj: pulumi.Input[Optional[_builtins.int]] = None,
+                 os: pulumi.Input[Optional[_builtins.str]] = None,
+                 pids_limit: pulumi.Input[Optional[_builtins.int]] = None,
+                 port_map: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]] = None,
+                 ports: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 privileged: pulumi.Input[Optional[_builtins.bool]] = None,
+                 readonly_rootfs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 security_opt: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 selinux_opts: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 shm_size: pulumi.Input[Optional[_builtins.str]] = None,
+                 socket: pulumi.Input[Optional[_builtins.str]] = None,
+                 static_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 static_mac: pulumi.Input[Optional[_builtins.str]] = None,
+                 sysctl: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 tmpfs: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 tty: pulumi.Input[Optional[_builtins.bool]] = None,
+                 ulimit: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 userns: pulumi.Input[Optional[_builtins.str]] = None,
+                 variant: pulumi.Input[Optional[_builtins.str]] = None,
+                 volumes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 working_dir: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+
+        :param pulumi.Input[_builtins.str] image: The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+        :param pulumi.Input[_builtins.str] apparmor_profile: The AppArmor profile, or `unconfined`.
+        :param pulumi.Input[_builtins.str] arch: The architecture of the image to pull, in place of the node's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The arguments of `command`, or of the image's entrypoint.
+        :param pulumi.Input['JobSpecPodmanAuthArgs'] auth: The login for a private registry.
+        :param pulumi.Input[_builtins.bool] auth_soft_fail: Pulls without a login when the node's credential helper fails.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_add: Linux capabilities to add.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] cap_drop: Linux capabilities to take away.
+        :param pulumi.Input[_builtins.str] command: The command to run, in place of the image's own.
+        :param pulumi.Input[_builtins.int] cpu_cfs_period: The period over which `cpu_hard_limit` is measured, in microseconds.
+        :param pulumi.Input[_builtins.bool] cpu_hard_limit: Holds the container to its reserved CPU, even when the node has more to spare.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] devices: Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] entrypoint: The entrypoint, in place of the image's own.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] extra_hosts: Lines for `/etc/hosts`, each as `name:address`.
+        :param pulumi.Input[_builtins.bool] force_pull: Pulls the image at every start, even if the node has it.
+        :param pulumi.Input[_builtins.str] hostname: The container's host name.
+        :param pulumi.Input[_builtins.str] image_pull_timeout: How long a pull may take, such as `10m`.
+        :param pulumi.Input[_builtins.bool] init: Runs an init process, which forwards signals and reaps children.
+        :param pulumi.Input[_builtins.str] init_path: The host's path of that init program.
+        :param pulumi.Input[_builtins.str] ipc_mode: The IPC namespace, such as `host`.
+        :param pulumi.Input[_builtins.str] ipv4_address: A fixed IPv4 address for the container.
+        :param pulumi.Input[_builtins.str] ipv6_address: A fixed IPv6 address for the container.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The container's labels.
+        :param pulumi.Input['JobSpecPodmanLoggingArgs'] logging: Where the container's output goes.
+        :param pulumi.Input[_builtins.str] memory_reservation: A soft limit on memory, such as `100m`.
+        :param pulumi.Input[_builtins.str] memory_swap: A limit on memory and swap together, such as `180m`.
+        :param pulumi.Input[_builtins.int] memory_swappiness: How readily the container's memory is swapped out, from 0 to 100.
+        :param pulumi.Input[_builtins.str] network_mode: The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+        :param pulumi.Input[_builtins.int] oom_score_adj: How readily the kernel kills the container when memory runs out. Higher is sooner.
+        :param pulumi.Input[_builtins.str] os: The operating system of the image to pull, in place of the node's.
+        :param pulumi.Input[_builtins.int] pids_limit: The most processes that the container may have.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.int]]] port_map: The container's port for each port label of a task's own network.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ports: The labels of the group's ports that the container publishes.
+        :param pulumi.Input[_builtins.bool] privileged: Gives the container the host's devices and all capabilities.
+        :param pulumi.Input[_builtins.bool] readonly_rootfs: Mounts the root file system read-only.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] security_opt: Podman's security options, such as `no-new-privileges`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] selinux_opts: SELinux labels for the container's process.
+        :param pulumi.Input[_builtins.str] shm_size: The size of `/dev/shm`, such as `64m`.
+        :param pulumi.Input[_builtins.str] socket: The name of the Podman socket to use, among those of the node's plugin.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] static_ips: Fixed addresses for the container.
+        :param pulumi.Input[_builtins.str] static_mac: A fixed MAC address for the container.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] sysctl: Kernel parameters to set in the container.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tmpfs: Paths in the container at which to mount a temporary file system.
+        :param pulumi.Input[_builtins.bool] tty: Gives the container a terminal.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] ulimit: Resource limits by name, each as `limit` or `soft:hard`.
+        :param pulumi.Input[_builtins.str] userns: The user namespace, such as `keep-id`.
+        :param pulumi.Input[_builtins.str] variant: The architecture variant of the image to pull, such as `v7`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] volumes: Mounts, each as `source:target` or `source:target:options`.
+        :param pulumi.Input[_builtins.str] working_dir: The working directory in the container.
+        """
+        pulumi.set(__self__, "image", image)
+        if apparmor_profile is not None:
+            pulumi.set(__self__, "apparmor_profile", apparmor_profile)
+        if arch is not None:
+            pulumi.set(__self__, "arch", arch)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if auth is not None:
+            pulumi.set(__self__, "auth", auth)
+        if auth_soft_fail is not None:
+            pulumi.set(__self__, "auth_soft_fail", auth_soft_fail)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if cpu_cfs_period is not None:
+            pulumi.set(__self__, "cpu_cfs_period", cpu_cfs_period)
+        if cpu_hard_limit is not None:
+            pulumi.set(__self__, "cpu_hard_limit", cpu_hard_limit)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if entrypoint is not None:
+            pulumi.set(__self__, "entrypoint", entrypoint)
+        if extra_hosts is not None:
+            pulumi.set(__self__, "extra_hosts", extra_hosts)
+        if force_pull is not None:
+            pulumi.set(__self__, "force_pull", force_pull)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if image_pull_timeout is not None:
+            pulumi.set(__self__, "image_pull_timeout", image_pull_timeout)
+        if init is not None:
+            pulumi.set(__self__, "init", init)
+        if init_path is not None:
+            pulumi.set(__self__, "init_path", init_path)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if ipv4_address is not None:
+            pulumi.set(__self__, "ipv4_address", ipv4_address)
+        if ipv6_address is not None:
+            pulumi.set(__self__, "ipv6_address", ipv6_address)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if logging is not None:
+            pulumi.set(__self__, "logging", logging)
+        if memory_reservation is not None:
+            pulumi.set(__self__, "memory_reservation", memory_reservation)
+        if memory_swap is not None:
+            pulumi.set(__self__, "memory_swap", memory_swap)
+        if memory_swappiness is not None:
+            pulumi.set(__self__, "memory_swappiness", memory_swappiness)
+        if network_mode is not None:
+            pulumi.set(__self__, "network_mode", network_mode)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if os is not None:
+            pulumi.set(__self__, "os", os)
+        if pids_limit is not None:
+            pulumi.set(__self__, "pids_limit", pids_limit)
+        if port_map is not None:
+            warnings.warn("""Use `ports`.""", DeprecationWarning)
+            pulumi.log.warn("""port_map is deprecated: Use `ports`.""")
+        if port_map is not None:
+            pulumi.set(__self__, "port_map", port_map)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+        if privileged is not None:
+            pulumi.set(__self__, "privileged", privileged)
+        if readonly_rootfs is not None:
+            pulumi.set(__self__, "readonly_rootfs", readonly_rootfs)
+        if security_opt is not None:
+            pulumi.set(__self__, "security_opt", security_opt)
+        if selinux_opts is not None:
+            pulumi.set(__self__, "selinux_opts", selinux_opts)
+        if shm_size is not None:
+            pulumi.set(__self__, "shm_size", shm_size)
+        if socket is not None:
+            pulumi.set(__self__, "socket", socket)
+        if static_ips is not None:
+            pulumi.set(__self__, "static_ips", static_ips)
+        if static_mac is not None:
+            pulumi.set(__self__, "static_mac", static_mac)
+        if sysctl is not None:
+            pulumi.set(__self__, "sysctl", sysctl)
+        if tmpfs is not None:
+            pulumi.set(__self__, "tmpfs", tmpfs)
+        if tty is not None:
+            pulumi.set(__self__, "tty", tty)
+        if ulimit is not None:
+            pulumi.set(__self__, "ulimit", ulimit)
+        if userns is not None:
+            pulumi.set(__self__, "userns", userns)
+        if variant is not None:
+            pulumi.set(__self__, "variant", variant)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+        if working_dir is not None:
+            pulumi.set(__self__, "working_dir", working_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def image(self) -> pulumi.Input[_builtins.str]:
+        """
+        The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+        """
+        return pulumi.get(self, "image")
+
+    @image.setter
+    def image(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "image", value)
+
+    @_builtins.property
+    @pulumi.getter(name="apparmorProfile")
+    def apparmor_profile(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The AppArmor profile, or `unconfined`.
+        """
+        return pulumi.get(self, "apparmor_profile")
+
+    @apparmor_profile.setter
+    def apparmor_profile(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "apparmor_profile", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def arch(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The architecture of the image to pull, in place of the node's.
+        """
+        return pulumi.get(self, "arch")
+
+    @arch.setter
+    def arch(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "arch", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The arguments of `command`, or of the image's entrypoint.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def auth(self) -> pulumi.Input[Optional['JobSpecPodmanAuthArgs']]:
+        """
+        The login for a private registry.
+        """
+        return pulumi.get(self, "auth")
+
+    @auth.setter
+    def auth(self, value: pulumi.Input[Optional['JobSpecPodmanAuthArgs']]):
+        pulumi.set(self, "auth", value)
+
+    @_builtins.property
+    @pulumi.getter(name="authSoftFail")
+    def auth_soft_fail(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Pulls without a login when the node's credential helper fails.
+        """
+        return pulumi.get(self, "auth_soft_fail")
+
+    @auth_soft_fail.setter
+    def auth_soft_fail(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "auth_soft_fail", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to add.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @cap_add.setter
+    def cap_add(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_add", value)
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @cap_drop.setter
+    def cap_drop(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cap_drop", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The command to run, in place of the image's own.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuCfsPeriod")
+    def cpu_cfs_period(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The period over which `cpu_hard_limit` is measured, in microseconds.
+        """
+        return pulumi.get(self, "cpu_cfs_period")
+
+    @cpu_cfs_period.setter
+    def cpu_cfs_period(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "cpu_cfs_period", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cpuHardLimit")
+    def cpu_hard_limit(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Holds the container to its reserved CPU, even when the node has more to spare.
+        """
+        return pulumi.get(self, "cpu_hard_limit")
+
+    @cpu_hard_limit.setter
+    def cpu_hard_limit(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "cpu_hard_limit", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+        """
+        return pulumi.get(self, "devices")
+
+    @devices.setter
+    def devices(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "devices", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def entrypoint(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The entrypoint, in place of the image's own.
+        """
+        return pulumi.get(self, "entrypoint")
+
+    @entrypoint.setter
+    def entrypoint(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "entrypoint", value)
+
+    @_builtins.property
+    @pulumi.getter(name="extraHosts")
+    def extra_hosts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Lines for `/etc/hosts`, each as `name:address`.
+        """
+        return pulumi.get(self, "extra_hosts")
+
+    @extra_hosts.setter
+    def extra_hosts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "extra_hosts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="forcePull")
+    def force_pull(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Pulls the image at every start, even if the node has it.
+        """
+        return pulumi.get(self, "force_pull")
+
+    @force_pull.setter
+    def force_pull(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "force_pull", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The container's host name.
+        """
+        return pulumi.get(self, "hostname")
+
+    @hostname.setter
+    def hostname(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "hostname", value)
+
+    @_builtins.property
+    @pulumi.getter(name="imagePullTimeout")
+    def image_pull_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long a pull may take, such as `10m`.
+        """
+        return pulumi.get(self, "image_pull_timeout")
+
+    @image_pull_timeout.setter
+    def image_pull_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "image_pull_timeout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def init(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Runs an init process, which forwards signals and reaps children.
+        """
+        return pulumi.get(self, "init")
+
+    @init.setter
+    def init(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "init", value)
+
+    @_builtins.property
+    @pulumi.getter(name="initPath")
+    def init_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The host's path of that init program.
+        """
+        return pulumi.get(self, "init_path")
+
+    @init_path.setter
+    def init_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "init_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The IPC namespace, such as `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @ipc_mode.setter
+    def ipc_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipc_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipv4Address")
+    def ipv4_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A fixed IPv4 address for the container.
+        """
+        return pulumi.get(self, "ipv4_address")
+
+    @ipv4_address.setter
+    def ipv4_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipv4_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ipv6Address")
+    def ipv6_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A fixed IPv6 address for the container.
+        """
+        return pulumi.get(self, "ipv6_address")
+
+    @ipv6_address.setter
+    def ipv6_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ipv6_address", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The container's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @labels.setter
+    def labels(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "labels", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def logging(self) -> pulumi.Input[Optional['JobSpecPodmanLoggingArgs']]:
+        """
+        Where the container's output goes.
+        """
+        return pulumi.get(self, "logging")
+
+    @logging.setter
+    def logging(self, value: pulumi.Input[Optional['JobSpecPodmanLoggingArgs']]):
+        pulumi.set(self, "logging", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memoryReservation")
+    def memory_reservation(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A soft limit on memory, such as `100m`.
+        """
+        return pulumi.get(self, "memory_reservation")
+
+    @memory_reservation.setter
+    def memory_reservation(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "memory_reservation", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memorySwap")
+    def memory_swap(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A limit on memory and swap together, such as `180m`.
+        """
+        return pulumi.get(self, "memory_swap")
+
+    @memory_swap.setter
+    def memory_swap(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "memory_swap", value)
+
+    @_builtins.property
+    @pulumi.getter(name="memorySwappiness")
+    def memory_swappiness(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How readily the container's memory is swapped out, from 0 to 100.
+        """
+        return pulumi.get(self, "memory_swappiness")
+
+    @memory_swappiness.setter
+    def memory_swappiness(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "memory_swappiness", value)
+
+    @_builtins.property
+    @pulumi.getter(name="networkMode")
+    def network_mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+        """
+        return pulumi.get(self, "network_mode")
+
+    @network_mode.setter
+    def network_mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "network_mode", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How readily the kernel kills the container when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @oom_score_adj.setter
+    def oom_score_adj(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "oom_score_adj", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def os(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The operating system of the image to pull, in place of the node's.
+        """
+        return pulumi.get(self, "os")
+
+    @os.setter
+    def os(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "os", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pidsLimit")
+    def pids_limit(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most processes that the container may have.
+        """
+        return pulumi.get(self, "pids_limit")
+
+    @pids_limit.setter
+    def pids_limit(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "pids_limit", value)
+
+    @_builtins.property
+    @pulumi.getter(name="portMap")
+    @_utilities.deprecated("""Use `ports`.""")
+    def port_map(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]:
+        """
+        The container's port for each port label of a task's own network.
+        """
+        return pulumi.get(self, "port_map")
+
+    @port_map.setter
+    def port_map(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.int]]]]):
+        pulumi.set(self, "port_map", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The labels of the group's ports that the container publishes.
+        """
+        return pulumi.get(self, "ports")
+
+    @ports.setter
+    def ports(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ports", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def privileged(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Gives the container the host's devices and all capabilities.
+        """
+        return pulumi.get(self, "privileged")
+
+    @privileged.setter
+    def privileged(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "privileged", value)
+
+    @_builtins.property
+    @pulumi.getter(name="readonlyRootfs")
+    def readonly_rootfs(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Mounts the root file system read-only.
+        """
+        return pulumi.get(self, "readonly_rootfs")
+
+    @readonly_rootfs.setter
+    def readonly_rootfs(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "readonly_rootfs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="securityOpt")
+    def security_opt(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Podman's security options, such as `no-new-privileges`.
+        """
+        return pulumi.get(self, "security_opt")
+
+    @security_opt.setter
+    def security_opt(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "security_opt", value)
+
+    @_builtins.property
+    @pulumi.getter(name="selinuxOpts")
+    def selinux_opts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        SELinux labels for the container's process.
+        """
+        return pulumi.get(self, "selinux_opts")
+
+    @selinux_opts.setter
+    def selinux_opts(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "selinux_opts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="shmSize")
+    def shm_size(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The size of `/dev/shm`, such as `64m`.
+        """
+        return pulumi.get(self, "shm_size")
+
+    @shm_size.setter
+    def shm_size(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "shm_size", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def socket(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name of the Podman socket to use, among those of the node's plugin.
+        """
+        return pulumi.get(self, "socket")
+
+    @socket.setter
+    def socket(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "socket", value)
+
+    @_builtins.property
+    @pulumi.getter(name="staticIps")
+    def static_ips(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Fixed addresses for the container.
+        """
+        return pulumi.get(self, "static_ips")
+
+    @static_ips.setter
+    def static_ips(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "static_ips", value)
+
+    @_builtins.property
+    @pulumi.getter(name="staticMac")
+    def static_mac(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A fixed MAC address for the container.
+        """
+        return pulumi.get(self, "static_mac")
+
+    @static_mac.setter
+    def static_mac(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "static_mac", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sysctl(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Kernel parameters to set in the container.
+        """
+        return pulumi.get(self, "sysctl")
+
+    @sysctl.setter
+    def sysctl(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "sysctl", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tmpfs(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Paths in the container at which to mount a temporary file system.
+        """
+        return pulumi.get(self, "tmpfs")
+
+    @tmpfs.setter
+    def tmpfs(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "tmpfs", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tty(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Gives the container a terminal.
+        """
+        return pulumi.get(self, "tty")
+
+    @tty.setter
+    def tty(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "tty", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ulimit(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Resource limits by name, each as `limit` or `soft:hard`.
+        """
+        return pulumi.get(self, "ulimit")
+
+    @ulimit.setter
+    def ulimit(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ulimit", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def userns(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The user namespace, such as `keep-id`.
+        """
+        return pulumi.get(self, "userns")
+
+    @userns.setter
+    def userns(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "userns", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def variant(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The architecture variant of the image to pull, such as `v7`.
+        """
+        return pulumi.get(self, "variant")
+
+    @variant.setter
+    def variant(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "variant", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Mounts, each as `source:target` or `source:target:options`.
+        """
+        return pulumi.get(self, "volumes")
+
+    @volumes.setter
+    def volumes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "volumes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workingDir")
+    def working_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The working directory in the container.
+        """
+        return pulumi.get(self, "working_dir")
+
+    @working_dir.setter
+    def working_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "working_dir", value)
+
+
+class JobSpecPodmanAuthArgsDict(TypedDict):
+    """
+    The login for a private registry.
+    """
+    password: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The account's password or token.
+    """
+    tls_verify: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Checks the registry's certificate. The default is true.
+    """
+    username: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The account's name.
+    """
+
+@pulumi.input_type
+class JobSpecPodmanAuthArgs:
+    def __init__(__self__, *,
+                 password: pulumi.Input[Optional[_builtins.str]] = None,
+                 tls_verify: pulumi.Input[Optional[_builtins.bool]] = None,
+                 username: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The login for a private registry.
+
+        :param pulumi.Input[_builtins.str] password: The account's password or token.
+        :param pulumi.Input[_builtins.bool] tls_verify: Checks the registry's certificate. The default is true.
+        :param pulumi.Input[_builtins.str] username: The account's name.
+        """
+        if password is not None:
+            pulumi.set(__self__, "password", password)
+        if tls_verify is not None:
+            pulumi.set(__self__, "tls_verify", tls_verify)
+        if username is not None:
+            pulumi.set(__self__, "username", username)
+
+    @_builtins.property
+    @pulumi.getter
+    def password(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The account's password or token.
+        """
+        return pulumi.get(self, "password")
+
+    @password.setter
+    def password(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "password", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsVerify")
+    def tls_verify(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Checks the registry's certificate. The default is true.
+        """
+        return pulumi.get(self, "tls_verify")
+
+    @tls_verify.setter
+    def tls_verify(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "tls_verify", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def username(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The account's name.
+        """
+        return pulumi.get(self, "username")
+
+    @username.setter
+    def username(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "username", value)
+
+
+class JobSpecPodmanLoggingArgsDict(TypedDict):
+    """
+    Where the container's output goes.
+    """
+    driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The logging driver: `nomad`, which is the default, or `journald`.
+    """
+    options: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The logging driver's options.
+    """
+
+@pulumi.input_type
+class JobSpecPodmanLoggingArgs:
+    def __init__(__self__, *,
+                 driver: pulumi.Input[Optional[_builtins.str]] = None,
+                 options: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        Where the container's output goes.
+
+        :param pulumi.Input[_builtins.str] driver: The logging driver: `nomad`, which is the default, or `journald`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] options: The logging driver's options.
+        """
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The logging driver: `nomad`, which is the default, or `journald`.
+        """
+        return pulumi.get(self, "driver")
+
+    @driver.setter
+    def driver(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The logging driver's options.
+        """
+        return pulumi.get(self, "options")
+
+    @options.setter
+    def options(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "options", value)
+
+
 class JobSpecPortArgsDict(TypedDict):
     """
     A port of the host.
@@ -8841,6 +12218,159 @@ class JobSpecPortArgs:
     @to.setter
     def to(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "to", value)
+
+
+class JobSpecRawExecArgsDict(TypedDict):
+    """
+    Runs a command on the node with no isolation. The node must enable this driver.
+    """
+    command: pulumi.Input[_builtins.str]
+    """
+    The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+    """
+    args: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The program's arguments.
+    """
+    cgroup_v1_override: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+    """
+    cgroup_v2_override: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    With cgroups v2, the cgroup to join, in place of Nomad's own.
+    """
+    denied_envvars: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+    """
+    oom_score_adj: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    How readily the kernel kills the task when memory runs out. Higher is sooner.
+    """
+    work_dir: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The working directory, as an absolute path.
+    """
+
+@pulumi.input_type
+class JobSpecRawExecArgs:
+    def __init__(__self__, *,
+                 command: pulumi.Input[_builtins.str],
+                 args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 cgroup_v1_override: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 cgroup_v2_override: pulumi.Input[Optional[_builtins.str]] = None,
+                 denied_envvars: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 oom_score_adj: pulumi.Input[Optional[_builtins.int]] = None,
+                 work_dir: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Runs a command on the node with no isolation. The node must enable this driver.
+
+        :param pulumi.Input[_builtins.str] command: The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: The program's arguments.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] cgroup_v1_override: With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+        :param pulumi.Input[_builtins.str] cgroup_v2_override: With cgroups v2, the cgroup to join, in place of Nomad's own.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] denied_envvars: Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+        :param pulumi.Input[_builtins.int] oom_score_adj: How readily the kernel kills the task when memory runs out. Higher is sooner.
+        :param pulumi.Input[_builtins.str] work_dir: The working directory, as an absolute path.
+        """
+        pulumi.set(__self__, "command", command)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cgroup_v1_override is not None:
+            pulumi.set(__self__, "cgroup_v1_override", cgroup_v1_override)
+        if cgroup_v2_override is not None:
+            pulumi.set(__self__, "cgroup_v2_override", cgroup_v2_override)
+        if denied_envvars is not None:
+            pulumi.set(__self__, "denied_envvars", denied_envvars)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> pulumi.Input[_builtins.str]:
+        """
+        The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The program's arguments.
+        """
+        return pulumi.get(self, "args")
+
+    @args.setter
+    def args(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "args", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupV1Override")
+    def cgroup_v1_override(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+        """
+        return pulumi.get(self, "cgroup_v1_override")
+
+    @cgroup_v1_override.setter
+    def cgroup_v1_override(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "cgroup_v1_override", value)
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupV2Override")
+    def cgroup_v2_override(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        With cgroups v2, the cgroup to join, in place of Nomad's own.
+        """
+        return pulumi.get(self, "cgroup_v2_override")
+
+    @cgroup_v2_override.setter
+    def cgroup_v2_override(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cgroup_v2_override", value)
+
+    @_builtins.property
+    @pulumi.getter(name="deniedEnvvars")
+    def denied_envvars(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+        """
+        return pulumi.get(self, "denied_envvars")
+
+    @denied_envvars.setter
+    def denied_envvars(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "denied_envvars", value)
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How readily the kernel kills the task when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @oom_score_adj.setter
+    def oom_score_adj(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "oom_score_adj", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
+
+    @work_dir.setter
+    def work_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "work_dir", value)
 
 
 class JobSpecRescheduleArgsDict(TypedDict):
@@ -10667,17 +14197,29 @@ class JobSpecTaskArgsDict(TypedDict):
     """
     Where the payload of a dispatch is written.
     """
+    docker: NotRequired[_Block[Optional['JobSpecDockerArgsDict']]]
+    """
+    Runs the task as a Docker container. It takes the place of `driver` and `config`.
+    """
     driver: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The driver that runs the task, such as `docker` or `exec`.
+    The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
     """
     env: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
     Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
     """
+    exec_: NotRequired[_Block[Optional['JobSpecExecArgsDict']]]
+    """
+    Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+    """
     identities: NotRequired[_Block[Optional[Sequence[_Block['JobSpecIdentityArgsDict']]]]]
     """
     The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+    """
+    java: NotRequired[_Block[Optional['JobSpecJavaArgsDict']]]
+    """
+    Runs a jar or a class with the node's Java. Give `jar_path` or `class`. It takes the place of `driver` and `config`.
     """
     kill_signal: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -10706,6 +14248,14 @@ class JobSpecTaskArgsDict(TypedDict):
     meta: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
     Metadata, which tasks see as `NOMAD_META_<key>`.
+    """
+    podman: NotRequired[_Block[Optional['JobSpecPodmanArgsDict']]]
+    """
+    Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+    """
+    raw_exec: NotRequired[_Block[Optional['JobSpecRawExecArgsDict']]]
+    """
+    Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
     """
     resources: NotRequired[_Block[Optional['JobSpecResourcesArgsDict']]]
     """
@@ -10764,9 +14314,12 @@ class JobSpecTaskArgs:
                  consul: pulumi.Input[Optional['JobSpecConsulArgs']] = None,
                  csi_plugin: pulumi.Input[Optional['JobSpecCsiPluginArgs']] = None,
                  dispatch_payload: pulumi.Input[Optional['JobSpecDispatchPayloadArgs']] = None,
+                 docker: pulumi.Input[Optional['JobSpecDockerArgs']] = None,
                  driver: pulumi.Input[Optional[_builtins.str]] = None,
                  env: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 exec_: pulumi.Input[Optional['JobSpecExecArgs']] = None,
                  identities: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]] = None,
+                 java: pulumi.Input[Optional['JobSpecJavaArgs']] = None,
                  kill_signal: pulumi.Input[Optional[_builtins.str]] = None,
                  kill_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  kind: pulumi.Input[Optional[_builtins.str]] = None,
@@ -10774,6 +14327,8 @@ class JobSpecTaskArgs:
                  lifecycle: pulumi.Input[Optional['JobSpecLifecycleArgs']] = None,
                  logs: pulumi.Input[Optional['JobSpecLogsArgs']] = None,
                  meta: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 podman: pulumi.Input[Optional['JobSpecPodmanArgs']] = None,
+                 raw_exec: pulumi.Input[Optional['JobSpecRawExecArgs']] = None,
                  resources: pulumi.Input[Optional['JobSpecResourcesArgs']] = None,
                  restart: pulumi.Input[Optional['JobSpecRestartArgs']] = None,
                  scalings: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]]] = None,
@@ -10797,9 +14352,12 @@ class JobSpecTaskArgs:
         :param pulumi.Input['JobSpecConsulArgs'] consul: Where in Consul services are registered and templates read.
         :param pulumi.Input['JobSpecCsiPluginArgs'] csi_plugin: Makes the task a CSI plugin.
         :param pulumi.Input['JobSpecDispatchPayloadArgs'] dispatch_payload: Where the payload of a dispatch is written.
-        :param pulumi.Input[_builtins.str] driver: The driver that runs the task, such as `docker` or `exec`.
+        :param pulumi.Input['JobSpecDockerArgs'] docker: Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        :param pulumi.Input[_builtins.str] driver: The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param pulumi.Input['JobSpecExecArgs'] exec_: Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
         :param pulumi.Input[Sequence[pulumi.Input['JobSpecIdentityArgs']]] identities: The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        :param pulumi.Input['JobSpecJavaArgs'] java: Runs a jar or a class with the node's Java. Give `jar_path` or `class`. It takes the place of `driver` and `config`.
         :param pulumi.Input[_builtins.str] kill_signal: The signal that asks the task to end.
         :param pulumi.Input[_builtins.str] kill_timeout: How long the task has to end before it is killed. Defaults to `5s`.
         :param pulumi.Input[_builtins.str] kind: The `kind` setting of the `task` block.
@@ -10807,6 +14365,8 @@ class JobSpecTaskArgs:
         :param pulumi.Input['JobSpecLifecycleArgs'] lifecycle: Runs the task before, beside or after the main tasks.
         :param pulumi.Input['JobSpecLogsArgs'] logs: How the task's output is rotated.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param pulumi.Input['JobSpecPodmanArgs'] podman: Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        :param pulumi.Input['JobSpecRawExecArgs'] raw_exec: Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
         :param pulumi.Input['JobSpecResourcesArgs'] resources: The CPU, memory and devices that the task reserves.
         :param pulumi.Input['JobSpecRestartArgs'] restart: How a failed task is restarted on its node.
         :param pulumi.Input[Sequence[pulumi.Input['JobSpecTaskScalingArgs']]] scalings: Policies that size the task's CPU and memory, in Nomad Enterprise.
@@ -10836,12 +14396,18 @@ class JobSpecTaskArgs:
             pulumi.set(__self__, "csi_plugin", csi_plugin)
         if dispatch_payload is not None:
             pulumi.set(__self__, "dispatch_payload", dispatch_payload)
+        if docker is not None:
+            pulumi.set(__self__, "docker", docker)
         if driver is not None:
             pulumi.set(__self__, "driver", driver)
         if env is not None:
             pulumi.set(__self__, "env", env)
+        if exec_ is not None:
+            pulumi.set(__self__, "exec_", exec_)
         if identities is not None:
             pulumi.set(__self__, "identities", identities)
+        if java is not None:
+            pulumi.set(__self__, "java", java)
         if kill_signal is not None:
             pulumi.set(__self__, "kill_signal", kill_signal)
         if kill_timeout is not None:
@@ -10856,6 +14422,10 @@ class JobSpecTaskArgs:
             pulumi.set(__self__, "logs", logs)
         if meta is not None:
             pulumi.set(__self__, "meta", meta)
+        if podman is not None:
+            pulumi.set(__self__, "podman", podman)
+        if raw_exec is not None:
+            pulumi.set(__self__, "raw_exec", raw_exec)
         if resources is not None:
             pulumi.set(__self__, "resources", resources)
         if restart is not None:
@@ -10989,9 +14559,21 @@ class JobSpecTaskArgs:
 
     @_builtins.property
     @pulumi.getter
+    def docker(self) -> pulumi.Input[Optional['JobSpecDockerArgs']]:
+        """
+        Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "docker")
+
+    @docker.setter
+    def docker(self, value: pulumi.Input[Optional['JobSpecDockerArgs']]):
+        pulumi.set(self, "docker", value)
+
+    @_builtins.property
+    @pulumi.getter
     def driver(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The driver that runs the task, such as `docker` or `exec`.
+        The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         """
         return pulumi.get(self, "driver")
 
@@ -11012,6 +14594,18 @@ class JobSpecTaskArgs:
         pulumi.set(self, "env", value)
 
     @_builtins.property
+    @pulumi.getter(name="exec")
+    def exec_(self) -> pulumi.Input[Optional['JobSpecExecArgs']]:
+        """
+        Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "exec_")
+
+    @exec_.setter
+    def exec_(self, value: pulumi.Input[Optional['JobSpecExecArgs']]):
+        pulumi.set(self, "exec_", value)
+
+    @_builtins.property
     @pulumi.getter
     def identities(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]:
         """
@@ -11022,6 +14616,18 @@ class JobSpecTaskArgs:
     @identities.setter
     def identities(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobSpecIdentityArgs']]]]):
         pulumi.set(self, "identities", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def java(self) -> pulumi.Input[Optional['JobSpecJavaArgs']]:
+        """
+        Runs a jar or a class with the node's Java. Give `jar_path` or `class`. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "java")
+
+    @java.setter
+    def java(self, value: pulumi.Input[Optional['JobSpecJavaArgs']]):
+        pulumi.set(self, "java", value)
 
     @_builtins.property
     @pulumi.getter(name="killSignal")
@@ -11106,6 +14712,30 @@ class JobSpecTaskArgs:
     @meta.setter
     def meta(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "meta", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def podman(self) -> pulumi.Input[Optional['JobSpecPodmanArgs']]:
+        """
+        Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "podman")
+
+    @podman.setter
+    def podman(self, value: pulumi.Input[Optional['JobSpecPodmanArgs']]):
+        pulumi.set(self, "podman", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rawExec")
+    def raw_exec(self) -> pulumi.Input[Optional['JobSpecRawExecArgs']]:
+        """
+        Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "raw_exec")
+
+    @raw_exec.setter
+    def raw_exec(self, value: pulumi.Input[Optional['JobSpecRawExecArgs']]):
+        pulumi.set(self, "raw_exec", value)
 
     @_builtins.property
     @pulumi.getter
@@ -13243,7 +16873,7 @@ class JobUpdateStrategyArgs:
 class JobVersionTagArgsDict(TypedDict):
     name: pulumi.Input[_builtins.str]
     """
-    The tag's name. An earlier version that has it loses it.
+    The tag's name. Every other version that has it loses it.
     """
     description: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -13256,7 +16886,7 @@ class JobVersionTagArgs:
                  name: pulumi.Input[_builtins.str],
                  description: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        :param pulumi.Input[_builtins.str] name: The tag's name. An earlier version that has it loses it.
+        :param pulumi.Input[_builtins.str] name: The tag's name. Every other version that has it loses it.
         :param pulumi.Input[_builtins.str] description: What the tag stands for.
         """
         pulumi.set(__self__, "name", name)
@@ -13267,7 +16897,7 @@ class JobVersionTagArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[_builtins.str]:
         """
-        The tag's name. An earlier version that has it loses it.
+        The tag's name. Every other version that has it loses it.
         """
         return pulumi.get(self, "name")
 
@@ -13678,6 +17308,135 @@ class ProviderAuthJwtArgs:
     @login_token.setter
     def login_token(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "login_token", value)
+
+
+class ProviderConsulArgsDict(TypedDict):
+    address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+    """
+    ca_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+    """
+    cert_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+    """
+    key_file: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+    """
+    tls_server_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+    """
+    token: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+    """
+
+@pulumi.input_type
+class ProviderConsulArgs:
+    def __init__(__self__, *,
+                 address: pulumi.Input[Optional[_builtins.str]] = None,
+                 ca_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 cert_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 key_file: pulumi.Input[Optional[_builtins.str]] = None,
+                 tls_server_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 token: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] address: An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+        :param pulumi.Input[_builtins.str] ca_file: The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+        :param pulumi.Input[_builtins.str] cert_file: The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+        :param pulumi.Input[_builtins.str] key_file: The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+        :param pulumi.Input[_builtins.str] tls_server_name: The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+        :param pulumi.Input[_builtins.str] token: A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+        """
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if ca_file is not None:
+            pulumi.set(__self__, "ca_file", ca_file)
+        if cert_file is not None:
+            pulumi.set(__self__, "cert_file", cert_file)
+        if key_file is not None:
+            pulumi.set(__self__, "key_file", key_file)
+        if tls_server_name is not None:
+            pulumi.set(__self__, "tls_server_name", tls_server_name)
+        if token is not None:
+            pulumi.set(__self__, "token", token)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+        """
+        return pulumi.get(self, "address")
+
+    @address.setter
+    def address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="caFile")
+    def ca_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+        """
+        return pulumi.get(self, "ca_file")
+
+    @ca_file.setter
+    def ca_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ca_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="certFile")
+    def cert_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+        """
+        return pulumi.get(self, "cert_file")
+
+    @cert_file.setter
+    def cert_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cert_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keyFile")
+    def key_file(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+        """
+        return pulumi.get(self, "key_file")
+
+    @key_file.setter
+    def key_file(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key_file", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tlsServerName")
+    def tls_server_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+        """
+        return pulumi.get(self, "tls_server_name")
+
+    @tls_server_name.setter
+    def tls_server_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "tls_server_name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def token(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+        """
+        return pulumi.get(self, "token")
+
+    @token.setter
+    def token(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "token", value)
 
 
 class ProviderHeaderArgsDict(TypedDict):

@@ -43,14 +43,14 @@ class CsiVolumeArgs:
         :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input['CsiVolumeMountOptionsArgs'] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -127,7 +127,7 @@ class CsiVolumeArgs:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -139,7 +139,7 @@ class CsiVolumeArgs:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -211,7 +211,7 @@ class CsiVolumeArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -294,6 +294,9 @@ class _CsiVolumeState:
                  controller_required: pulumi.Input[Optional[_builtins.bool]] = None,
                  controllers_expected: pulumi.Input[Optional[_builtins.int]] = None,
                  controllers_healthy: pulumi.Input[Optional[_builtins.int]] = None,
+                 exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
                  external_id: pulumi.Input[Optional[_builtins.str]] = None,
                  mount_options: pulumi.Input[Optional['CsiVolumeMountOptionsArgs']] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -318,15 +321,18 @@ class _CsiVolumeState:
 
         :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.int] capacity: The volume's size in bytes, or 0 when the plugin has not reported it.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: What the plugin recorded about the volume when it made it.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
         :param pulumi.Input[_builtins.int] controllers_healthy: How many of the plugin's controllers are healthy.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] external_id: The storage provider's ID for the volume.
         :param pulumi.Input['CsiVolumeMountOptionsArgs'] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
@@ -337,7 +343,7 @@ class _CsiVolumeState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -369,6 +375,12 @@ class _CsiVolumeState:
             pulumi.set(__self__, "controllers_expected", controllers_expected)
         if controllers_healthy is not None:
             pulumi.set(__self__, "controllers_healthy", controllers_healthy)
+        if exact_capacity_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_bytes", exact_capacity_bytes)
+        if exact_capacity_max_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_max_bytes", exact_capacity_max_bytes)
+        if exact_capacity_min_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_min_bytes", exact_capacity_min_bytes)
         if external_id is not None:
             pulumi.set(__self__, "external_id", external_id)
         if mount_options is not None:
@@ -436,7 +448,7 @@ class _CsiVolumeState:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -460,7 +472,7 @@ class _CsiVolumeState:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -539,6 +551,42 @@ class _CsiVolumeState:
     @controllers_healthy.setter
     def controllers_healthy(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "controllers_healthy", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @exact_capacity_bytes.setter
+    def exact_capacity_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @exact_capacity_max_bytes.setter
+    def exact_capacity_max_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_max_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
+
+    @exact_capacity_min_bytes.setter
+    def exact_capacity_min_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_min_bytes", value)
 
     @_builtins.property
     @pulumi.getter(name="externalId")
@@ -664,7 +712,7 @@ class _CsiVolumeState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -828,15 +876,15 @@ class CsiVolume(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CsiVolumeCapabilityArgs', 'CsiVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[Union['CsiVolumeMountOptionsArgs', 'CsiVolumeMountOptionsArgsDict']] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -952,6 +1000,9 @@ class CsiVolume(pulumi.CustomResource):
             __props__.__dict__["controller_required"] = None
             __props__.__dict__["controllers_expected"] = None
             __props__.__dict__["controllers_healthy"] = None
+            __props__.__dict__["exact_capacity_bytes"] = None
+            __props__.__dict__["exact_capacity_max_bytes"] = None
+            __props__.__dict__["exact_capacity_min_bytes"] = None
             __props__.__dict__["external_id"] = None
             __props__.__dict__["nodes_expected"] = None
             __props__.__dict__["nodes_healthy"] = None
@@ -982,6 +1033,9 @@ class CsiVolume(pulumi.CustomResource):
             controller_required: pulumi.Input[Optional[_builtins.bool]] = None,
             controllers_expected: pulumi.Input[Optional[_builtins.int]] = None,
             controllers_healthy: pulumi.Input[Optional[_builtins.int]] = None,
+            exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
             external_id: pulumi.Input[Optional[_builtins.str]] = None,
             mount_options: pulumi.Input[Optional[Union['CsiVolumeMountOptionsArgs', 'CsiVolumeMountOptionsArgsDict']]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1010,15 +1064,18 @@ class CsiVolume(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CsiVolumeCapabilityArgs', 'CsiVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.int] capacity: The volume's size in bytes, or 0 when the plugin has not reported it.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: What the plugin recorded about the volume when it made it.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
         :param pulumi.Input[_builtins.int] controllers_healthy: How many of the plugin's controllers are healthy.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] external_id: The storage provider's ID for the volume.
         :param pulumi.Input[Union['CsiVolumeMountOptionsArgs', 'CsiVolumeMountOptionsArgsDict']] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
@@ -1029,7 +1086,7 @@ class CsiVolume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -1054,6 +1111,9 @@ class CsiVolume(pulumi.CustomResource):
         __props__.__dict__["controller_required"] = controller_required
         __props__.__dict__["controllers_expected"] = controllers_expected
         __props__.__dict__["controllers_healthy"] = controllers_healthy
+        __props__.__dict__["exact_capacity_bytes"] = exact_capacity_bytes
+        __props__.__dict__["exact_capacity_max_bytes"] = exact_capacity_max_bytes
+        __props__.__dict__["exact_capacity_min_bytes"] = exact_capacity_min_bytes
         __props__.__dict__["external_id"] = external_id
         __props__.__dict__["mount_options"] = mount_options
         __props__.__dict__["name"] = name
@@ -1095,7 +1155,7 @@ class CsiVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -1111,7 +1171,7 @@ class CsiVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -1162,6 +1222,30 @@ class CsiVolume(pulumi.CustomResource):
         How many of the plugin's controllers are healthy.
         """
         return pulumi.get(self, "controllers_healthy")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
 
     @_builtins.property
     @pulumi.getter(name="externalId")
@@ -1247,7 +1331,7 @@ class CsiVolume(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

@@ -45,15 +45,15 @@ class CsiVolumeRegistrationArgs:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
         :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource deregisters the volume from Nomad.
         :param pulumi.Input['CsiVolumeRegistrationMountOptionsArgs'] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -143,7 +143,7 @@ class CsiVolumeRegistrationArgs:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -155,7 +155,7 @@ class CsiVolumeRegistrationArgs:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -239,7 +239,7 @@ class CsiVolumeRegistrationArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -310,6 +310,9 @@ class _CsiVolumeRegistrationState:
                  controllers_expected: pulumi.Input[Optional[_builtins.int]] = None,
                  controllers_healthy: pulumi.Input[Optional[_builtins.int]] = None,
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
+                 exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
                  external_id: pulumi.Input[Optional[_builtins.str]] = None,
                  mount_options: pulumi.Input[Optional['CsiVolumeRegistrationMountOptionsArgs']] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -333,15 +336,18 @@ class _CsiVolumeRegistrationState:
 
         :param pulumi.Input[Sequence[pulumi.Input['CsiVolumeRegistrationCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.int] capacity: The volume's size in bytes, or 0 when the plugin has not reported it.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
         :param pulumi.Input[_builtins.int] controllers_healthy: How many of the plugin's controllers are healthy.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource deregisters the volume from Nomad.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] external_id: The storage provider's ID for the volume.
         :param pulumi.Input['CsiVolumeRegistrationMountOptionsArgs'] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
@@ -352,7 +358,7 @@ class _CsiVolumeRegistrationState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -383,6 +389,12 @@ class _CsiVolumeRegistrationState:
             pulumi.set(__self__, "controllers_healthy", controllers_healthy)
         if deregister_on_destroy is not None:
             pulumi.set(__self__, "deregister_on_destroy", deregister_on_destroy)
+        if exact_capacity_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_bytes", exact_capacity_bytes)
+        if exact_capacity_max_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_max_bytes", exact_capacity_max_bytes)
+        if exact_capacity_min_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_min_bytes", exact_capacity_min_bytes)
         if external_id is not None:
             pulumi.set(__self__, "external_id", external_id)
         if mount_options is not None:
@@ -448,7 +460,7 @@ class _CsiVolumeRegistrationState:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -472,7 +484,7 @@ class _CsiVolumeRegistrationState:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -551,6 +563,42 @@ class _CsiVolumeRegistrationState:
     @deregister_on_destroy.setter
     def deregister_on_destroy(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "deregister_on_destroy", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @exact_capacity_bytes.setter
+    def exact_capacity_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @exact_capacity_max_bytes.setter
+    def exact_capacity_max_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_max_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
+
+    @exact_capacity_min_bytes.setter
+    def exact_capacity_min_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_min_bytes", value)
 
     @_builtins.property
     @pulumi.getter(name="externalId")
@@ -676,7 +724,7 @@ class _CsiVolumeRegistrationState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -824,8 +872,8 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CsiVolumeRegistrationCapabilityArgs', 'CsiVolumeRegistrationCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource deregisters the volume from Nomad.
         :param pulumi.Input[_builtins.str] external_id: The storage provider's ID for the volume.
@@ -834,7 +882,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -945,6 +993,9 @@ class CsiVolumeRegistration(pulumi.CustomResource):
             __props__.__dict__["controller_required"] = None
             __props__.__dict__["controllers_expected"] = None
             __props__.__dict__["controllers_healthy"] = None
+            __props__.__dict__["exact_capacity_bytes"] = None
+            __props__.__dict__["exact_capacity_max_bytes"] = None
+            __props__.__dict__["exact_capacity_min_bytes"] = None
             __props__.__dict__["nodes_expected"] = None
             __props__.__dict__["nodes_healthy"] = None
             __props__.__dict__["plugin_provider"] = None
@@ -974,6 +1025,9 @@ class CsiVolumeRegistration(pulumi.CustomResource):
             controllers_expected: pulumi.Input[Optional[_builtins.int]] = None,
             controllers_healthy: pulumi.Input[Optional[_builtins.int]] = None,
             deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
+            exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
             external_id: pulumi.Input[Optional[_builtins.str]] = None,
             mount_options: pulumi.Input[Optional[Union['CsiVolumeRegistrationMountOptionsArgs', 'CsiVolumeRegistrationMountOptionsArgsDict']]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1001,15 +1055,18 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CsiVolumeRegistrationCapabilityArgs', 'CsiVolumeRegistrationCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.int] capacity: The volume's size in bytes, or 0 when the plugin has not reported it.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] context: Facts about the volume that the plugin needs. Nomad keeps them when all are removed.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
         :param pulumi.Input[_builtins.int] controllers_healthy: How many of the plugin's controllers are healthy.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource deregisters the volume from Nomad.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] external_id: The storage provider's ID for the volume.
         :param pulumi.Input[Union['CsiVolumeRegistrationMountOptionsArgs', 'CsiVolumeRegistrationMountOptionsArgsDict']] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
@@ -1020,7 +1077,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -1044,6 +1101,9 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         __props__.__dict__["controllers_expected"] = controllers_expected
         __props__.__dict__["controllers_healthy"] = controllers_healthy
         __props__.__dict__["deregister_on_destroy"] = deregister_on_destroy
+        __props__.__dict__["exact_capacity_bytes"] = exact_capacity_bytes
+        __props__.__dict__["exact_capacity_max_bytes"] = exact_capacity_max_bytes
+        __props__.__dict__["exact_capacity_min_bytes"] = exact_capacity_min_bytes
         __props__.__dict__["external_id"] = external_id
         __props__.__dict__["mount_options"] = mount_options
         __props__.__dict__["name"] = name
@@ -1084,7 +1144,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -1100,7 +1160,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -1151,6 +1211,30 @@ class CsiVolumeRegistration(pulumi.CustomResource):
         Whether deleting the resource deregisters the volume from Nomad.
         """
         return pulumi.get(self, "deregister_on_destroy")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
 
     @_builtins.property
     @pulumi.getter(name="externalId")
@@ -1236,7 +1320,7 @@ class CsiVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

@@ -37,15 +37,15 @@ class DynamicHostVolumeArgs:
 
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the volume's node. Nomad chooses one when it is not given.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         pulumi.set(__self__, "capabilities", capabilities)
         pulumi.set(__self__, "plugin_id", plugin_id)
@@ -96,7 +96,7 @@ class DynamicHostVolumeArgs:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -108,7 +108,7 @@ class DynamicHostVolumeArgs:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -180,7 +180,7 @@ class DynamicHostVolumeArgs:
     @pulumi.getter
     def parameters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -192,7 +192,7 @@ class DynamicHostVolumeArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -212,6 +212,9 @@ class _DynamicHostVolumeState:
                  capacity_min: pulumi.Input[Optional[_builtins.str]] = None,
                  capacity_min_bytes: pulumi.Input[Optional[_builtins.int]] = None,
                  constraints: pulumi.Input[Optional[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]]] = None,
+                 exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
                  host_path: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -227,19 +230,22 @@ class _DynamicHostVolumeState:
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] capacity: The volume's size with a unit, or empty when it has no limit.
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] host_path: The volume's path on its node.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the volume's node. Nomad chooses one when it is not given.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         if capabilities is not None:
@@ -258,6 +264,12 @@ class _DynamicHostVolumeState:
             pulumi.set(__self__, "capacity_min_bytes", capacity_min_bytes)
         if constraints is not None:
             pulumi.set(__self__, "constraints", constraints)
+        if exact_capacity_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_bytes", exact_capacity_bytes)
+        if exact_capacity_max_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_max_bytes", exact_capacity_max_bytes)
+        if exact_capacity_min_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_min_bytes", exact_capacity_min_bytes)
         if host_path is not None:
             pulumi.set(__self__, "host_path", host_path)
         if name is not None:
@@ -317,7 +329,7 @@ class _DynamicHostVolumeState:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -341,7 +353,7 @@ class _DynamicHostVolumeState:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -372,6 +384,42 @@ class _DynamicHostVolumeState:
     @constraints.setter
     def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['DynamicHostVolumeConstraintArgs']]]]):
         pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @exact_capacity_bytes.setter
+    def exact_capacity_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @exact_capacity_max_bytes.setter
+    def exact_capacity_max_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_max_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
+
+    @exact_capacity_min_bytes.setter
+    def exact_capacity_min_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_min_bytes", value)
 
     @_builtins.property
     @pulumi.getter(name="hostPath")
@@ -437,7 +485,7 @@ class _DynamicHostVolumeState:
     @pulumi.getter
     def parameters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -461,7 +509,7 @@ class _DynamicHostVolumeState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -534,16 +582,16 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeCapabilityArgs', 'DynamicHostVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeConstraintArgs', 'DynamicHostVolumeConstraintArgsDict']]]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the volume's node. Nomad chooses one when it is not given.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         ...
     @overload
@@ -636,6 +684,9 @@ class DynamicHostVolume(pulumi.CustomResource):
             __props__.__dict__["capacity_bytes"] = None
             __props__.__dict__["capacity_max_bytes"] = None
             __props__.__dict__["capacity_min_bytes"] = None
+            __props__.__dict__["exact_capacity_bytes"] = None
+            __props__.__dict__["exact_capacity_max_bytes"] = None
+            __props__.__dict__["exact_capacity_min_bytes"] = None
             __props__.__dict__["host_path"] = None
             __props__.__dict__["state"] = None
         super(DynamicHostVolume, __self__).__init__(
@@ -656,6 +707,9 @@ class DynamicHostVolume(pulumi.CustomResource):
             capacity_min: pulumi.Input[Optional[_builtins.str]] = None,
             capacity_min_bytes: pulumi.Input[Optional[_builtins.int]] = None,
             constraints: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DynamicHostVolumeConstraintArgs', 'DynamicHostVolumeConstraintArgsDict']]]]] = None,
+            exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
             host_path: pulumi.Input[Optional[_builtins.str]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -675,19 +729,22 @@ class DynamicHostVolume(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeCapabilityArgs', 'DynamicHostVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] capacity: The volume's size with a unit, or empty when it has no limit.
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeConstraintArgs', 'DynamicHostVolumeConstraintArgsDict']]]] constraints: Conditions on the node that Nomad chooses. They count only when the volume is made.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] host_path: The volume's path on its node.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the volume's node. Nomad chooses one when it is not given.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         :param pulumi.Input[_builtins.str] plugin_id: The host volume plugin that makes the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -702,6 +759,9 @@ class DynamicHostVolume(pulumi.CustomResource):
         __props__.__dict__["capacity_min"] = capacity_min
         __props__.__dict__["capacity_min_bytes"] = capacity_min_bytes
         __props__.__dict__["constraints"] = constraints
+        __props__.__dict__["exact_capacity_bytes"] = exact_capacity_bytes
+        __props__.__dict__["exact_capacity_max_bytes"] = exact_capacity_max_bytes
+        __props__.__dict__["exact_capacity_min_bytes"] = exact_capacity_min_bytes
         __props__.__dict__["host_path"] = host_path
         __props__.__dict__["name"] = name
         __props__.__dict__["namespace"] = namespace
@@ -741,7 +801,7 @@ class DynamicHostVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -757,7 +817,7 @@ class DynamicHostVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -776,6 +836,30 @@ class DynamicHostVolume(pulumi.CustomResource):
         Conditions on the node that Nomad chooses. They count only when the volume is made.
         """
         return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
 
     @_builtins.property
     @pulumi.getter(name="hostPath")
@@ -821,7 +905,7 @@ class DynamicHostVolume(pulumi.CustomResource):
     @pulumi.getter
     def parameters(self) -> pulumi.Output[Optional[Mapping[str, _builtins.str]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -837,7 +921,7 @@ class DynamicHostVolume(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

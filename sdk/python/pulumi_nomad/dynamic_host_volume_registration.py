@@ -35,11 +35,11 @@ class DynamicHostVolumeRegistrationArgs:
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeRegistrationCapabilityArgs']]] capabilities: The ways in which jobs may use the volume.
         :param pulumi.Input[_builtins.str] host_path: The path on the node, which must exist.
         :param pulumi.Input[_builtins.str] node_id: The ID of the node that has the path.
-        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         pulumi.set(__self__, "capabilities", capabilities)
         pulumi.set(__self__, "host_path", host_path)
@@ -95,7 +95,7 @@ class DynamicHostVolumeRegistrationArgs:
     @pulumi.getter
     def capacity(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity")
 
@@ -131,7 +131,7 @@ class DynamicHostVolumeRegistrationArgs:
     @pulumi.getter
     def parameters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -143,7 +143,7 @@ class DynamicHostVolumeRegistrationArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -161,6 +161,9 @@ class _DynamicHostVolumeRegistrationState:
                  capacity_max_bytes: pulumi.Input[Optional[_builtins.int]] = None,
                  capacity_min_bytes: pulumi.Input[Optional[_builtins.int]] = None,
                  constraints: pulumi.Input[Optional[Sequence[pulumi.Input['DynamicHostVolumeRegistrationConstraintArgs']]]] = None,
+                 exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+                 exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
                  host_path: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -174,19 +177,22 @@ class _DynamicHostVolumeRegistrationState:
         Input properties used for looking up and filtering DynamicHostVolumeRegistration resources.
 
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeRegistrationCapabilityArgs']]] capabilities: The ways in which jobs may use the volume.
-        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input['DynamicHostVolumeRegistrationConstraintArgs']]] constraints: The conditions by which the node was chosen, if a plugin made the volume.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] host_path: The path on the node, which must exist.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the node that has the path.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         :param pulumi.Input[_builtins.str] plugin_id: The plugin that made the volume, if one did.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         if capabilities is not None:
@@ -201,6 +207,12 @@ class _DynamicHostVolumeRegistrationState:
             pulumi.set(__self__, "capacity_min_bytes", capacity_min_bytes)
         if constraints is not None:
             pulumi.set(__self__, "constraints", constraints)
+        if exact_capacity_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_bytes", exact_capacity_bytes)
+        if exact_capacity_max_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_max_bytes", exact_capacity_max_bytes)
+        if exact_capacity_min_bytes is not None:
+            pulumi.set(__self__, "exact_capacity_min_bytes", exact_capacity_min_bytes)
         if host_path is not None:
             pulumi.set(__self__, "host_path", host_path)
         if name is not None:
@@ -236,7 +248,7 @@ class _DynamicHostVolumeRegistrationState:
     @pulumi.getter
     def capacity(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity")
 
@@ -291,6 +303,42 @@ class _DynamicHostVolumeRegistrationState:
     @constraints.setter
     def constraints(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['DynamicHostVolumeRegistrationConstraintArgs']]]]):
         pulumi.set(self, "constraints", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @exact_capacity_bytes.setter
+    def exact_capacity_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @exact_capacity_max_bytes.setter
+    def exact_capacity_max_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_max_bytes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
+
+    @exact_capacity_min_bytes.setter
+    def exact_capacity_min_bytes(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "exact_capacity_min_bytes", value)
 
     @_builtins.property
     @pulumi.getter(name="hostPath")
@@ -356,7 +404,7 @@ class _DynamicHostVolumeRegistrationState:
     @pulumi.getter
     def parameters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -380,7 +428,7 @@ class _DynamicHostVolumeRegistrationState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -448,13 +496,13 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeRegistrationCapabilityArgs', 'DynamicHostVolumeRegistrationCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume.
-        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] host_path: The path on the node, which must exist.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the node that has the path.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         ...
     @overload
@@ -541,6 +589,9 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
             __props__.__dict__["capacity_max_bytes"] = None
             __props__.__dict__["capacity_min_bytes"] = None
             __props__.__dict__["constraints"] = None
+            __props__.__dict__["exact_capacity_bytes"] = None
+            __props__.__dict__["exact_capacity_max_bytes"] = None
+            __props__.__dict__["exact_capacity_min_bytes"] = None
             __props__.__dict__["node_pool"] = None
             __props__.__dict__["plugin_id"] = None
             __props__.__dict__["state"] = None
@@ -560,6 +611,9 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
             capacity_max_bytes: pulumi.Input[Optional[_builtins.int]] = None,
             capacity_min_bytes: pulumi.Input[Optional[_builtins.int]] = None,
             constraints: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DynamicHostVolumeRegistrationConstraintArgs', 'DynamicHostVolumeRegistrationConstraintArgsDict']]]]] = None,
+            exact_capacity_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_max_bytes: pulumi.Input[Optional[_builtins.str]] = None,
+            exact_capacity_min_bytes: pulumi.Input[Optional[_builtins.str]] = None,
             host_path: pulumi.Input[Optional[_builtins.str]] = None,
             name: pulumi.Input[Optional[_builtins.str]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -577,19 +631,22 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeRegistrationCapabilityArgs', 'DynamicHostVolumeRegistrationCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume.
-        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity: The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.int] capacity_bytes: The volume's size in bytes, or 0 when it has no limit.
         :param pulumi.Input[_builtins.int] capacity_max_bytes: The greatest size that was asked for, in bytes.
         :param pulumi.Input[_builtins.int] capacity_min_bytes: The least size that was asked for, in bytes.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DynamicHostVolumeRegistrationConstraintArgs', 'DynamicHostVolumeRegistrationConstraintArgsDict']]]] constraints: The conditions by which the node was chosen, if a plugin made the volume.
+        :param pulumi.Input[_builtins.str] exact_capacity_bytes: `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_max_bytes: `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        :param pulumi.Input[_builtins.str] exact_capacity_min_bytes: `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
         :param pulumi.Input[_builtins.str] host_path: The path on the node, which must exist.
         :param pulumi.Input[_builtins.str] name: The name by which jobs ask for the volume, unique on its node.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[_builtins.str] node_id: The ID of the node that has the path.
         :param pulumi.Input[_builtins.str] node_pool: The pool of the volume's node.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         :param pulumi.Input[_builtins.str] plugin_id: The plugin that made the volume, if one did.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.str] state: `pending`, `ready` or `unavailable`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -602,6 +659,9 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         __props__.__dict__["capacity_max_bytes"] = capacity_max_bytes
         __props__.__dict__["capacity_min_bytes"] = capacity_min_bytes
         __props__.__dict__["constraints"] = constraints
+        __props__.__dict__["exact_capacity_bytes"] = exact_capacity_bytes
+        __props__.__dict__["exact_capacity_max_bytes"] = exact_capacity_max_bytes
+        __props__.__dict__["exact_capacity_min_bytes"] = exact_capacity_min_bytes
         __props__.__dict__["host_path"] = host_path
         __props__.__dict__["name"] = name
         __props__.__dict__["namespace"] = namespace
@@ -625,7 +685,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter
     def capacity(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The size to record for the volume. Write it like `10GiB` or `500 MB`.
+        The size to record for the volume. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity")
 
@@ -660,6 +720,30 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
         The conditions by which the node was chosen, if a plugin made the volume.
         """
         return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> pulumi.Output[_builtins.str]:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
 
     @_builtins.property
     @pulumi.getter(name="hostPath")
@@ -705,7 +789,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter
     def parameters(self) -> pulumi.Output[Optional[Mapping[str, _builtins.str]]]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -721,7 +805,7 @@ class DynamicHostVolumeRegistration(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

@@ -44,14 +44,14 @@ class ExternalVolumeArgs:
         :param pulumi.Input[Sequence[pulumi.Input['ExternalVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] volume_id: The ID by which jobs name the volume, unique in its namespace.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input['ExternalVolumeMountOptionsArgs'] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -131,7 +131,7 @@ class ExternalVolumeArgs:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -143,7 +143,7 @@ class ExternalVolumeArgs:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -215,7 +215,7 @@ class ExternalVolumeArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -329,8 +329,8 @@ class _ExternalVolumeState:
         Input properties used for looking up and filtering ExternalVolume resources.
 
         :param pulumi.Input[Sequence[pulumi.Input['ExternalVolumeCapabilityArgs']]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
@@ -344,7 +344,7 @@ class _ExternalVolumeState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -424,7 +424,7 @@ class _ExternalVolumeState:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -436,7 +436,7 @@ class _ExternalVolumeState:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -604,7 +604,7 @@ class _ExternalVolumeState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -781,15 +781,15 @@ class ExternalVolume(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ExternalVolumeCapabilityArgs', 'ExternalVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[Union['ExternalVolumeMountOptionsArgs', 'ExternalVolumeMountOptionsArgsDict']] mount_options: How a `file-system` volume is mounted. They cannot change while it is in use.
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -956,8 +956,8 @@ class ExternalVolume(pulumi.CustomResource):
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ExternalVolumeCapabilityArgs', 'ExternalVolumeCapabilityArgsDict']]]] capabilities: The ways in which jobs may use the volume. Nomad needs at least one.
-        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
-        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        :param pulumi.Input[_builtins.str] capacity_max: The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
+        :param pulumi.Input[_builtins.str] capacity_min: The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         :param pulumi.Input[_builtins.str] clone_id: The storage provider's ID of a volume to copy.
         :param pulumi.Input[_builtins.bool] controller_required: Whether the plugin needs a controller.
         :param pulumi.Input[_builtins.int] controllers_expected: How many controllers the plugin should have.
@@ -971,7 +971,7 @@ class ExternalVolume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -1026,7 +1026,7 @@ class ExternalVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -1034,7 +1034,7 @@ class ExternalVolume(pulumi.CustomResource):
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -1146,7 +1146,7 @@ class ExternalVolume(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

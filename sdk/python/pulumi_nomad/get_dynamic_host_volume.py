@@ -27,7 +27,7 @@ class GetDynamicHostVolumeResult:
     """
     A collection of values returned by getDynamicHostVolume.
     """
-    def __init__(__self__, capabilities=None, capacity=None, capacity_bytes=None, capacity_max=None, capacity_max_bytes=None, capacity_min=None, capacity_min_bytes=None, constraints=None, host_path=None, id=None, name=None, namespace=None, node_id=None, node_pool=None, parameters=None, plugin_id=None, state=None):
+    def __init__(__self__, capabilities=None, capacity=None, capacity_bytes=None, capacity_max=None, capacity_max_bytes=None, capacity_min=None, capacity_min_bytes=None, constraints=None, exact_capacity_bytes=None, exact_capacity_max_bytes=None, exact_capacity_min_bytes=None, host_path=None, id=None, name=None, namespace=None, node_id=None, node_pool=None, parameters=None, plugin_id=None, state=None):
         if capabilities and not isinstance(capabilities, list):
             raise TypeError("Expected argument 'capabilities' to be a list")
         pulumi.set(__self__, "capabilities", capabilities)
@@ -52,6 +52,15 @@ class GetDynamicHostVolumeResult:
         if constraints and not isinstance(constraints, list):
             raise TypeError("Expected argument 'constraints' to be a list")
         pulumi.set(__self__, "constraints", constraints)
+        if exact_capacity_bytes and not isinstance(exact_capacity_bytes, str):
+            raise TypeError("Expected argument 'exact_capacity_bytes' to be a str")
+        pulumi.set(__self__, "exact_capacity_bytes", exact_capacity_bytes)
+        if exact_capacity_max_bytes and not isinstance(exact_capacity_max_bytes, str):
+            raise TypeError("Expected argument 'exact_capacity_max_bytes' to be a str")
+        pulumi.set(__self__, "exact_capacity_max_bytes", exact_capacity_max_bytes)
+        if exact_capacity_min_bytes and not isinstance(exact_capacity_min_bytes, str):
+            raise TypeError("Expected argument 'exact_capacity_min_bytes' to be a str")
+        pulumi.set(__self__, "exact_capacity_min_bytes", exact_capacity_min_bytes)
         if host_path and not isinstance(host_path, str):
             raise TypeError("Expected argument 'host_path' to be a str")
         pulumi.set(__self__, "host_path", host_path)
@@ -108,7 +117,7 @@ class GetDynamicHostVolumeResult:
     @pulumi.getter(name="capacityMax")
     def capacity_max(self) -> _builtins.str:
         """
-        The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+        The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_max")
 
@@ -124,7 +133,7 @@ class GetDynamicHostVolumeResult:
     @pulumi.getter(name="capacityMin")
     def capacity_min(self) -> _builtins.str:
         """
-        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+        The least size of the volume, which needs `capacity_max` too. Raising it grows the volume in place. Write it as for Nomad's CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
         """
         return pulumi.get(self, "capacity_min")
 
@@ -143,6 +152,30 @@ class GetDynamicHostVolumeResult:
         Conditions on the node that Nomad chooses. They count only when the volume is made.
         """
         return pulumi.get(self, "constraints")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityBytes")
+    def exact_capacity_bytes(self) -> _builtins.str:
+        """
+        `capacity_bytes` in decimal digits. Read this in Java and C#, where `capacity_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMaxBytes")
+    def exact_capacity_max_bytes(self) -> _builtins.str:
+        """
+        `capacity_max_bytes` in decimal digits. Read this in Java and C#, where `capacity_max_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_max_bytes")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCapacityMinBytes")
+    def exact_capacity_min_bytes(self) -> _builtins.str:
+        """
+        `capacity_min_bytes` in decimal digits. Read this in Java and C#, where `capacity_min_bytes` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_capacity_min_bytes")
 
     @_builtins.property
     @pulumi.getter(name="hostPath")
@@ -196,7 +229,7 @@ class GetDynamicHostVolumeResult:
     @pulumi.getter
     def parameters(self) -> Mapping[str, _builtins.str]:
         """
-        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+        Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
         """
         return pulumi.get(self, "parameters")
 
@@ -231,6 +264,9 @@ class AwaitableGetDynamicHostVolumeResult(GetDynamicHostVolumeResult):
             capacity_min=self.capacity_min,
             capacity_min_bytes=self.capacity_min_bytes,
             constraints=self.constraints,
+            exact_capacity_bytes=self.exact_capacity_bytes,
+            exact_capacity_max_bytes=self.exact_capacity_max_bytes,
+            exact_capacity_min_bytes=self.exact_capacity_min_bytes,
             host_path=self.host_path,
             id=self.id,
             name=self.name,
@@ -278,6 +314,9 @@ def get_dynamic_host_volume(id: Optional[_builtins.str] = None,
         capacity_min=pulumi.get(__ret__, 'capacity_min'),
         capacity_min_bytes=pulumi.get(__ret__, 'capacity_min_bytes'),
         constraints=pulumi.get(__ret__, 'constraints'),
+        exact_capacity_bytes=pulumi.get(__ret__, 'exact_capacity_bytes'),
+        exact_capacity_max_bytes=pulumi.get(__ret__, 'exact_capacity_max_bytes'),
+        exact_capacity_min_bytes=pulumi.get(__ret__, 'exact_capacity_min_bytes'),
         host_path=pulumi.get(__ret__, 'host_path'),
         id=pulumi.get(__ret__, 'id'),
         name=pulumi.get(__ret__, 'name'),
@@ -322,6 +361,9 @@ def get_dynamic_host_volume_output(id: pulumi.Input[Optional[_builtins.str]] = N
         capacity_min=pulumi.get(__response__, 'capacity_min'),
         capacity_min_bytes=pulumi.get(__response__, 'capacity_min_bytes'),
         constraints=pulumi.get(__response__, 'constraints'),
+        exact_capacity_bytes=pulumi.get(__response__, 'exact_capacity_bytes'),
+        exact_capacity_max_bytes=pulumi.get(__response__, 'exact_capacity_max_bytes'),
+        exact_capacity_min_bytes=pulumi.get(__response__, 'exact_capacity_min_bytes'),
         host_path=pulumi.get(__response__, 'host_path'),
         id=pulumi.get(__response__, 'id'),
         name=pulumi.get(__response__, 'name'),

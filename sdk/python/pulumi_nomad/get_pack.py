@@ -109,6 +109,8 @@ class AwaitableGetPackResult(GetPackResult):
 def get_pack(allow_dns: Optional[_builtins.bool] = None,
              allow_env: Optional[Sequence[_builtins.str]] = None,
              allow_fs: Optional[_builtins.bool] = None,
+             allow_unset_vars: Optional[_builtins.bool] = None,
+             ignore_missing_vars: Optional[_builtins.bool] = None,
              path: Optional[_builtins.str] = None,
              ref: Optional[_builtins.str] = None,
              source: Optional[_builtins.str] = None,
@@ -137,6 +139,8 @@ def get_pack(allow_dns: Optional[_builtins.bool] = None,
     :param _builtins.bool allow_dns: Whether the pack may look up host names. Otherwise it gets an empty address.
     :param Sequence[_builtins.str] allow_env: The environment variables that the pack may read. It sees all others as empty.
     :param _builtins.bool allow_fs: Whether the pack may read files outside its own folder, and its jobs may call `file()`.
+    :param _builtins.bool allow_unset_vars: Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+    :param _builtins.bool ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
     :param _builtins.str path: The pack's folder, relative to the Pulumi project. Set this or `source`.
     :param _builtins.str ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
     :param _builtins.str source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
@@ -148,6 +152,8 @@ def get_pack(allow_dns: Optional[_builtins.bool] = None,
     __args__['allowDns'] = allow_dns
     __args__['allowEnv'] = allow_env
     __args__['allowFs'] = allow_fs
+    __args__['allowUnsetVars'] = allow_unset_vars
+    __args__['ignoreMissingVars'] = ignore_missing_vars
     __args__['path'] = path
     __args__['ref'] = ref
     __args__['source'] = source
@@ -167,6 +173,8 @@ def get_pack(allow_dns: Optional[_builtins.bool] = None,
 def get_pack_output(allow_dns: pulumi.Input[Optional[Optional[_builtins.bool]]] = None,
                     allow_env: pulumi.Input[Optional[Optional[Sequence[_builtins.str]]]] = None,
                     allow_fs: pulumi.Input[Optional[Optional[_builtins.bool]]] = None,
+                    allow_unset_vars: pulumi.Input[Optional[Optional[_builtins.bool]]] = None,
+                    ignore_missing_vars: pulumi.Input[Optional[Optional[_builtins.bool]]] = None,
                     path: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
                     ref: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
                     source: pulumi.Input[Optional[Optional[_builtins.str]]] = None,
@@ -195,6 +203,8 @@ def get_pack_output(allow_dns: pulumi.Input[Optional[Optional[_builtins.bool]]] 
     :param _builtins.bool allow_dns: Whether the pack may look up host names. Otherwise it gets an empty address.
     :param Sequence[_builtins.str] allow_env: The environment variables that the pack may read. It sees all others as empty.
     :param _builtins.bool allow_fs: Whether the pack may read files outside its own folder, and its jobs may call `file()`.
+    :param _builtins.bool allow_unset_vars: Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+    :param _builtins.bool ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
     :param _builtins.str path: The pack's folder, relative to the Pulumi project. Set this or `source`.
     :param _builtins.str ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
     :param _builtins.str source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
@@ -206,6 +216,8 @@ def get_pack_output(allow_dns: pulumi.Input[Optional[Optional[_builtins.bool]]] 
     __args__['allowDns'] = allow_dns
     __args__['allowEnv'] = allow_env
     __args__['allowFs'] = allow_fs
+    __args__['allowUnsetVars'] = allow_unset_vars
+    __args__['ignoreMissingVars'] = ignore_missing_vars
     __args__['path'] = path
     __args__['ref'] = ref
     __args__['source'] = source

@@ -28,6 +28,7 @@ class JobArgs:
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
                  fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
@@ -43,6 +44,8 @@ class JobArgs:
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  spec: pulumi.Input[Optional['JobSpecArgs']] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -52,13 +55,14 @@ class JobArgs:
         """
         The set of arguments for constructing a Job resource.
 
-        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -73,11 +77,13 @@ class JobArgs:
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
-        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         if canaries is not None:
@@ -95,6 +101,8 @@ class JobArgs:
             pulumi.set(__self__, "detach", detach)
         if eval_priority is not None:
             pulumi.set(__self__, "eval_priority", eval_priority)
+        if fail_fast is not None:
+            pulumi.set(__self__, "fail_fast", fail_fast)
         if fail_preview_on is not None:
             pulumi.set(__self__, "fail_preview_on", fail_preview_on)
         if hcl2 is not None:
@@ -128,6 +136,10 @@ class JobArgs:
             pulumi.set(__self__, "rerun_if_dead", rerun_if_dead)
         if run_once is not None:
             pulumi.set(__self__, "run_once", run_once)
+        if show_task_output is not None:
+            pulumi.set(__self__, "show_task_output", show_task_output)
+        if skip_checks is not None:
+            pulumi.set(__self__, "skip_checks", skip_checks)
         if spec is not None:
             pulumi.set(__self__, "spec", spec)
         if store_source is not None:
@@ -148,7 +160,7 @@ class JobArgs:
     @pulumi.getter
     def canaries(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         """
         return pulumi.get(self, "canaries")
 
@@ -197,7 +209,7 @@ class JobArgs:
     @pulumi.getter
     def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -218,10 +230,22 @@ class JobArgs:
         pulumi.set(self, "eval_priority", value)
 
     @_builtins.property
+    @pulumi.getter(name="failFast")
+    def fail_fast(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        """
+        return pulumi.get(self, "fail_fast")
+
+    @fail_fast.setter
+    def fail_fast(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_fast", value)
+
+    @_builtins.property
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -399,6 +423,30 @@ class JobArgs:
         pulumi.set(self, "run_once", value)
 
     @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @show_task_output.setter
+    def show_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "show_task_output", value)
+
+    @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        """
+        return pulumi.get(self, "skip_checks")
+
+    @skip_checks.setter
+    def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "skip_checks", value)
+
+    @_builtins.property
     @pulumi.getter
     def spec(self) -> pulumi.Input[Optional['JobSpecArgs']]:
         """
@@ -451,7 +499,7 @@ class JobArgs:
     @pulumi.getter(name="versionTag")
     def version_tag(self) -> pulumi.Input[Optional['JobVersionTagArgs']]:
         """
-        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         """
         return pulumi.get(self, "version_tag")
 
@@ -490,6 +538,7 @@ class _JobState:
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  drift: pulumi.Input[Optional[_builtins.str]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
                  fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional['JobHcl2Args']] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
@@ -499,9 +548,11 @@ class _JobState:
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
+                 outage: pulumi.Input[Optional[_builtins.str]] = None,
                  parent_id: pulumi.Input[Optional[_builtins.str]] = None,
                  periodic_configs: pulumi.Input[Optional[Sequence[pulumi.Input['JobPeriodicConfigArgs']]]] = None,
                  planned_groups: pulumi.Input[Optional[Sequence[pulumi.Input['JobPlannedGroupArgs']]]] = None,
+                 planned_job: pulumi.Input[Optional[_builtins.str]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -511,6 +562,8 @@ class _JobState:
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  spec: pulumi.Input[Optional['JobSpecArgs']] = None,
                  stable: pulumi.Input[Optional[_builtins.bool]] = None,
                  status: pulumi.Input[Optional[_builtins.str]] = None,
@@ -532,7 +585,7 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] all_at_once: Whether the scheduler places either all allocations or none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allocation_ids: The IDs of the job's allocations, sorted, when `read_allocation_ids` is on.
         :param pulumi.Input[_builtins.str] applied: A value that changes when an update has applied something new. Its form may change.
-        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[Sequence[pulumi.Input['JobConstraintArgs']]] constraints: The job's own placement constraints.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] create_index: The Raft index at which the job was created.
@@ -541,10 +594,11 @@ class _JobState:
         :param pulumi.Input[_builtins.str] deployment_status: The status of that deployment. It is empty when the update did not wait.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -553,9 +607,11 @@ class _JobState:
         :param pulumi.Input[_builtins.str] name: The job's name.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        :param pulumi.Input[_builtins.str] outage: Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
         :param pulumi.Input[_builtins.str] parent_id: The ID of the periodic or parameterized job that launched this one.
         :param pulumi.Input[Sequence[pulumi.Input['JobPeriodicConfigArgs']]] periodic_configs: The schedule of a periodic job.
         :param pulumi.Input[Sequence[pulumi.Input['JobPlannedGroupArgs']]] planned_groups: In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        :param pulumi.Input[_builtins.str] planned_job: In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -565,6 +621,8 @@ class _JobState:
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] stable: Whether this version has been deployed with success.
         :param pulumi.Input[_builtins.str] status: The job's status: `pending`, `running` or `dead`.
@@ -578,7 +636,7 @@ class _JobState:
         :param pulumi.Input[Sequence[pulumi.Input['JobUpdateStrategyArgs']]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] version: The job's version, which rises with each change.
-        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         if all_at_once is not None:
@@ -617,6 +675,8 @@ class _JobState:
             pulumi.set(__self__, "drift", drift)
         if eval_priority is not None:
             pulumi.set(__self__, "eval_priority", eval_priority)
+        if fail_fast is not None:
+            pulumi.set(__self__, "fail_fast", fail_fast)
         if fail_preview_on is not None:
             pulumi.set(__self__, "fail_preview_on", fail_preview_on)
         if hcl2 is not None:
@@ -635,12 +695,16 @@ class _JobState:
             pulumi.set(__self__, "namespace", namespace)
         if no_shutdown_delay is not None:
             pulumi.set(__self__, "no_shutdown_delay", no_shutdown_delay)
+        if outage is not None:
+            pulumi.set(__self__, "outage", outage)
         if parent_id is not None:
             pulumi.set(__self__, "parent_id", parent_id)
         if periodic_configs is not None:
             pulumi.set(__self__, "periodic_configs", periodic_configs)
         if planned_groups is not None:
             pulumi.set(__self__, "planned_groups", planned_groups)
+        if planned_job is not None:
+            pulumi.set(__self__, "planned_job", planned_job)
         if policy_override is not None:
             pulumi.set(__self__, "policy_override", policy_override)
         if preserve_counts is not None:
@@ -662,6 +726,10 @@ class _JobState:
             pulumi.set(__self__, "rerun_if_dead", rerun_if_dead)
         if run_once is not None:
             pulumi.set(__self__, "run_once", run_once)
+        if show_task_output is not None:
+            pulumi.set(__self__, "show_task_output", show_task_output)
+        if skip_checks is not None:
+            pulumi.set(__self__, "skip_checks", skip_checks)
         if spec is not None:
             pulumi.set(__self__, "spec", spec)
         if stable is not None:
@@ -737,7 +805,7 @@ class _JobState:
     @pulumi.getter
     def canaries(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         """
         return pulumi.get(self, "canaries")
 
@@ -846,7 +914,7 @@ class _JobState:
     @pulumi.getter
     def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -879,10 +947,22 @@ class _JobState:
         pulumi.set(self, "eval_priority", value)
 
     @_builtins.property
+    @pulumi.getter(name="failFast")
+    def fail_fast(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        """
+        return pulumi.get(self, "fail_fast")
+
+    @fail_fast.setter
+    def fail_fast(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_fast", value)
+
+    @_builtins.property
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -987,6 +1067,18 @@ class _JobState:
         pulumi.set(self, "no_shutdown_delay", value)
 
     @_builtins.property
+    @pulumi.getter
+    def outage(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+        """
+        return pulumi.get(self, "outage")
+
+    @outage.setter
+    def outage(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "outage", value)
+
+    @_builtins.property
     @pulumi.getter(name="parentId")
     def parent_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -1021,6 +1113,18 @@ class _JobState:
     @planned_groups.setter
     def planned_groups(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['JobPlannedGroupArgs']]]]):
         pulumi.set(self, "planned_groups", value)
+
+    @_builtins.property
+    @pulumi.getter(name="plannedJob")
+    def planned_job(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+        """
+        return pulumi.get(self, "planned_job")
+
+    @planned_job.setter
+    def planned_job(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "planned_job", value)
 
     @_builtins.property
     @pulumi.getter(name="policyOverride")
@@ -1130,6 +1234,30 @@ class _JobState:
     @run_once.setter
     def run_once(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "run_once", value)
+
+    @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @show_task_output.setter
+    def show_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "show_task_output", value)
+
+    @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        """
+        return pulumi.get(self, "skip_checks")
+
+    @skip_checks.setter
+    def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "skip_checks", value)
 
     @_builtins.property
     @pulumi.getter
@@ -1292,7 +1420,7 @@ class _JobState:
     @pulumi.getter(name="versionTag")
     def version_tag(self) -> pulumi.Input[Optional['JobVersionTagArgs']]:
         """
-        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         """
         return pulumi.get(self, "version_tag")
 
@@ -1325,6 +1453,7 @@ class Job(pulumi.CustomResource):
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
                  fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1340,6 +1469,8 @@ class Job(pulumi.CustomResource):
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  spec: pulumi.Input[Optional[Union['JobSpecArgs', 'JobSpecArgsDict']]] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -1399,13 +1530,14 @@ class Job(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1420,11 +1552,13 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
-        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         ...
@@ -1504,6 +1638,7 @@ class Job(pulumi.CustomResource):
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
                  eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
                  fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
                  jobspec: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1519,6 +1654,8 @@ class Job(pulumi.CustomResource):
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  spec: pulumi.Input[Optional[Union['JobSpecArgs', 'JobSpecArgsDict']]] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -1540,6 +1677,7 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["deregister_on_id_change"] = deregister_on_id_change
             __props__.__dict__["detach"] = detach
             __props__.__dict__["eval_priority"] = eval_priority
+            __props__.__dict__["fail_fast"] = fail_fast
             __props__.__dict__["fail_preview_on"] = fail_preview_on
             __props__.__dict__["hcl2"] = hcl2
             __props__.__dict__["jobspec"] = jobspec
@@ -1555,6 +1693,8 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["region"] = region
             __props__.__dict__["rerun_if_dead"] = rerun_if_dead
             __props__.__dict__["run_once"] = run_once
+            __props__.__dict__["show_task_output"] = show_task_output
+            __props__.__dict__["skip_checks"] = skip_checks
             __props__.__dict__["spec"] = spec
             __props__.__dict__["store_source"] = store_source
             __props__.__dict__["triggers"] = triggers
@@ -1572,9 +1712,11 @@ class Job(pulumi.CustomResource):
             __props__.__dict__["drift"] = None
             __props__.__dict__["modify_index"] = None
             __props__.__dict__["name"] = None
+            __props__.__dict__["outage"] = None
             __props__.__dict__["parent_id"] = None
             __props__.__dict__["periodic_configs"] = None
             __props__.__dict__["planned_groups"] = None
+            __props__.__dict__["planned_job"] = None
             __props__.__dict__["priority"] = None
             __props__.__dict__["stable"] = None
             __props__.__dict__["status"] = None
@@ -1612,6 +1754,7 @@ class Job(pulumi.CustomResource):
             detach: pulumi.Input[Optional[_builtins.bool]] = None,
             drift: pulumi.Input[Optional[_builtins.str]] = None,
             eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+            fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
             fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             hcl2: pulumi.Input[Optional[Union['JobHcl2Args', 'JobHcl2ArgsDict']]] = None,
             jobspec: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1621,9 +1764,11 @@ class Job(pulumi.CustomResource):
             name: pulumi.Input[Optional[_builtins.str]] = None,
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
             no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
+            outage: pulumi.Input[Optional[_builtins.str]] = None,
             parent_id: pulumi.Input[Optional[_builtins.str]] = None,
             periodic_configs: pulumi.Input[Optional[Sequence[pulumi.Input[Union['JobPeriodicConfigArgs', 'JobPeriodicConfigArgsDict']]]]] = None,
             planned_groups: pulumi.Input[Optional[Sequence[pulumi.Input[Union['JobPlannedGroupArgs', 'JobPlannedGroupArgsDict']]]]] = None,
+            planned_job: pulumi.Input[Optional[_builtins.str]] = None,
             policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
             preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
             preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -1633,6 +1778,8 @@ class Job(pulumi.CustomResource):
             region: pulumi.Input[Optional[_builtins.str]] = None,
             rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
             run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+            show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+            skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             spec: pulumi.Input[Optional[Union['JobSpecArgs', 'JobSpecArgsDict']]] = None,
             stable: pulumi.Input[Optional[_builtins.bool]] = None,
             status: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1658,7 +1805,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] all_at_once: Whether the scheduler places either all allocations or none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allocation_ids: The IDs of the job's allocations, sorted, when `read_allocation_ids` is on.
         :param pulumi.Input[_builtins.str] applied: A value that changes when an update has applied something new. Its form may change.
-        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobConstraintArgs', 'JobConstraintArgsDict']]]] constraints: The job's own placement constraints.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] create_index: The Raft index at which the job was created.
@@ -1667,10 +1814,11 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] deployment_status: The status of that deployment. It is empty when the update did not wait.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1679,9 +1827,11 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] name: The job's name.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] no_shutdown_delay: Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        :param pulumi.Input[_builtins.str] outage: Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
         :param pulumi.Input[_builtins.str] parent_id: The ID of the periodic or parameterized job that launched this one.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobPeriodicConfigArgs', 'JobPeriodicConfigArgsDict']]]] periodic_configs: The schedule of a periodic job.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobPlannedGroupArgs', 'JobPlannedGroupArgsDict']]]] planned_groups: In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
+        :param pulumi.Input[_builtins.str] planned_job: In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
         :param pulumi.Input[_builtins.bool] policy_override: Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
@@ -1691,6 +1841,8 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] stable: Whether this version has been deployed with success.
         :param pulumi.Input[_builtins.str] status: The job's status: `pending`, `running` or `dead`.
@@ -1704,7 +1856,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobUpdateStrategyArgs', 'JobUpdateStrategyArgsDict']]]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.int] version: The job's version, which rises with each change.
-        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -1726,6 +1878,7 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["detach"] = detach
         __props__.__dict__["drift"] = drift
         __props__.__dict__["eval_priority"] = eval_priority
+        __props__.__dict__["fail_fast"] = fail_fast
         __props__.__dict__["fail_preview_on"] = fail_preview_on
         __props__.__dict__["hcl2"] = hcl2
         __props__.__dict__["jobspec"] = jobspec
@@ -1735,9 +1888,11 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["name"] = name
         __props__.__dict__["namespace"] = namespace
         __props__.__dict__["no_shutdown_delay"] = no_shutdown_delay
+        __props__.__dict__["outage"] = outage
         __props__.__dict__["parent_id"] = parent_id
         __props__.__dict__["periodic_configs"] = periodic_configs
         __props__.__dict__["planned_groups"] = planned_groups
+        __props__.__dict__["planned_job"] = planned_job
         __props__.__dict__["policy_override"] = policy_override
         __props__.__dict__["preserve_counts"] = preserve_counts
         __props__.__dict__["preserve_resources"] = preserve_resources
@@ -1747,6 +1902,8 @@ class Job(pulumi.CustomResource):
         __props__.__dict__["region"] = region
         __props__.__dict__["rerun_if_dead"] = rerun_if_dead
         __props__.__dict__["run_once"] = run_once
+        __props__.__dict__["show_task_output"] = show_task_output
+        __props__.__dict__["skip_checks"] = skip_checks
         __props__.__dict__["spec"] = spec
         __props__.__dict__["stable"] = stable
         __props__.__dict__["status"] = status
@@ -1793,7 +1950,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter
     def canaries(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         """
         return pulumi.get(self, "canaries")
 
@@ -1866,7 +2023,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter
     def detach(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -1887,10 +2044,18 @@ class Job(pulumi.CustomResource):
         return pulumi.get(self, "eval_priority")
 
     @_builtins.property
+    @pulumi.getter(name="failFast")
+    def fail_fast(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        """
+        return pulumi.get(self, "fail_fast")
+
+    @_builtins.property
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -1959,6 +2124,14 @@ class Job(pulumi.CustomResource):
         return pulumi.get(self, "no_shutdown_delay")
 
     @_builtins.property
+    @pulumi.getter
+    def outage(self) -> pulumi.Output[_builtins.str]:
+        """
+        Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+        """
+        return pulumi.get(self, "outage")
+
+    @_builtins.property
     @pulumi.getter(name="parentId")
     def parent_id(self) -> pulumi.Output[_builtins.str]:
         """
@@ -1981,6 +2154,14 @@ class Job(pulumi.CustomResource):
         In a preview that registers the job, what becomes of each group's allocations. It is empty otherwise, and never stored.
         """
         return pulumi.get(self, "planned_groups")
+
+    @_builtins.property
+    @pulumi.getter(name="plannedJob")
+    def planned_job(self) -> pulumi.Output[_builtins.str]:
+        """
+        In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad's API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job's source has a secret. It is unset otherwise, and never stored.
+        """
+        return pulumi.get(self, "planned_job")
 
     @_builtins.property
     @pulumi.getter(name="policyOverride")
@@ -2054,6 +2235,22 @@ class Job(pulumi.CustomResource):
         Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
         """
         return pulumi.get(self, "run_once")
+
+    @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        """
+        return pulumi.get(self, "skip_checks")
 
     @_builtins.property
     @pulumi.getter
@@ -2164,7 +2361,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="versionTag")
     def version_tag(self) -> pulumi.Output[Optional['outputs.JobVersionTag']]:
         """
-        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name.
+        A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         """
         return pulumi.get(self, "version_tag")
 

@@ -26,18 +26,20 @@ class JobDispatchArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  payload: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a JobDispatch resource.
 
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -54,6 +56,8 @@ class JobDispatchArgs:
             pulumi.set(__self__, "payload", payload)
         if region is not None:
             pulumi.set(__self__, "region", region)
+        if show_task_output is not None:
+            pulumi.set(__self__, "show_task_output", show_task_output)
         if triggers is not None:
             pulumi.set(__self__, "triggers", triggers)
         if wait_for is not None:
@@ -75,7 +79,7 @@ class JobDispatchArgs:
     @pulumi.getter
     def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -144,6 +148,18 @@ class JobDispatchArgs:
         pulumi.set(self, "region", value)
 
     @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @show_task_output.setter
+    def show_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "show_task_output", value)
+
+    @_builtins.property
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
@@ -179,13 +195,14 @@ class _JobDispatchState:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  payload: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  status: pulumi.Input[Optional[_builtins.str]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None):
         """
         Input properties used for looking up and filtering JobDispatch resources.
 
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         :param pulumi.Input[_builtins.str] dispatched_job_id: The ID of the job that Nomad launched.
         :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
@@ -193,7 +210,8 @@ class _JobDispatchState:
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
-        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -213,6 +231,8 @@ class _JobDispatchState:
             pulumi.set(__self__, "payload", payload)
         if region is not None:
             pulumi.set(__self__, "region", region)
+        if show_task_output is not None:
+            pulumi.set(__self__, "show_task_output", show_task_output)
         if status is not None:
             pulumi.set(__self__, "status", status)
         if triggers is not None:
@@ -224,7 +244,7 @@ class _JobDispatchState:
     @pulumi.getter
     def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -317,10 +337,22 @@ class _JobDispatchState:
         pulumi.set(self, "region", value)
 
     @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @show_task_output.setter
+    def show_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "show_task_output", value)
+
+    @_builtins.property
     @pulumi.getter
     def status(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         """
         return pulumi.get(self, "status")
 
@@ -366,6 +398,7 @@ class JobDispatch(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  payload: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -415,13 +448,14 @@ class JobDispatch(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: Values for the meta keys that a parameterized job takes.
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -497,6 +531,7 @@ class JobDispatch(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  payload: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -517,6 +552,7 @@ class JobDispatch(pulumi.CustomResource):
             __props__.__dict__["namespace"] = namespace
             __props__.__dict__["payload"] = payload
             __props__.__dict__["region"] = region
+            __props__.__dict__["show_task_output"] = show_task_output
             __props__.__dict__["triggers"] = triggers
             __props__.__dict__["wait_for"] = wait_for
             __props__.__dict__["dispatched_job_id"] = None
@@ -539,6 +575,7 @@ class JobDispatch(pulumi.CustomResource):
             namespace: pulumi.Input[Optional[_builtins.str]] = None,
             payload: pulumi.Input[Optional[_builtins.str]] = None,
             region: pulumi.Input[Optional[_builtins.str]] = None,
+            show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
             status: pulumi.Input[Optional[_builtins.str]] = None,
             triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
             wait_for: pulumi.Input[Optional[_builtins.str]] = None) -> 'JobDispatch':
@@ -549,7 +586,7 @@ class JobDispatch(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         :param pulumi.Input[_builtins.str] dispatched_job_id: The ID of the job that Nomad launched.
         :param pulumi.Input[_builtins.str] id_prefix_template: Text for the ID of a dispatched job, which becomes `<job>/dispatch-<text>-<time>-<random>`. A change applies to the next run, and starts none.
         :param pulumi.Input[_builtins.str] job_id: The ID of the parameterized or periodic job.
@@ -557,7 +594,8 @@ class JobDispatch(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The job's namespace. Defaults to `default`.
         :param pulumi.Input[_builtins.str] payload: The payload for a parameterized job, of at most 16 KiB.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the provider's.
-        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[_builtins.str] status: The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, the job runs again.
         :param pulumi.Input[_builtins.str] wait_for: What a wait ends at: the run's successful `completion` (the default), or its `start`.
         """
@@ -573,6 +611,7 @@ class JobDispatch(pulumi.CustomResource):
         __props__.__dict__["namespace"] = namespace
         __props__.__dict__["payload"] = payload
         __props__.__dict__["region"] = region
+        __props__.__dict__["show_task_output"] = show_task_output
         __props__.__dict__["status"] = status
         __props__.__dict__["triggers"] = triggers
         __props__.__dict__["wait_for"] = wait_for
@@ -582,7 +621,7 @@ class JobDispatch(pulumi.CustomResource):
     @pulumi.getter
     def detach(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+        Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider's setting at the time of the launch, or else true.
         """
         return pulumi.get(self, "detach")
 
@@ -643,10 +682,18 @@ class JobDispatch(pulumi.CustomResource):
         return pulumi.get(self, "region")
 
     @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @_builtins.property
     @pulumi.getter
     def status(self) -> pulumi.Output[_builtins.str]:
         """
-        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+        The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider's `detach` asked for has not seen it end.
         """
         return pulumi.get(self, "status")
 

@@ -20,21 +20,29 @@ __all__ = ['NodeDrainArgs', 'NodeDrain']
 class NodeDrainArgs:
     def __init__(__self__, *,
                  deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 fail_if_stranded: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_system_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 move_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  node_name: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a NodeDrain resource.
 
         :param pulumi.Input[_builtins.str] deadline: How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
+        :param pulumi.Input[_builtins.bool] fail_if_stranded: Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
+        :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
         :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
         """
         if deadline is not None:
             pulumi.set(__self__, "deadline", deadline)
+        if fail_if_stranded is not None:
+            pulumi.set(__self__, "fail_if_stranded", fail_if_stranded)
         if ignore_system_jobs is not None:
             pulumi.set(__self__, "ignore_system_jobs", ignore_system_jobs)
+        if move_timeout is not None:
+            pulumi.set(__self__, "move_timeout", move_timeout)
         if node_id is not None:
             pulumi.set(__self__, "node_id", node_id)
         if node_name is not None:
@@ -53,6 +61,18 @@ class NodeDrainArgs:
         pulumi.set(self, "deadline", value)
 
     @_builtins.property
+    @pulumi.getter(name="failIfStranded")
+    def fail_if_stranded(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
+        """
+        return pulumi.get(self, "fail_if_stranded")
+
+    @fail_if_stranded.setter
+    def fail_if_stranded(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_if_stranded", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreSystemJobs")
     def ignore_system_jobs(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -63,6 +83,18 @@ class NodeDrainArgs:
     @ignore_system_jobs.setter
     def ignore_system_jobs(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "ignore_system_jobs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="moveTimeout")
+    def move_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        """
+        return pulumi.get(self, "move_timeout")
+
+    @move_timeout.setter
+    def move_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "move_timeout", value)
 
     @_builtins.property
     @pulumi.getter(name="nodeId")
@@ -94,7 +126,9 @@ class _NodeDrainState:
     def __init__(__self__, *,
                  datacenter: pulumi.Input[Optional[_builtins.str]] = None,
                  deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 fail_if_stranded: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_system_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 move_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  node_name: pulumi.Input[Optional[_builtins.str]] = None,
                  node_pool: pulumi.Input[Optional[_builtins.str]] = None):
@@ -103,7 +137,9 @@ class _NodeDrainState:
 
         :param pulumi.Input[_builtins.str] datacenter: The node's datacenter.
         :param pulumi.Input[_builtins.str] deadline: How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
+        :param pulumi.Input[_builtins.bool] fail_if_stranded: Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
+        :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
         :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
         :param pulumi.Input[_builtins.str] node_pool: The node's pool.
@@ -112,8 +148,12 @@ class _NodeDrainState:
             pulumi.set(__self__, "datacenter", datacenter)
         if deadline is not None:
             pulumi.set(__self__, "deadline", deadline)
+        if fail_if_stranded is not None:
+            pulumi.set(__self__, "fail_if_stranded", fail_if_stranded)
         if ignore_system_jobs is not None:
             pulumi.set(__self__, "ignore_system_jobs", ignore_system_jobs)
+        if move_timeout is not None:
+            pulumi.set(__self__, "move_timeout", move_timeout)
         if node_id is not None:
             pulumi.set(__self__, "node_id", node_id)
         if node_name is not None:
@@ -146,6 +186,18 @@ class _NodeDrainState:
         pulumi.set(self, "deadline", value)
 
     @_builtins.property
+    @pulumi.getter(name="failIfStranded")
+    def fail_if_stranded(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
+        """
+        return pulumi.get(self, "fail_if_stranded")
+
+    @fail_if_stranded.setter
+    def fail_if_stranded(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_if_stranded", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreSystemJobs")
     def ignore_system_jobs(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -156,6 +208,18 @@ class _NodeDrainState:
     @ignore_system_jobs.setter
     def ignore_system_jobs(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "ignore_system_jobs", value)
+
+    @_builtins.property
+    @pulumi.getter(name="moveTimeout")
+    def move_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        """
+        return pulumi.get(self, "move_timeout")
+
+    @move_timeout.setter
+    def move_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "move_timeout", value)
 
     @_builtins.property
     @pulumi.getter(name="nodeId")
@@ -201,7 +265,9 @@ class NodeDrain(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 fail_if_stranded: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_system_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 move_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  node_name: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -232,7 +298,9 @@ class NodeDrain(pulumi.CustomResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] deadline: How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
+        :param pulumi.Input[_builtins.bool] fail_if_stranded: Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
+        :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
         :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
         """
@@ -282,7 +350,9 @@ class NodeDrain(pulumi.CustomResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  deadline: pulumi.Input[Optional[_builtins.str]] = None,
+                 fail_if_stranded: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_system_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 move_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  node_id: pulumi.Input[Optional[_builtins.str]] = None,
                  node_name: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -295,7 +365,9 @@ class NodeDrain(pulumi.CustomResource):
             __props__ = NodeDrainArgs.__new__(NodeDrainArgs)
 
             __props__.__dict__["deadline"] = deadline
+            __props__.__dict__["fail_if_stranded"] = fail_if_stranded
             __props__.__dict__["ignore_system_jobs"] = ignore_system_jobs
+            __props__.__dict__["move_timeout"] = move_timeout
             __props__.__dict__["node_id"] = node_id
             __props__.__dict__["node_name"] = node_name
             __props__.__dict__["datacenter"] = None
@@ -312,7 +384,9 @@ class NodeDrain(pulumi.CustomResource):
             opts: Optional[pulumi.ResourceOptions] = None,
             datacenter: pulumi.Input[Optional[_builtins.str]] = None,
             deadline: pulumi.Input[Optional[_builtins.str]] = None,
+            fail_if_stranded: pulumi.Input[Optional[_builtins.bool]] = None,
             ignore_system_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
+            move_timeout: pulumi.Input[Optional[_builtins.str]] = None,
             node_id: pulumi.Input[Optional[_builtins.str]] = None,
             node_name: pulumi.Input[Optional[_builtins.str]] = None,
             node_pool: pulumi.Input[Optional[_builtins.str]] = None) -> 'NodeDrain':
@@ -325,7 +399,9 @@ class NodeDrain(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] datacenter: The node's datacenter.
         :param pulumi.Input[_builtins.str] deadline: How long allocations have to move before the rest are stopped, such as `10m`. One hour when unset or zero.
+        :param pulumi.Input[_builtins.bool] fail_if_stranded: Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
+        :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
         :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
         :param pulumi.Input[_builtins.str] node_pool: The node's pool.
@@ -336,7 +412,9 @@ class NodeDrain(pulumi.CustomResource):
 
         __props__.__dict__["datacenter"] = datacenter
         __props__.__dict__["deadline"] = deadline
+        __props__.__dict__["fail_if_stranded"] = fail_if_stranded
         __props__.__dict__["ignore_system_jobs"] = ignore_system_jobs
+        __props__.__dict__["move_timeout"] = move_timeout
         __props__.__dict__["node_id"] = node_id
         __props__.__dict__["node_name"] = node_name
         __props__.__dict__["node_pool"] = node_pool
@@ -359,12 +437,28 @@ class NodeDrain(pulumi.CustomResource):
         return pulumi.get(self, "deadline")
 
     @_builtins.property
+    @pulumi.getter(name="failIfStranded")
+    def fail_if_stranded(self) -> pulumi.Output[Optional[_builtins.bool]]:
+        """
+        Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `move_timeout`. Otherwise that is a warning.
+        """
+        return pulumi.get(self, "fail_if_stranded")
+
+    @_builtins.property
     @pulumi.getter(name="ignoreSystemJobs")
     def ignore_system_jobs(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
         Leave the allocations of system jobs running.
         """
         return pulumi.get(self, "ignore_system_jobs")
+
+    @_builtins.property
+    @pulumi.getter(name="moveTimeout")
+    def move_timeout(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+        """
+        return pulumi.get(self, "move_timeout")
 
     @_builtins.property
     @pulumi.getter(name="nodeId")

@@ -87,9 +87,21 @@ __all__ = [
     'JobSpecDisconnect',
     'JobSpecDispatchPayload',
     'JobSpecDns',
+    'JobSpecDocker',
+    'JobSpecDockerAuth',
+    'JobSpecDockerDevice',
+    'JobSpecDockerHealthchecks',
+    'JobSpecDockerLogging',
+    'JobSpecDockerMount',
+    'JobSpecDockerMountBindOptions',
+    'JobSpecDockerMountTmpfsOptions',
+    'JobSpecDockerMountVolumeOptions',
+    'JobSpecDockerMountVolumeOptionsDriverConfig',
     'JobSpecEphemeralDisk',
+    'JobSpecExec',
     'JobSpecGroup',
     'JobSpecIdentity',
+    'JobSpecJava',
     'JobSpecLifecycle',
     'JobSpecLogs',
     'JobSpecMigrate',
@@ -101,7 +113,11 @@ __all__ = [
     'JobSpecNuma',
     'JobSpecParameterized',
     'JobSpecPeriodic',
+    'JobSpecPodman',
+    'JobSpecPodmanAuth',
+    'JobSpecPodmanLogging',
     'JobSpecPort',
+    'JobSpecRawExec',
     'JobSpecReschedule',
     'JobSpecResources',
     'JobSpecRestart',
@@ -1836,6 +1852,8 @@ class JobHcl2(dict):
             suggest = "base_dir"
         elif key == "varFiles":
             suggest = "var_files"
+        elif key == "varsFromEnv":
+            suggest = "vars_from_env"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in JobHcl2. Access the value via the '{suggest}' property getter instead.")
@@ -1852,12 +1870,14 @@ class JobHcl2(dict):
                  allow_fs: Optional[_builtins.bool] = None,
                  base_dir: Optional[_builtins.str] = None,
                  var_files: Optional[Sequence[_builtins.str]] = None,
-                 vars: Optional[Mapping[str, _builtins.str]] = None):
+                 vars: Optional[Mapping[str, _builtins.str]] = None,
+                 vars_from_env: Optional[_builtins.bool] = None):
         """
         :param _builtins.bool allow_fs: Whether the job may read files with `file()` and the other filesystem functions. Editing such a file is a change.
         :param _builtins.str base_dir: The folder that relative paths start from. Defaults to the Pulumi project's.
         :param Sequence[_builtins.str] var_files: Files of values for the job's variables, each read as `nomad job run -var-file` reads it. Later files win, `vars` win over files, and editing one is a change.
         :param Mapping[str, _builtins.str] vars: Values for the job's variables, each read as `nomad job run -var` reads it.
+        :param _builtins.bool vars_from_env: Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
         """
         if allow_fs is not None:
             pulumi.set(__self__, "allow_fs", allow_fs)
@@ -1867,6 +1887,8 @@ class JobHcl2(dict):
             pulumi.set(__self__, "var_files", var_files)
         if vars is not None:
             pulumi.set(__self__, "vars", vars)
+        if vars_from_env is not None:
+            pulumi.set(__self__, "vars_from_env", vars_from_env)
 
     @_builtins.property
     @pulumi.getter(name="allowFs")
@@ -1899,6 +1921,14 @@ class JobHcl2(dict):
         Values for the job's variables, each read as `nomad job run -var` reads it.
         """
         return pulumi.get(self, "vars")
+
+    @_builtins.property
+    @pulumi.getter(name="varsFromEnv")
+    def vars_from_env(self) -> Optional[_builtins.bool]:
+        """
+        Whether variables take values from `NOMAD_VAR_name` in Pulumi's environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+        """
+        return pulumi.get(self, "vars_from_env")
 
 
 @pulumi.output_type
@@ -5137,6 +5167,1297 @@ class JobSpecDns(dict):
 
 
 @pulumi.output_type
+class JobSpecDocker(dict):
+    """
+    Runs the task as a Docker container.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "advertiseIpv6Address":
+            suggest = "advertise_ipv6_address"
+        elif key == "authSoftFail":
+            suggest = "auth_soft_fail"
+        elif key == "capAdd":
+            suggest = "cap_add"
+        elif key == "capDrop":
+            suggest = "cap_drop"
+        elif key == "containerExistsAttempts":
+            suggest = "container_exists_attempts"
+        elif key == "cpuCfsPeriod":
+            suggest = "cpu_cfs_period"
+        elif key == "cpuHardLimit":
+            suggest = "cpu_hard_limit"
+        elif key == "cpusetCpus":
+            suggest = "cpuset_cpus"
+        elif key == "dnsOptions":
+            suggest = "dns_options"
+        elif key == "dnsSearchDomains":
+            suggest = "dns_search_domains"
+        elif key == "dnsServers":
+            suggest = "dns_servers"
+        elif key == "extraHosts":
+            suggest = "extra_hosts"
+        elif key == "forcePull":
+            suggest = "force_pull"
+        elif key == "groupAdd":
+            suggest = "group_add"
+        elif key == "imagePullTimeout":
+            suggest = "image_pull_timeout"
+        elif key == "ipcMode":
+            suggest = "ipc_mode"
+        elif key == "ipv4Address":
+            suggest = "ipv4_address"
+        elif key == "ipv6Address":
+            suggest = "ipv6_address"
+        elif key == "macAddress":
+            suggest = "mac_address"
+        elif key == "memoryHardLimit":
+            suggest = "memory_hard_limit"
+        elif key == "networkAliases":
+            suggest = "network_aliases"
+        elif key == "networkMode":
+            suggest = "network_mode"
+        elif key == "oomScoreAdj":
+            suggest = "oom_score_adj"
+        elif key == "pidMode":
+            suggest = "pid_mode"
+        elif key == "pidsLimit":
+            suggest = "pids_limit"
+        elif key == "portMap":
+            suggest = "port_map"
+        elif key == "readonlyRootfs":
+            suggest = "readonly_rootfs"
+        elif key == "securityOpt":
+            suggest = "security_opt"
+        elif key == "shmSize":
+            suggest = "shm_size"
+        elif key == "storageOpt":
+            suggest = "storage_opt"
+        elif key == "usernsMode":
+            suggest = "userns_mode"
+        elif key == "utsMode":
+            suggest = "uts_mode"
+        elif key == "volumeDriver":
+            suggest = "volume_driver"
+        elif key == "workDir":
+            suggest = "work_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDocker. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDocker.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDocker.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 image: _builtins.str,
+                 advertise_ipv6_address: Optional[_builtins.bool] = None,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 auth: Optional['outputs.JobSpecDockerAuth'] = None,
+                 auth_soft_fail: Optional[_builtins.bool] = None,
+                 cap_add: Optional[Sequence[_builtins.str]] = None,
+                 cap_drop: Optional[Sequence[_builtins.str]] = None,
+                 cgroupns: Optional[_builtins.str] = None,
+                 command: Optional[_builtins.str] = None,
+                 container_exists_attempts: Optional[_builtins.int] = None,
+                 cpu_cfs_period: Optional[_builtins.int] = None,
+                 cpu_hard_limit: Optional[_builtins.bool] = None,
+                 cpuset_cpus: Optional[_builtins.str] = None,
+                 devices: Optional[Sequence['outputs.JobSpecDockerDevice']] = None,
+                 dns_options: Optional[Sequence[_builtins.str]] = None,
+                 dns_search_domains: Optional[Sequence[_builtins.str]] = None,
+                 dns_servers: Optional[Sequence[_builtins.str]] = None,
+                 entrypoint: Optional[Sequence[_builtins.str]] = None,
+                 extra_hosts: Optional[Sequence[_builtins.str]] = None,
+                 force_pull: Optional[_builtins.bool] = None,
+                 group_add: Optional[Sequence[_builtins.str]] = None,
+                 healthchecks: Optional['outputs.JobSpecDockerHealthchecks'] = None,
+                 hostname: Optional[_builtins.str] = None,
+                 image_pull_timeout: Optional[_builtins.str] = None,
+                 init: Optional[_builtins.bool] = None,
+                 interactive: Optional[_builtins.bool] = None,
+                 ipc_mode: Optional[_builtins.str] = None,
+                 ipv4_address: Optional[_builtins.str] = None,
+                 ipv6_address: Optional[_builtins.str] = None,
+                 isolation: Optional[_builtins.str] = None,
+                 labels: Optional[Mapping[str, _builtins.str]] = None,
+                 load: Optional[_builtins.str] = None,
+                 logging: Optional['outputs.JobSpecDockerLogging'] = None,
+                 mac_address: Optional[_builtins.str] = None,
+                 memory_hard_limit: Optional[_builtins.int] = None,
+                 mount: Optional[Sequence['outputs.JobSpecDockerMount']] = None,
+                 mounts: Optional[Sequence['outputs.JobSpecDockerMount']] = None,
+                 network_aliases: Optional[Sequence[_builtins.str]] = None,
+                 network_mode: Optional[_builtins.str] = None,
+                 oom_score_adj: Optional[_builtins.int] = None,
+                 pid_mode: Optional[_builtins.str] = None,
+                 pids_limit: Optional[_builtins.int] = None,
+                 port_map: Optional[Mapping[str, _builtins.int]] = None,
+                 ports: Optional[Sequence[_builtins.str]] = None,
+                 privileged: Optional[_builtins.bool] = None,
+                 readonly_rootfs: Optional[_builtins.bool] = None,
+                 runtime: Optional[_builtins.str] = None,
+                 security_opt: Optional[Sequence[_builtins.str]] = None,
+                 shm_size: Optional[_builtins.float] = None,
+                 storage_opt: Optional[Mapping[str, _builtins.str]] = None,
+                 sysctl: Optional[Mapping[str, _builtins.str]] = None,
+                 tty: Optional[_builtins.bool] = None,
+                 ulimit: Optional[Mapping[str, _builtins.str]] = None,
+                 userns_mode: Optional[_builtins.str] = None,
+                 uts_mode: Optional[_builtins.str] = None,
+                 volume_driver: Optional[_builtins.str] = None,
+                 volumes: Optional[Sequence[_builtins.str]] = None,
+                 work_dir: Optional[_builtins.str] = None):
+        """
+        Runs the task as a Docker container.
+
+        :param _builtins.str image: The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+        :param _builtins.bool advertise_ipv6_address: Registers services with the container's IPv6 address.
+        :param Sequence[_builtins.str] args: The arguments of `command`, or of the image's entrypoint.
+        :param 'JobSpecDockerAuthArgs' auth: The login for a private registry.
+        :param _builtins.bool auth_soft_fail: Pulls without a login when the node's credential helper fails.
+        :param Sequence[_builtins.str] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param Sequence[_builtins.str] cap_drop: Linux capabilities to take away.
+        :param _builtins.str cgroupns: The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+        :param _builtins.str command: The command to run, in place of the image's own.
+        :param _builtins.int container_exists_attempts: How often to try again when a container of the same name is in the way.
+        :param _builtins.int cpu_cfs_period: The period over which `cpu_hard_limit` is measured, in microseconds.
+        :param _builtins.bool cpu_hard_limit: Holds the container to its reserved CPU, even when the node has more to spare.
+        :param _builtins.str cpuset_cpus: The cores that the container may use, such as `0-3`.
+        :param Sequence['JobSpecDockerDeviceArgs'] devices: Devices of the host to show in the container.
+        :param Sequence[_builtins.str] dns_options: Options for the container's resolver.
+        :param Sequence[_builtins.str] dns_search_domains: Search domains for the container's resolver.
+        :param Sequence[_builtins.str] dns_servers: The container's name servers.
+        :param Sequence[_builtins.str] entrypoint: The entrypoint, in place of the image's own.
+        :param Sequence[_builtins.str] extra_hosts: Lines for `/etc/hosts`, each as `name:address`.
+        :param _builtins.bool force_pull: Pulls the image at every start, even if the node has it.
+        :param Sequence[_builtins.str] group_add: More groups for the container's user.
+        :param 'JobSpecDockerHealthchecksArgs' healthchecks: Settings for the image's own `HEALTHCHECK`.
+        :param _builtins.str hostname: The container's host name.
+        :param _builtins.str image_pull_timeout: How long a pull may take, such as `10m`.
+        :param _builtins.bool init: Runs an init process, which forwards signals and reaps children.
+        :param _builtins.bool interactive: Keeps the standard input open.
+        :param _builtins.str ipc_mode: The IPC namespace, such as `host`.
+        :param _builtins.str ipv4_address: A fixed IPv4 address in a Docker network that you defined.
+        :param _builtins.str ipv6_address: A fixed IPv6 address in a Docker network that you defined.
+        :param _builtins.str isolation: On Windows, the isolation: `hyperv` or `process`.
+        :param Mapping[str, _builtins.str] labels: The container's labels.
+        :param _builtins.str load: An image archive to load in place of a pull, as a path in the task's `local` folder.
+        :param 'JobSpecDockerLoggingArgs' logging: Where Docker sends the container's output.
+        :param _builtins.str mac_address: The container's MAC address.
+        :param _builtins.int memory_hard_limit: The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+        :param Sequence['JobSpecDockerMountArgs'] mount: Volumes, host paths and temporary file systems to mount.
+        :param Sequence['JobSpecDockerMountArgs'] mounts: The older spelling of `mount`.
+        :param Sequence[_builtins.str] network_aliases: More names for the container in a Docker network that you defined.
+        :param _builtins.str network_mode: The container's network, such as `host`, `bridge` or the name of a Docker network.
+        :param _builtins.int oom_score_adj: How readily the kernel kills the container when memory runs out. Higher is sooner.
+        :param _builtins.str pid_mode: The process namespace: `host`, or empty for a private one.
+        :param _builtins.int pids_limit: The most processes that the container may have.
+        :param Mapping[str, _builtins.int] port_map: The container's port for each port label of a task's own network.
+        :param Sequence[_builtins.str] ports: The labels of the group's ports that the container publishes.
+        :param _builtins.bool privileged: Gives the container the host's devices and all capabilities. The node must allow it.
+        :param _builtins.bool readonly_rootfs: Mounts the root file system read-only.
+        :param _builtins.str runtime: The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+        :param Sequence[_builtins.str] security_opt: Docker's security options, such as `no-new-privileges`.
+        :param _builtins.float shm_size: The size of `/dev/shm`, in bytes.
+        :param Mapping[str, _builtins.str] storage_opt: Options for the storage driver, such as `size`.
+        :param Mapping[str, _builtins.str] sysctl: Kernel parameters to set in the container.
+        :param _builtins.bool tty: Gives the container a terminal.
+        :param Mapping[str, _builtins.str] ulimit: Resource limits by name, each as `limit` or `soft:hard`.
+        :param _builtins.str userns_mode: The user namespace: `host`, or empty for the daemon's setting.
+        :param _builtins.str uts_mode: The host name namespace: `host`, or empty for a private one.
+        :param _builtins.str volume_driver: The volume plugin that provides the named volumes in `volumes`.
+        :param Sequence[_builtins.str] volumes: Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+        :param _builtins.str work_dir: The working directory in the container.
+        """
+        pulumi.set(__self__, "image", image)
+        if advertise_ipv6_address is not None:
+            pulumi.set(__self__, "advertise_ipv6_address", advertise_ipv6_address)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if auth is not None:
+            pulumi.set(__self__, "auth", auth)
+        if auth_soft_fail is not None:
+            pulumi.set(__self__, "auth_soft_fail", auth_soft_fail)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if cgroupns is not None:
+            pulumi.set(__self__, "cgroupns", cgroupns)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if container_exists_attempts is not None:
+            pulumi.set(__self__, "container_exists_attempts", container_exists_attempts)
+        if cpu_cfs_period is not None:
+            pulumi.set(__self__, "cpu_cfs_period", cpu_cfs_period)
+        if cpu_hard_limit is not None:
+            pulumi.set(__self__, "cpu_hard_limit", cpu_hard_limit)
+        if cpuset_cpus is not None:
+            pulumi.set(__self__, "cpuset_cpus", cpuset_cpus)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if dns_options is not None:
+            pulumi.set(__self__, "dns_options", dns_options)
+        if dns_search_domains is not None:
+            pulumi.set(__self__, "dns_search_domains", dns_search_domains)
+        if dns_servers is not None:
+            pulumi.set(__self__, "dns_servers", dns_servers)
+        if entrypoint is not None:
+            pulumi.set(__self__, "entrypoint", entrypoint)
+        if extra_hosts is not None:
+            pulumi.set(__self__, "extra_hosts", extra_hosts)
+        if force_pull is not None:
+            pulumi.set(__self__, "force_pull", force_pull)
+        if group_add is not None:
+            pulumi.set(__self__, "group_add", group_add)
+        if healthchecks is not None:
+            pulumi.set(__self__, "healthchecks", healthchecks)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if image_pull_timeout is not None:
+            pulumi.set(__self__, "image_pull_timeout", image_pull_timeout)
+        if init is not None:
+            pulumi.set(__self__, "init", init)
+        if interactive is not None:
+            pulumi.set(__self__, "interactive", interactive)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if ipv4_address is not None:
+            pulumi.set(__self__, "ipv4_address", ipv4_address)
+        if ipv6_address is not None:
+            pulumi.set(__self__, "ipv6_address", ipv6_address)
+        if isolation is not None:
+            pulumi.set(__self__, "isolation", isolation)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if load is not None:
+            pulumi.set(__self__, "load", load)
+        if logging is not None:
+            pulumi.set(__self__, "logging", logging)
+        if mac_address is not None:
+            pulumi.set(__self__, "mac_address", mac_address)
+        if memory_hard_limit is not None:
+            pulumi.set(__self__, "memory_hard_limit", memory_hard_limit)
+        if mount is not None:
+            pulumi.set(__self__, "mount", mount)
+        if mounts is not None:
+            pulumi.set(__self__, "mounts", mounts)
+        if network_aliases is not None:
+            pulumi.set(__self__, "network_aliases", network_aliases)
+        if network_mode is not None:
+            pulumi.set(__self__, "network_mode", network_mode)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if pids_limit is not None:
+            pulumi.set(__self__, "pids_limit", pids_limit)
+        if port_map is not None:
+            pulumi.set(__self__, "port_map", port_map)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+        if privileged is not None:
+            pulumi.set(__self__, "privileged", privileged)
+        if readonly_rootfs is not None:
+            pulumi.set(__self__, "readonly_rootfs", readonly_rootfs)
+        if runtime is not None:
+            pulumi.set(__self__, "runtime", runtime)
+        if security_opt is not None:
+            pulumi.set(__self__, "security_opt", security_opt)
+        if shm_size is not None:
+            pulumi.set(__self__, "shm_size", shm_size)
+        if storage_opt is not None:
+            pulumi.set(__self__, "storage_opt", storage_opt)
+        if sysctl is not None:
+            pulumi.set(__self__, "sysctl", sysctl)
+        if tty is not None:
+            pulumi.set(__self__, "tty", tty)
+        if ulimit is not None:
+            pulumi.set(__self__, "ulimit", ulimit)
+        if userns_mode is not None:
+            pulumi.set(__self__, "userns_mode", userns_mode)
+        if uts_mode is not None:
+            pulumi.set(__self__, "uts_mode", uts_mode)
+        if volume_driver is not None:
+            pulumi.set(__self__, "volume_driver", volume_driver)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def image(self) -> _builtins.str:
+        """
+        The image to run, such as `redis:7`. With no tag, or with `latest`, it is pulled at every start.
+        """
+        return pulumi.get(self, "image")
+
+    @_builtins.property
+    @pulumi.getter(name="advertiseIpv6Address")
+    def advertise_ipv6_address(self) -> Optional[_builtins.bool]:
+        """
+        Registers services with the container's IPv6 address.
+        """
+        return pulumi.get(self, "advertise_ipv6_address")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of `command`, or of the image's entrypoint.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter
+    def auth(self) -> Optional['outputs.JobSpecDockerAuth']:
+        """
+        The login for a private registry.
+        """
+        return pulumi.get(self, "auth")
+
+    @_builtins.property
+    @pulumi.getter(name="authSoftFail")
+    def auth_soft_fail(self) -> Optional[_builtins.bool]:
+        """
+        Pulls without a login when the node's credential helper fails.
+        """
+        return pulumi.get(self, "auth_soft_fail")
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @_builtins.property
+    @pulumi.getter
+    def cgroupns(self) -> Optional[_builtins.str]:
+        """
+        The cgroup namespace: `host` or `private`. It needs Nomad 1.10.
+        """
+        return pulumi.get(self, "cgroupns")
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> Optional[_builtins.str]:
+        """
+        The command to run, in place of the image's own.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter(name="containerExistsAttempts")
+    def container_exists_attempts(self) -> Optional[_builtins.int]:
+        """
+        How often to try again when a container of the same name is in the way.
+        """
+        return pulumi.get(self, "container_exists_attempts")
+
+    @_builtins.property
+    @pulumi.getter(name="cpuCfsPeriod")
+    def cpu_cfs_period(self) -> Optional[_builtins.int]:
+        """
+        The period over which `cpu_hard_limit` is measured, in microseconds.
+        """
+        return pulumi.get(self, "cpu_cfs_period")
+
+    @_builtins.property
+    @pulumi.getter(name="cpuHardLimit")
+    def cpu_hard_limit(self) -> Optional[_builtins.bool]:
+        """
+        Holds the container to its reserved CPU, even when the node has more to spare.
+        """
+        return pulumi.get(self, "cpu_hard_limit")
+
+    @_builtins.property
+    @pulumi.getter(name="cpusetCpus")
+    def cpuset_cpus(self) -> Optional[_builtins.str]:
+        """
+        The cores that the container may use, such as `0-3`.
+        """
+        return pulumi.get(self, "cpuset_cpus")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence['outputs.JobSpecDockerDevice']]:
+        """
+        Devices of the host to show in the container.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsOptions")
+    def dns_options(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Options for the container's resolver.
+        """
+        return pulumi.get(self, "dns_options")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsSearchDomains")
+    def dns_search_domains(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Search domains for the container's resolver.
+        """
+        return pulumi.get(self, "dns_search_domains")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsServers")
+    def dns_servers(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The container's name servers.
+        """
+        return pulumi.get(self, "dns_servers")
+
+    @_builtins.property
+    @pulumi.getter
+    def entrypoint(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The entrypoint, in place of the image's own.
+        """
+        return pulumi.get(self, "entrypoint")
+
+    @_builtins.property
+    @pulumi.getter(name="extraHosts")
+    def extra_hosts(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Lines for `/etc/hosts`, each as `name:address`.
+        """
+        return pulumi.get(self, "extra_hosts")
+
+    @_builtins.property
+    @pulumi.getter(name="forcePull")
+    def force_pull(self) -> Optional[_builtins.bool]:
+        """
+        Pulls the image at every start, even if the node has it.
+        """
+        return pulumi.get(self, "force_pull")
+
+    @_builtins.property
+    @pulumi.getter(name="groupAdd")
+    def group_add(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        More groups for the container's user.
+        """
+        return pulumi.get(self, "group_add")
+
+    @_builtins.property
+    @pulumi.getter
+    def healthchecks(self) -> Optional['outputs.JobSpecDockerHealthchecks']:
+        """
+        Settings for the image's own `HEALTHCHECK`.
+        """
+        return pulumi.get(self, "healthchecks")
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> Optional[_builtins.str]:
+        """
+        The container's host name.
+        """
+        return pulumi.get(self, "hostname")
+
+    @_builtins.property
+    @pulumi.getter(name="imagePullTimeout")
+    def image_pull_timeout(self) -> Optional[_builtins.str]:
+        """
+        How long a pull may take, such as `10m`.
+        """
+        return pulumi.get(self, "image_pull_timeout")
+
+    @_builtins.property
+    @pulumi.getter
+    def init(self) -> Optional[_builtins.bool]:
+        """
+        Runs an init process, which forwards signals and reaps children.
+        """
+        return pulumi.get(self, "init")
+
+    @_builtins.property
+    @pulumi.getter
+    def interactive(self) -> Optional[_builtins.bool]:
+        """
+        Keeps the standard input open.
+        """
+        return pulumi.get(self, "interactive")
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> Optional[_builtins.str]:
+        """
+        The IPC namespace, such as `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="ipv4Address")
+    def ipv4_address(self) -> Optional[_builtins.str]:
+        """
+        A fixed IPv4 address in a Docker network that you defined.
+        """
+        return pulumi.get(self, "ipv4_address")
+
+    @_builtins.property
+    @pulumi.getter(name="ipv6Address")
+    def ipv6_address(self) -> Optional[_builtins.str]:
+        """
+        A fixed IPv6 address in a Docker network that you defined.
+        """
+        return pulumi.get(self, "ipv6_address")
+
+    @_builtins.property
+    @pulumi.getter
+    def isolation(self) -> Optional[_builtins.str]:
+        """
+        On Windows, the isolation: `hyperv` or `process`.
+        """
+        return pulumi.get(self, "isolation")
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The container's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @_builtins.property
+    @pulumi.getter
+    def load(self) -> Optional[_builtins.str]:
+        """
+        An image archive to load in place of a pull, as a path in the task's `local` folder.
+        """
+        return pulumi.get(self, "load")
+
+    @_builtins.property
+    @pulumi.getter
+    def logging(self) -> Optional['outputs.JobSpecDockerLogging']:
+        """
+        Where Docker sends the container's output.
+        """
+        return pulumi.get(self, "logging")
+
+    @_builtins.property
+    @pulumi.getter(name="macAddress")
+    def mac_address(self) -> Optional[_builtins.str]:
+        """
+        The container's MAC address.
+        """
+        return pulumi.get(self, "mac_address")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryHardLimit")
+    def memory_hard_limit(self) -> Optional[_builtins.int]:
+        """
+        The most memory that the container may use, in MB. The task's `memory` is then a soft limit.
+        """
+        return pulumi.get(self, "memory_hard_limit")
+
+    @_builtins.property
+    @pulumi.getter
+    def mount(self) -> Optional[Sequence['outputs.JobSpecDockerMount']]:
+        """
+        Volumes, host paths and temporary file systems to mount.
+        """
+        return pulumi.get(self, "mount")
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `mount`.""")
+    def mounts(self) -> Optional[Sequence['outputs.JobSpecDockerMount']]:
+        """
+        The older spelling of `mount`.
+        """
+        return pulumi.get(self, "mounts")
+
+    @_builtins.property
+    @pulumi.getter(name="networkAliases")
+    def network_aliases(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        More names for the container in a Docker network that you defined.
+        """
+        return pulumi.get(self, "network_aliases")
+
+    @_builtins.property
+    @pulumi.getter(name="networkMode")
+    def network_mode(self) -> Optional[_builtins.str]:
+        """
+        The container's network, such as `host`, `bridge` or the name of a Docker network.
+        """
+        return pulumi.get(self, "network_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> Optional[_builtins.int]:
+        """
+        How readily the kernel kills the container when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> Optional[_builtins.str]:
+        """
+        The process namespace: `host`, or empty for a private one.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="pidsLimit")
+    def pids_limit(self) -> Optional[_builtins.int]:
+        """
+        The most processes that the container may have.
+        """
+        return pulumi.get(self, "pids_limit")
+
+    @_builtins.property
+    @pulumi.getter(name="portMap")
+    @_utilities.deprecated("""Use `ports`.""")
+    def port_map(self) -> Optional[Mapping[str, _builtins.int]]:
+        """
+        The container's port for each port label of a task's own network.
+        """
+        return pulumi.get(self, "port_map")
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The labels of the group's ports that the container publishes.
+        """
+        return pulumi.get(self, "ports")
+
+    @_builtins.property
+    @pulumi.getter
+    def privileged(self) -> Optional[_builtins.bool]:
+        """
+        Gives the container the host's devices and all capabilities. The node must allow it.
+        """
+        return pulumi.get(self, "privileged")
+
+    @_builtins.property
+    @pulumi.getter(name="readonlyRootfs")
+    def readonly_rootfs(self) -> Optional[_builtins.bool]:
+        """
+        Mounts the root file system read-only.
+        """
+        return pulumi.get(self, "readonly_rootfs")
+
+    @_builtins.property
+    @pulumi.getter
+    def runtime(self) -> Optional[_builtins.str]:
+        """
+        The OCI runtime, such as `runsc`. The node's `allow_runtimes` must have it.
+        """
+        return pulumi.get(self, "runtime")
+
+    @_builtins.property
+    @pulumi.getter(name="securityOpt")
+    def security_opt(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Docker's security options, such as `no-new-privileges`.
+        """
+        return pulumi.get(self, "security_opt")
+
+    @_builtins.property
+    @pulumi.getter(name="shmSize")
+    def shm_size(self) -> Optional[_builtins.float]:
+        """
+        The size of `/dev/shm`, in bytes.
+        """
+        return pulumi.get(self, "shm_size")
+
+    @_builtins.property
+    @pulumi.getter(name="storageOpt")
+    def storage_opt(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Options for the storage driver, such as `size`.
+        """
+        return pulumi.get(self, "storage_opt")
+
+    @_builtins.property
+    @pulumi.getter
+    def sysctl(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Kernel parameters to set in the container.
+        """
+        return pulumi.get(self, "sysctl")
+
+    @_builtins.property
+    @pulumi.getter
+    def tty(self) -> Optional[_builtins.bool]:
+        """
+        Gives the container a terminal.
+        """
+        return pulumi.get(self, "tty")
+
+    @_builtins.property
+    @pulumi.getter
+    def ulimit(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Resource limits by name, each as `limit` or `soft:hard`.
+        """
+        return pulumi.get(self, "ulimit")
+
+    @_builtins.property
+    @pulumi.getter(name="usernsMode")
+    def userns_mode(self) -> Optional[_builtins.str]:
+        """
+        The user namespace: `host`, or empty for the daemon's setting.
+        """
+        return pulumi.get(self, "userns_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="utsMode")
+    def uts_mode(self) -> Optional[_builtins.str]:
+        """
+        The host name namespace: `host`, or empty for a private one.
+        """
+        return pulumi.get(self, "uts_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeDriver")
+    def volume_driver(self) -> Optional[_builtins.str]:
+        """
+        The volume plugin that provides the named volumes in `volumes`.
+        """
+        return pulumi.get(self, "volume_driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Mounts, each as `source:target` or `source:target:mode`. The node must allow a source outside the allocation's folder.
+        """
+        return pulumi.get(self, "volumes")
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> Optional[_builtins.str]:
+        """
+        The working directory in the container.
+        """
+        return pulumi.get(self, "work_dir")
+
+
+@pulumi.output_type
+class JobSpecDockerAuth(dict):
+    """
+    The login for a private registry.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "serverAddress":
+            suggest = "server_address"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDockerAuth. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDockerAuth.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDockerAuth.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 email: Optional[_builtins.str] = None,
+                 password: Optional[_builtins.str] = None,
+                 server_address: Optional[_builtins.str] = None,
+                 username: Optional[_builtins.str] = None):
+        """
+        The login for a private registry.
+
+        :param _builtins.str email: The account's email address.
+        :param _builtins.str password: The account's password or token.
+        :param _builtins.str server_address: The registry's host, with no scheme. Docker Hub is the default.
+        :param _builtins.str username: The account's name.
+        """
+        if email is not None:
+            pulumi.set(__self__, "email", email)
+        if password is not None:
+            pulumi.set(__self__, "password", password)
+        if server_address is not None:
+            pulumi.set(__self__, "server_address", server_address)
+        if username is not None:
+            pulumi.set(__self__, "username", username)
+
+    @_builtins.property
+    @pulumi.getter
+    def email(self) -> Optional[_builtins.str]:
+        """
+        The account's email address.
+        """
+        return pulumi.get(self, "email")
+
+    @_builtins.property
+    @pulumi.getter
+    def password(self) -> Optional[_builtins.str]:
+        """
+        The account's password or token.
+        """
+        return pulumi.get(self, "password")
+
+    @_builtins.property
+    @pulumi.getter(name="serverAddress")
+    def server_address(self) -> Optional[_builtins.str]:
+        """
+        The registry's host, with no scheme. Docker Hub is the default.
+        """
+        return pulumi.get(self, "server_address")
+
+    @_builtins.property
+    @pulumi.getter
+    def username(self) -> Optional[_builtins.str]:
+        """
+        The account's name.
+        """
+        return pulumi.get(self, "username")
+
+
+@pulumi.output_type
+class JobSpecDockerDevice(dict):
+    """
+    Devices of the host to show in the container.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "cgroupPermissions":
+            suggest = "cgroup_permissions"
+        elif key == "containerPath":
+            suggest = "container_path"
+        elif key == "hostPath":
+            suggest = "host_path"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDockerDevice. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDockerDevice.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDockerDevice.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cgroup_permissions: Optional[_builtins.str] = None,
+                 container_path: Optional[_builtins.str] = None,
+                 host_path: Optional[_builtins.str] = None):
+        """
+        Devices of the host to show in the container.
+
+        :param _builtins.str cgroup_permissions: Any of the letters `r`, `w` and `m`. The default is all three.
+        :param _builtins.str container_path: Its path in the container. The default is the host's path.
+        :param _builtins.str host_path: The device's path on the host.
+        """
+        if cgroup_permissions is not None:
+            pulumi.set(__self__, "cgroup_permissions", cgroup_permissions)
+        if container_path is not None:
+            pulumi.set(__self__, "container_path", container_path)
+        if host_path is not None:
+            pulumi.set(__self__, "host_path", host_path)
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupPermissions")
+    def cgroup_permissions(self) -> Optional[_builtins.str]:
+        """
+        Any of the letters `r`, `w` and `m`. The default is all three.
+        """
+        return pulumi.get(self, "cgroup_permissions")
+
+    @_builtins.property
+    @pulumi.getter(name="containerPath")
+    def container_path(self) -> Optional[_builtins.str]:
+        """
+        Its path in the container. The default is the host's path.
+        """
+        return pulumi.get(self, "container_path")
+
+    @_builtins.property
+    @pulumi.getter(name="hostPath")
+    def host_path(self) -> Optional[_builtins.str]:
+        """
+        The device's path on the host.
+        """
+        return pulumi.get(self, "host_path")
+
+
+@pulumi.output_type
+class JobSpecDockerHealthchecks(dict):
+    """
+    Settings for the image's own `HEALTHCHECK`.
+    """
+    def __init__(__self__, *,
+                 disable: Optional[_builtins.bool] = None):
+        """
+        Settings for the image's own `HEALTHCHECK`.
+
+        :param _builtins.bool disable: Turns that check off.
+        """
+        if disable is not None:
+            pulumi.set(__self__, "disable", disable)
+
+    @_builtins.property
+    @pulumi.getter
+    def disable(self) -> Optional[_builtins.bool]:
+        """
+        Turns that check off.
+        """
+        return pulumi.get(self, "disable")
+
+
+@pulumi.output_type
+class JobSpecDockerLogging(dict):
+    """
+    Where Docker sends the container's output.
+    """
+    def __init__(__self__, *,
+                 config: Optional[Mapping[str, _builtins.str]] = None,
+                 driver: Optional[_builtins.str] = None,
+                 type: Optional[_builtins.str] = None):
+        """
+        Where Docker sends the container's output.
+
+        :param Mapping[str, _builtins.str] config: The logging driver's options.
+        :param _builtins.str driver: Another name for `type`.
+        :param _builtins.str type: The logging driver, such as `journald`.
+        """
+        if config is not None:
+            pulumi.set(__self__, "config", config)
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def config(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The logging driver's options.
+        """
+        return pulumi.get(self, "config")
+
+    @_builtins.property
+    @pulumi.getter
+    @_utilities.deprecated("""Use `type`.""")
+    def driver(self) -> Optional[_builtins.str]:
+        """
+        Another name for `type`.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The logging driver, such as `journald`.
+        """
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class JobSpecDockerMount(dict):
+    """
+    Volumes, host paths and temporary file systems to mount.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bindOptions":
+            suggest = "bind_options"
+        elif key == "tmpfsOptions":
+            suggest = "tmpfs_options"
+        elif key == "volumeOptions":
+            suggest = "volume_options"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDockerMount. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDockerMount.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDockerMount.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 bind_options: Optional['outputs.JobSpecDockerMountBindOptions'] = None,
+                 readonly: Optional[_builtins.bool] = None,
+                 source: Optional[_builtins.str] = None,
+                 target: Optional[_builtins.str] = None,
+                 tmpfs_options: Optional['outputs.JobSpecDockerMountTmpfsOptions'] = None,
+                 type: Optional[_builtins.str] = None,
+                 volume_options: Optional['outputs.JobSpecDockerMountVolumeOptions'] = None):
+        """
+        Volumes, host paths and temporary file systems to mount.
+
+        :param 'JobSpecDockerMountBindOptionsArgs' bind_options: Settings of a `bind` mount.
+        :param _builtins.bool readonly: Mounts it read-only.
+        :param _builtins.str source: The volume's name, or the host's path. A relative path starts at the task's folder.
+        :param _builtins.str target: The path in the container.
+        :param 'JobSpecDockerMountTmpfsOptionsArgs' tmpfs_options: Settings of a `tmpfs` mount.
+        :param _builtins.str type: The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+        :param 'JobSpecDockerMountVolumeOptionsArgs' volume_options: Settings of a `volume` mount.
+        """
+        if bind_options is not None:
+            pulumi.set(__self__, "bind_options", bind_options)
+        if readonly is not None:
+            pulumi.set(__self__, "readonly", readonly)
+        if source is not None:
+            pulumi.set(__self__, "source", source)
+        if target is not None:
+            pulumi.set(__self__, "target", target)
+        if tmpfs_options is not None:
+            pulumi.set(__self__, "tmpfs_options", tmpfs_options)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+        if volume_options is not None:
+            pulumi.set(__self__, "volume_options", volume_options)
+
+    @_builtins.property
+    @pulumi.getter(name="bindOptions")
+    def bind_options(self) -> Optional['outputs.JobSpecDockerMountBindOptions']:
+        """
+        Settings of a `bind` mount.
+        """
+        return pulumi.get(self, "bind_options")
+
+    @_builtins.property
+    @pulumi.getter
+    def readonly(self) -> Optional[_builtins.bool]:
+        """
+        Mounts it read-only.
+        """
+        return pulumi.get(self, "readonly")
+
+    @_builtins.property
+    @pulumi.getter
+    def source(self) -> Optional[_builtins.str]:
+        """
+        The volume's name, or the host's path. A relative path starts at the task's folder.
+        """
+        return pulumi.get(self, "source")
+
+    @_builtins.property
+    @pulumi.getter
+    def target(self) -> Optional[_builtins.str]:
+        """
+        The path in the container.
+        """
+        return pulumi.get(self, "target")
+
+    @_builtins.property
+    @pulumi.getter(name="tmpfsOptions")
+    def tmpfs_options(self) -> Optional['outputs.JobSpecDockerMountTmpfsOptions']:
+        """
+        Settings of a `tmpfs` mount.
+        """
+        return pulumi.get(self, "tmpfs_options")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        """
+        The kind of mount: `volume`, which is the default, `bind` or `tmpfs`.
+        """
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter(name="volumeOptions")
+    def volume_options(self) -> Optional['outputs.JobSpecDockerMountVolumeOptions']:
+        """
+        Settings of a `volume` mount.
+        """
+        return pulumi.get(self, "volume_options")
+
+
+@pulumi.output_type
+class JobSpecDockerMountBindOptions(dict):
+    """
+    Settings of a `bind` mount.
+    """
+    def __init__(__self__, *,
+                 propagation: Optional[_builtins.str] = None):
+        """
+        Settings of a `bind` mount.
+
+        :param _builtins.str propagation: How mounts below it spread, such as `rshared`.
+        """
+        if propagation is not None:
+            pulumi.set(__self__, "propagation", propagation)
+
+    @_builtins.property
+    @pulumi.getter
+    def propagation(self) -> Optional[_builtins.str]:
+        """
+        How mounts below it spread, such as `rshared`.
+        """
+        return pulumi.get(self, "propagation")
+
+
+@pulumi.output_type
+class JobSpecDockerMountTmpfsOptions(dict):
+    """
+    Settings of a `tmpfs` mount.
+    """
+    def __init__(__self__, *,
+                 mode: Optional[_builtins.int] = None,
+                 size: Optional[_builtins.float] = None):
+        """
+        Settings of a `tmpfs` mount.
+
+        :param _builtins.int mode: Its permission bits, as a decimal number.
+        :param _builtins.float size: Its size, in bytes.
+        """
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+        if size is not None:
+            pulumi.set(__self__, "size", size)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.int]:
+        """
+        Its permission bits, as a decimal number.
+        """
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def size(self) -> Optional[_builtins.float]:
+        """
+        Its size, in bytes.
+        """
+        return pulumi.get(self, "size")
+
+
+@pulumi.output_type
+class JobSpecDockerMountVolumeOptions(dict):
+    """
+    Settings of a `volume` mount.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "driverConfig":
+            suggest = "driver_config"
+        elif key == "noCopy":
+            suggest = "no_copy"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecDockerMountVolumeOptions. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecDockerMountVolumeOptions.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecDockerMountVolumeOptions.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 driver_config: Optional['outputs.JobSpecDockerMountVolumeOptionsDriverConfig'] = None,
+                 labels: Optional[Mapping[str, _builtins.str]] = None,
+                 no_copy: Optional[_builtins.bool] = None):
+        """
+        Settings of a `volume` mount.
+
+        :param 'JobSpecDockerMountVolumeOptionsDriverConfigArgs' driver_config: The plugin that provides the volume.
+        :param Mapping[str, _builtins.str] labels: The volume's labels.
+        :param _builtins.bool no_copy: Leaves a new volume empty, in place of filling it from the image.
+        """
+        if driver_config is not None:
+            pulumi.set(__self__, "driver_config", driver_config)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if no_copy is not None:
+            pulumi.set(__self__, "no_copy", no_copy)
+
+    @_builtins.property
+    @pulumi.getter(name="driverConfig")
+    def driver_config(self) -> Optional['outputs.JobSpecDockerMountVolumeOptionsDriverConfig']:
+        """
+        The plugin that provides the volume.
+        """
+        return pulumi.get(self, "driver_config")
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The volume's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @_builtins.property
+    @pulumi.getter(name="noCopy")
+    def no_copy(self) -> Optional[_builtins.bool]:
+        """
+        Leaves a new volume empty, in place of filling it from the image.
+        """
+        return pulumi.get(self, "no_copy")
+
+
+@pulumi.output_type
+class JobSpecDockerMountVolumeOptionsDriverConfig(dict):
+    """
+    The plugin that provides the volume.
+    """
+    def __init__(__self__, *,
+                 name: Optional[_builtins.str] = None,
+                 options: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        The plugin that provides the volume.
+
+        :param _builtins.str name: The plugin's name.
+        :param Mapping[str, _builtins.str] options: The plugin's options.
+        """
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        The plugin's name.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The plugin's options.
+        """
+        return pulumi.get(self, "options")
+
+
+@pulumi.output_type
 class JobSpecEphemeralDisk(dict):
     """
     The disk that an allocation's tasks share.
@@ -5182,6 +6503,126 @@ class JobSpecEphemeralDisk(dict):
         Whether an update prefers the same node, and keeps the data there.
         """
         return pulumi.get(self, "sticky")
+
+
+@pulumi.output_type
+class JobSpecExec(dict):
+    """
+    Runs a command in a chroot, with namespaces and cgroups of its own.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "capAdd":
+            suggest = "cap_add"
+        elif key == "capDrop":
+            suggest = "cap_drop"
+        elif key == "ipcMode":
+            suggest = "ipc_mode"
+        elif key == "pidMode":
+            suggest = "pid_mode"
+        elif key == "workDir":
+            suggest = "work_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecExec. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecExec.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecExec.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 command: _builtins.str,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 cap_add: Optional[Sequence[_builtins.str]] = None,
+                 cap_drop: Optional[Sequence[_builtins.str]] = None,
+                 ipc_mode: Optional[_builtins.str] = None,
+                 pid_mode: Optional[_builtins.str] = None,
+                 work_dir: Optional[_builtins.str] = None):
+        """
+        Runs a command in a chroot, with namespaces and cgroups of its own.
+
+        :param _builtins.str command: The program to run: a path in the task's chroot, or a name on its `PATH`.
+        :param Sequence[_builtins.str] args: The program's arguments.
+        :param Sequence[_builtins.str] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param Sequence[_builtins.str] cap_drop: Linux capabilities to take away.
+        :param _builtins.str ipc_mode: The IPC namespace: `private` or `host`.
+        :param _builtins.str pid_mode: The process namespace: `private` or `host`.
+        :param _builtins.str work_dir: The working directory, as an absolute path.
+        """
+        pulumi.set(__self__, "command", command)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> _builtins.str:
+        """
+        The program to run: a path in the task's chroot, or a name on its `PATH`.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The program's arguments.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> Optional[_builtins.str]:
+        """
+        The IPC namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> Optional[_builtins.str]:
+        """
+        The process namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> Optional[_builtins.str]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
 
 
 @pulumi.output_type
@@ -5678,6 +7119,171 @@ class JobSpecIdentity(dict):
         How long each token is valid.
         """
         return pulumi.get(self, "ttl")
+
+
+@pulumi.output_type
+class JobSpecJava(dict):
+    """
+    Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "capAdd":
+            suggest = "cap_add"
+        elif key == "capDrop":
+            suggest = "cap_drop"
+        elif key == "class":
+            suggest = "class_"
+        elif key == "classPath":
+            suggest = "class_path"
+        elif key == "ipcMode":
+            suggest = "ipc_mode"
+        elif key == "jarPath":
+            suggest = "jar_path"
+        elif key == "jvmOptions":
+            suggest = "jvm_options"
+        elif key == "pidMode":
+            suggest = "pid_mode"
+        elif key == "workDir":
+            suggest = "work_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecJava. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecJava.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecJava.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 cap_add: Optional[Sequence[_builtins.str]] = None,
+                 cap_drop: Optional[Sequence[_builtins.str]] = None,
+                 class_: Optional[_builtins.str] = None,
+                 class_path: Optional[_builtins.str] = None,
+                 ipc_mode: Optional[_builtins.str] = None,
+                 jar_path: Optional[_builtins.str] = None,
+                 jvm_options: Optional[Sequence[_builtins.str]] = None,
+                 pid_mode: Optional[_builtins.str] = None,
+                 work_dir: Optional[_builtins.str] = None):
+        """
+        Runs a jar or a class with the node's Java. Give `jarPath` or `class`.
+
+        :param Sequence[_builtins.str] args: The arguments of the program's `main`.
+        :param Sequence[_builtins.str] cap_add: Linux capabilities to add. The node's `allow_caps` must have them.
+        :param Sequence[_builtins.str] cap_drop: Linux capabilities to take away.
+        :param _builtins.str class_: The class to run.
+        :param _builtins.str class_path: Where Java looks for classes.
+        :param _builtins.str ipc_mode: The IPC namespace: `private` or `host`.
+        :param _builtins.str jar_path: The jar to run, as a path in the task's folder.
+        :param Sequence[_builtins.str] jvm_options: Options for Java itself, such as `-Xmx512m`.
+        :param _builtins.str pid_mode: The process namespace: `private` or `host`.
+        :param _builtins.str work_dir: The working directory, as an absolute path.
+        """
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if class_ is not None:
+            pulumi.set(__self__, "class_", class_)
+        if class_path is not None:
+            pulumi.set(__self__, "class_path", class_path)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if jar_path is not None:
+            pulumi.set(__self__, "jar_path", jar_path)
+        if jvm_options is not None:
+            pulumi.set(__self__, "jvm_options", jvm_options)
+        if pid_mode is not None:
+            pulumi.set(__self__, "pid_mode", pid_mode)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of the program's `main`.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to add. The node's `allow_caps` must have them.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @_builtins.property
+    @pulumi.getter(name="class")
+    def class_(self) -> Optional[_builtins.str]:
+        """
+        The class to run.
+        """
+        return pulumi.get(self, "class_")
+
+    @_builtins.property
+    @pulumi.getter(name="classPath")
+    def class_path(self) -> Optional[_builtins.str]:
+        """
+        Where Java looks for classes.
+        """
+        return pulumi.get(self, "class_path")
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> Optional[_builtins.str]:
+        """
+        The IPC namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="jarPath")
+    def jar_path(self) -> Optional[_builtins.str]:
+        """
+        The jar to run, as a path in the task's folder.
+        """
+        return pulumi.get(self, "jar_path")
+
+    @_builtins.property
+    @pulumi.getter(name="jvmOptions")
+    def jvm_options(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Options for Java itself, such as `-Xmx512m`.
+        """
+        return pulumi.get(self, "jvm_options")
+
+    @_builtins.property
+    @pulumi.getter(name="pidMode")
+    def pid_mode(self) -> Optional[_builtins.str]:
+        """
+        The process namespace: `private` or `host`.
+        """
+        return pulumi.get(self, "pid_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> Optional[_builtins.str]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
 
 
 @pulumi.output_type
@@ -6428,6 +8034,776 @@ class JobSpecPeriodic(dict):
 
 
 @pulumi.output_type
+class JobSpecPodman(dict):
+    """
+    Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "apparmorProfile":
+            suggest = "apparmor_profile"
+        elif key == "authSoftFail":
+            suggest = "auth_soft_fail"
+        elif key == "capAdd":
+            suggest = "cap_add"
+        elif key == "capDrop":
+            suggest = "cap_drop"
+        elif key == "cpuCfsPeriod":
+            suggest = "cpu_cfs_period"
+        elif key == "cpuHardLimit":
+            suggest = "cpu_hard_limit"
+        elif key == "extraHosts":
+            suggest = "extra_hosts"
+        elif key == "forcePull":
+            suggest = "force_pull"
+        elif key == "imagePullTimeout":
+            suggest = "image_pull_timeout"
+        elif key == "initPath":
+            suggest = "init_path"
+        elif key == "ipcMode":
+            suggest = "ipc_mode"
+        elif key == "ipv4Address":
+            suggest = "ipv4_address"
+        elif key == "ipv6Address":
+            suggest = "ipv6_address"
+        elif key == "memoryReservation":
+            suggest = "memory_reservation"
+        elif key == "memorySwap":
+            suggest = "memory_swap"
+        elif key == "memorySwappiness":
+            suggest = "memory_swappiness"
+        elif key == "networkMode":
+            suggest = "network_mode"
+        elif key == "oomScoreAdj":
+            suggest = "oom_score_adj"
+        elif key == "pidsLimit":
+            suggest = "pids_limit"
+        elif key == "portMap":
+            suggest = "port_map"
+        elif key == "readonlyRootfs":
+            suggest = "readonly_rootfs"
+        elif key == "securityOpt":
+            suggest = "security_opt"
+        elif key == "selinuxOpts":
+            suggest = "selinux_opts"
+        elif key == "shmSize":
+            suggest = "shm_size"
+        elif key == "staticIps":
+            suggest = "static_ips"
+        elif key == "staticMac":
+            suggest = "static_mac"
+        elif key == "workingDir":
+            suggest = "working_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecPodman. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecPodman.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecPodman.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 image: _builtins.str,
+                 apparmor_profile: Optional[_builtins.str] = None,
+                 arch: Optional[_builtins.str] = None,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 auth: Optional['outputs.JobSpecPodmanAuth'] = None,
+                 auth_soft_fail: Optional[_builtins.bool] = None,
+                 cap_add: Optional[Sequence[_builtins.str]] = None,
+                 cap_drop: Optional[Sequence[_builtins.str]] = None,
+                 command: Optional[_builtins.str] = None,
+                 cpu_cfs_period: Optional[_builtins.int] = None,
+                 cpu_hard_limit: Optional[_builtins.bool] = None,
+                 devices: Optional[Sequence[_builtins.str]] = None,
+                 entrypoint: Optional[Sequence[_builtins.str]] = None,
+                 extra_hosts: Optional[Sequence[_builtins.str]] = None,
+                 force_pull: Optional[_builtins.bool] = None,
+                 hostname: Optional[_builtins.str] = None,
+                 image_pull_timeout: Optional[_builtins.str] = None,
+                 init: Optional[_builtins.bool] = None,
+                 init_path: Optional[_builtins.str] = None,
+                 ipc_mode: Optional[_builtins.str] = None,
+                 ipv4_address: Optional[_builtins.str] = None,
+                 ipv6_address: Optional[_builtins.str] = None,
+                 labels: Optional[Mapping[str, _builtins.str]] = None,
+                 logging: Optional['outputs.JobSpecPodmanLogging'] = None,
+                 memory_reservation: Optional[_builtins.str] = None,
+                 memory_swap: Optional[_builtins.str] = None,
+                 memory_swappiness: Optional[_builtins.int] = None,
+                 network_mode: Optional[_builtins.str] = None,
+                 oom_score_adj: Optional[_builtins.int] = None,
+                 os: Optional[_builtins.str] = None,
+                 pids_limit: Optional[_builtins.int] = None,
+                 port_map: Optional[Mapping[str, _builtins.int]] = None,
+                 ports: Optional[Sequence[_builtins.str]] = None,
+                 privileged: Optional[_builtins.bool] = None,
+                 readonly_rootfs: Optional[_builtins.bool] = None,
+                 security_opt: Optional[Sequence[_builtins.str]] = None,
+                 selinux_opts: Optional[Sequence[_builtins.str]] = None,
+                 shm_size: Optional[_builtins.str] = None,
+                 socket: Optional[_builtins.str] = None,
+                 static_ips: Optional[Sequence[_builtins.str]] = None,
+                 static_mac: Optional[_builtins.str] = None,
+                 sysctl: Optional[Mapping[str, _builtins.str]] = None,
+                 tmpfs: Optional[Sequence[_builtins.str]] = None,
+                 tty: Optional[_builtins.bool] = None,
+                 ulimit: Optional[Mapping[str, _builtins.str]] = None,
+                 userns: Optional[_builtins.str] = None,
+                 variant: Optional[_builtins.str] = None,
+                 volumes: Optional[Sequence[_builtins.str]] = None,
+                 working_dir: Optional[_builtins.str] = None):
+        """
+        Runs the task as a Podman container. The node needs the plugin nomad-driver-podman.
+
+        :param _builtins.str image: The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+        :param _builtins.str apparmor_profile: The AppArmor profile, or `unconfined`.
+        :param _builtins.str arch: The architecture of the image to pull, in place of the node's.
+        :param Sequence[_builtins.str] args: The arguments of `command`, or of the image's entrypoint.
+        :param 'JobSpecPodmanAuthArgs' auth: The login for a private registry.
+        :param _builtins.bool auth_soft_fail: Pulls without a login when the node's credential helper fails.
+        :param Sequence[_builtins.str] cap_add: Linux capabilities to add.
+        :param Sequence[_builtins.str] cap_drop: Linux capabilities to take away.
+        :param _builtins.str command: The command to run, in place of the image's own.
+        :param _builtins.int cpu_cfs_period: The period over which `cpu_hard_limit` is measured, in microseconds.
+        :param _builtins.bool cpu_hard_limit: Holds the container to its reserved CPU, even when the node has more to spare.
+        :param Sequence[_builtins.str] devices: Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+        :param Sequence[_builtins.str] entrypoint: The entrypoint, in place of the image's own.
+        :param Sequence[_builtins.str] extra_hosts: Lines for `/etc/hosts`, each as `name:address`.
+        :param _builtins.bool force_pull: Pulls the image at every start, even if the node has it.
+        :param _builtins.str hostname: The container's host name.
+        :param _builtins.str image_pull_timeout: How long a pull may take, such as `10m`.
+        :param _builtins.bool init: Runs an init process, which forwards signals and reaps children.
+        :param _builtins.str init_path: The host's path of that init program.
+        :param _builtins.str ipc_mode: The IPC namespace, such as `host`.
+        :param _builtins.str ipv4_address: A fixed IPv4 address for the container.
+        :param _builtins.str ipv6_address: A fixed IPv6 address for the container.
+        :param Mapping[str, _builtins.str] labels: The container's labels.
+        :param 'JobSpecPodmanLoggingArgs' logging: Where the container's output goes.
+        :param _builtins.str memory_reservation: A soft limit on memory, such as `100m`.
+        :param _builtins.str memory_swap: A limit on memory and swap together, such as `180m`.
+        :param _builtins.int memory_swappiness: How readily the container's memory is swapped out, from 0 to 100.
+        :param _builtins.str network_mode: The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+        :param _builtins.int oom_score_adj: How readily the kernel kills the container when memory runs out. Higher is sooner.
+        :param _builtins.str os: The operating system of the image to pull, in place of the node's.
+        :param _builtins.int pids_limit: The most processes that the container may have.
+        :param Mapping[str, _builtins.int] port_map: The container's port for each port label of a task's own network.
+        :param Sequence[_builtins.str] ports: The labels of the group's ports that the container publishes.
+        :param _builtins.bool privileged: Gives the container the host's devices and all capabilities.
+        :param _builtins.bool readonly_rootfs: Mounts the root file system read-only.
+        :param Sequence[_builtins.str] security_opt: Podman's security options, such as `no-new-privileges`.
+        :param Sequence[_builtins.str] selinux_opts: SELinux labels for the container's process.
+        :param _builtins.str shm_size: The size of `/dev/shm`, such as `64m`.
+        :param _builtins.str socket: The name of the Podman socket to use, among those of the node's plugin.
+        :param Sequence[_builtins.str] static_ips: Fixed addresses for the container.
+        :param _builtins.str static_mac: A fixed MAC address for the container.
+        :param Mapping[str, _builtins.str] sysctl: Kernel parameters to set in the container.
+        :param Sequence[_builtins.str] tmpfs: Paths in the container at which to mount a temporary file system.
+        :param _builtins.bool tty: Gives the container a terminal.
+        :param Mapping[str, _builtins.str] ulimit: Resource limits by name, each as `limit` or `soft:hard`.
+        :param _builtins.str userns: The user namespace, such as `keep-id`.
+        :param _builtins.str variant: The architecture variant of the image to pull, such as `v7`.
+        :param Sequence[_builtins.str] volumes: Mounts, each as `source:target` or `source:target:options`.
+        :param _builtins.str working_dir: The working directory in the container.
+        """
+        pulumi.set(__self__, "image", image)
+        if apparmor_profile is not None:
+            pulumi.set(__self__, "apparmor_profile", apparmor_profile)
+        if arch is not None:
+            pulumi.set(__self__, "arch", arch)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if auth is not None:
+            pulumi.set(__self__, "auth", auth)
+        if auth_soft_fail is not None:
+            pulumi.set(__self__, "auth_soft_fail", auth_soft_fail)
+        if cap_add is not None:
+            pulumi.set(__self__, "cap_add", cap_add)
+        if cap_drop is not None:
+            pulumi.set(__self__, "cap_drop", cap_drop)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
+        if cpu_cfs_period is not None:
+            pulumi.set(__self__, "cpu_cfs_period", cpu_cfs_period)
+        if cpu_hard_limit is not None:
+            pulumi.set(__self__, "cpu_hard_limit", cpu_hard_limit)
+        if devices is not None:
+            pulumi.set(__self__, "devices", devices)
+        if entrypoint is not None:
+            pulumi.set(__self__, "entrypoint", entrypoint)
+        if extra_hosts is not None:
+            pulumi.set(__self__, "extra_hosts", extra_hosts)
+        if force_pull is not None:
+            pulumi.set(__self__, "force_pull", force_pull)
+        if hostname is not None:
+            pulumi.set(__self__, "hostname", hostname)
+        if image_pull_timeout is not None:
+            pulumi.set(__self__, "image_pull_timeout", image_pull_timeout)
+        if init is not None:
+            pulumi.set(__self__, "init", init)
+        if init_path is not None:
+            pulumi.set(__self__, "init_path", init_path)
+        if ipc_mode is not None:
+            pulumi.set(__self__, "ipc_mode", ipc_mode)
+        if ipv4_address is not None:
+            pulumi.set(__self__, "ipv4_address", ipv4_address)
+        if ipv6_address is not None:
+            pulumi.set(__self__, "ipv6_address", ipv6_address)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if logging is not None:
+            pulumi.set(__self__, "logging", logging)
+        if memory_reservation is not None:
+            pulumi.set(__self__, "memory_reservation", memory_reservation)
+        if memory_swap is not None:
+            pulumi.set(__self__, "memory_swap", memory_swap)
+        if memory_swappiness is not None:
+            pulumi.set(__self__, "memory_swappiness", memory_swappiness)
+        if network_mode is not None:
+            pulumi.set(__self__, "network_mode", network_mode)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if os is not None:
+            pulumi.set(__self__, "os", os)
+        if pids_limit is not None:
+            pulumi.set(__self__, "pids_limit", pids_limit)
+        if port_map is not None:
+            pulumi.set(__self__, "port_map", port_map)
+        if ports is not None:
+            pulumi.set(__self__, "ports", ports)
+        if privileged is not None:
+            pulumi.set(__self__, "privileged", privileged)
+        if readonly_rootfs is not None:
+            pulumi.set(__self__, "readonly_rootfs", readonly_rootfs)
+        if security_opt is not None:
+            pulumi.set(__self__, "security_opt", security_opt)
+        if selinux_opts is not None:
+            pulumi.set(__self__, "selinux_opts", selinux_opts)
+        if shm_size is not None:
+            pulumi.set(__self__, "shm_size", shm_size)
+        if socket is not None:
+            pulumi.set(__self__, "socket", socket)
+        if static_ips is not None:
+            pulumi.set(__self__, "static_ips", static_ips)
+        if static_mac is not None:
+            pulumi.set(__self__, "static_mac", static_mac)
+        if sysctl is not None:
+            pulumi.set(__self__, "sysctl", sysctl)
+        if tmpfs is not None:
+            pulumi.set(__self__, "tmpfs", tmpfs)
+        if tty is not None:
+            pulumi.set(__self__, "tty", tty)
+        if ulimit is not None:
+            pulumi.set(__self__, "ulimit", ulimit)
+        if userns is not None:
+            pulumi.set(__self__, "userns", userns)
+        if variant is not None:
+            pulumi.set(__self__, "variant", variant)
+        if volumes is not None:
+            pulumi.set(__self__, "volumes", volumes)
+        if working_dir is not None:
+            pulumi.set(__self__, "working_dir", working_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def image(self) -> _builtins.str:
+        """
+        The image to run, such as `docker.io/library/redis:7`. It may start with a transport, such as `oci-archive:`.
+        """
+        return pulumi.get(self, "image")
+
+    @_builtins.property
+    @pulumi.getter(name="apparmorProfile")
+    def apparmor_profile(self) -> Optional[_builtins.str]:
+        """
+        The AppArmor profile, or `unconfined`.
+        """
+        return pulumi.get(self, "apparmor_profile")
+
+    @_builtins.property
+    @pulumi.getter
+    def arch(self) -> Optional[_builtins.str]:
+        """
+        The architecture of the image to pull, in place of the node's.
+        """
+        return pulumi.get(self, "arch")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The arguments of `command`, or of the image's entrypoint.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter
+    def auth(self) -> Optional['outputs.JobSpecPodmanAuth']:
+        """
+        The login for a private registry.
+        """
+        return pulumi.get(self, "auth")
+
+    @_builtins.property
+    @pulumi.getter(name="authSoftFail")
+    def auth_soft_fail(self) -> Optional[_builtins.bool]:
+        """
+        Pulls without a login when the node's credential helper fails.
+        """
+        return pulumi.get(self, "auth_soft_fail")
+
+    @_builtins.property
+    @pulumi.getter(name="capAdd")
+    def cap_add(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to add.
+        """
+        return pulumi.get(self, "cap_add")
+
+    @_builtins.property
+    @pulumi.getter(name="capDrop")
+    def cap_drop(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Linux capabilities to take away.
+        """
+        return pulumi.get(self, "cap_drop")
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> Optional[_builtins.str]:
+        """
+        The command to run, in place of the image's own.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter(name="cpuCfsPeriod")
+    def cpu_cfs_period(self) -> Optional[_builtins.int]:
+        """
+        The period over which `cpu_hard_limit` is measured, in microseconds.
+        """
+        return pulumi.get(self, "cpu_cfs_period")
+
+    @_builtins.property
+    @pulumi.getter(name="cpuHardLimit")
+    def cpu_hard_limit(self) -> Optional[_builtins.bool]:
+        """
+        Holds the container to its reserved CPU, even when the node has more to spare.
+        """
+        return pulumi.get(self, "cpu_hard_limit")
+
+    @_builtins.property
+    @pulumi.getter
+    def devices(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Devices of the host to show in the container, each as `host[:container[:permissions]]`.
+        """
+        return pulumi.get(self, "devices")
+
+    @_builtins.property
+    @pulumi.getter
+    def entrypoint(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The entrypoint, in place of the image's own.
+        """
+        return pulumi.get(self, "entrypoint")
+
+    @_builtins.property
+    @pulumi.getter(name="extraHosts")
+    def extra_hosts(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Lines for `/etc/hosts`, each as `name:address`.
+        """
+        return pulumi.get(self, "extra_hosts")
+
+    @_builtins.property
+    @pulumi.getter(name="forcePull")
+    def force_pull(self) -> Optional[_builtins.bool]:
+        """
+        Pulls the image at every start, even if the node has it.
+        """
+        return pulumi.get(self, "force_pull")
+
+    @_builtins.property
+    @pulumi.getter
+    def hostname(self) -> Optional[_builtins.str]:
+        """
+        The container's host name.
+        """
+        return pulumi.get(self, "hostname")
+
+    @_builtins.property
+    @pulumi.getter(name="imagePullTimeout")
+    def image_pull_timeout(self) -> Optional[_builtins.str]:
+        """
+        How long a pull may take, such as `10m`.
+        """
+        return pulumi.get(self, "image_pull_timeout")
+
+    @_builtins.property
+    @pulumi.getter
+    def init(self) -> Optional[_builtins.bool]:
+        """
+        Runs an init process, which forwards signals and reaps children.
+        """
+        return pulumi.get(self, "init")
+
+    @_builtins.property
+    @pulumi.getter(name="initPath")
+    def init_path(self) -> Optional[_builtins.str]:
+        """
+        The host's path of that init program.
+        """
+        return pulumi.get(self, "init_path")
+
+    @_builtins.property
+    @pulumi.getter(name="ipcMode")
+    def ipc_mode(self) -> Optional[_builtins.str]:
+        """
+        The IPC namespace, such as `host`.
+        """
+        return pulumi.get(self, "ipc_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="ipv4Address")
+    def ipv4_address(self) -> Optional[_builtins.str]:
+        """
+        A fixed IPv4 address for the container.
+        """
+        return pulumi.get(self, "ipv4_address")
+
+    @_builtins.property
+    @pulumi.getter(name="ipv6Address")
+    def ipv6_address(self) -> Optional[_builtins.str]:
+        """
+        A fixed IPv6 address for the container.
+        """
+        return pulumi.get(self, "ipv6_address")
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The container's labels.
+        """
+        return pulumi.get(self, "labels")
+
+    @_builtins.property
+    @pulumi.getter
+    def logging(self) -> Optional['outputs.JobSpecPodmanLogging']:
+        """
+        Where the container's output goes.
+        """
+        return pulumi.get(self, "logging")
+
+    @_builtins.property
+    @pulumi.getter(name="memoryReservation")
+    def memory_reservation(self) -> Optional[_builtins.str]:
+        """
+        A soft limit on memory, such as `100m`.
+        """
+        return pulumi.get(self, "memory_reservation")
+
+    @_builtins.property
+    @pulumi.getter(name="memorySwap")
+    def memory_swap(self) -> Optional[_builtins.str]:
+        """
+        A limit on memory and swap together, such as `180m`.
+        """
+        return pulumi.get(self, "memory_swap")
+
+    @_builtins.property
+    @pulumi.getter(name="memorySwappiness")
+    def memory_swappiness(self) -> Optional[_builtins.int]:
+        """
+        How readily the container's memory is swapped out, from 0 to 100.
+        """
+        return pulumi.get(self, "memory_swappiness")
+
+    @_builtins.property
+    @pulumi.getter(name="networkMode")
+    def network_mode(self) -> Optional[_builtins.str]:
+        """
+        The container's network, such as `host`, `bridge`, or `task:NAME` to share that of another task.
+        """
+        return pulumi.get(self, "network_mode")
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> Optional[_builtins.int]:
+        """
+        How readily the kernel kills the container when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @_builtins.property
+    @pulumi.getter
+    def os(self) -> Optional[_builtins.str]:
+        """
+        The operating system of the image to pull, in place of the node's.
+        """
+        return pulumi.get(self, "os")
+
+    @_builtins.property
+    @pulumi.getter(name="pidsLimit")
+    def pids_limit(self) -> Optional[_builtins.int]:
+        """
+        The most processes that the container may have.
+        """
+        return pulumi.get(self, "pids_limit")
+
+    @_builtins.property
+    @pulumi.getter(name="portMap")
+    @_utilities.deprecated("""Use `ports`.""")
+    def port_map(self) -> Optional[Mapping[str, _builtins.int]]:
+        """
+        The container's port for each port label of a task's own network.
+        """
+        return pulumi.get(self, "port_map")
+
+    @_builtins.property
+    @pulumi.getter
+    def ports(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The labels of the group's ports that the container publishes.
+        """
+        return pulumi.get(self, "ports")
+
+    @_builtins.property
+    @pulumi.getter
+    def privileged(self) -> Optional[_builtins.bool]:
+        """
+        Gives the container the host's devices and all capabilities.
+        """
+        return pulumi.get(self, "privileged")
+
+    @_builtins.property
+    @pulumi.getter(name="readonlyRootfs")
+    def readonly_rootfs(self) -> Optional[_builtins.bool]:
+        """
+        Mounts the root file system read-only.
+        """
+        return pulumi.get(self, "readonly_rootfs")
+
+    @_builtins.property
+    @pulumi.getter(name="securityOpt")
+    def security_opt(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Podman's security options, such as `no-new-privileges`.
+        """
+        return pulumi.get(self, "security_opt")
+
+    @_builtins.property
+    @pulumi.getter(name="selinuxOpts")
+    def selinux_opts(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        SELinux labels for the container's process.
+        """
+        return pulumi.get(self, "selinux_opts")
+
+    @_builtins.property
+    @pulumi.getter(name="shmSize")
+    def shm_size(self) -> Optional[_builtins.str]:
+        """
+        The size of `/dev/shm`, such as `64m`.
+        """
+        return pulumi.get(self, "shm_size")
+
+    @_builtins.property
+    @pulumi.getter
+    def socket(self) -> Optional[_builtins.str]:
+        """
+        The name of the Podman socket to use, among those of the node's plugin.
+        """
+        return pulumi.get(self, "socket")
+
+    @_builtins.property
+    @pulumi.getter(name="staticIps")
+    def static_ips(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Fixed addresses for the container.
+        """
+        return pulumi.get(self, "static_ips")
+
+    @_builtins.property
+    @pulumi.getter(name="staticMac")
+    def static_mac(self) -> Optional[_builtins.str]:
+        """
+        A fixed MAC address for the container.
+        """
+        return pulumi.get(self, "static_mac")
+
+    @_builtins.property
+    @pulumi.getter
+    def sysctl(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Kernel parameters to set in the container.
+        """
+        return pulumi.get(self, "sysctl")
+
+    @_builtins.property
+    @pulumi.getter
+    def tmpfs(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Paths in the container at which to mount a temporary file system.
+        """
+        return pulumi.get(self, "tmpfs")
+
+    @_builtins.property
+    @pulumi.getter
+    def tty(self) -> Optional[_builtins.bool]:
+        """
+        Gives the container a terminal.
+        """
+        return pulumi.get(self, "tty")
+
+    @_builtins.property
+    @pulumi.getter
+    def ulimit(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Resource limits by name, each as `limit` or `soft:hard`.
+        """
+        return pulumi.get(self, "ulimit")
+
+    @_builtins.property
+    @pulumi.getter
+    def userns(self) -> Optional[_builtins.str]:
+        """
+        The user namespace, such as `keep-id`.
+        """
+        return pulumi.get(self, "userns")
+
+    @_builtins.property
+    @pulumi.getter
+    def variant(self) -> Optional[_builtins.str]:
+        """
+        The architecture variant of the image to pull, such as `v7`.
+        """
+        return pulumi.get(self, "variant")
+
+    @_builtins.property
+    @pulumi.getter
+    def volumes(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Mounts, each as `source:target` or `source:target:options`.
+        """
+        return pulumi.get(self, "volumes")
+
+    @_builtins.property
+    @pulumi.getter(name="workingDir")
+    def working_dir(self) -> Optional[_builtins.str]:
+        """
+        The working directory in the container.
+        """
+        return pulumi.get(self, "working_dir")
+
+
+@pulumi.output_type
+class JobSpecPodmanAuth(dict):
+    """
+    The login for a private registry.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "tlsVerify":
+            suggest = "tls_verify"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecPodmanAuth. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecPodmanAuth.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecPodmanAuth.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 password: Optional[_builtins.str] = None,
+                 tls_verify: Optional[_builtins.bool] = None,
+                 username: Optional[_builtins.str] = None):
+        """
+        The login for a private registry.
+
+        :param _builtins.str password: The account's password or token.
+        :param _builtins.bool tls_verify: Checks the registry's certificate. The default is true.
+        :param _builtins.str username: The account's name.
+        """
+        if password is not None:
+            pulumi.set(__self__, "password", password)
+        if tls_verify is not None:
+            pulumi.set(__self__, "tls_verify", tls_verify)
+        if username is not None:
+            pulumi.set(__self__, "username", username)
+
+    @_builtins.property
+    @pulumi.getter
+    def password(self) -> Optional[_builtins.str]:
+        """
+        The account's password or token.
+        """
+        return pulumi.get(self, "password")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsVerify")
+    def tls_verify(self) -> Optional[_builtins.bool]:
+        """
+        Checks the registry's certificate. The default is true.
+        """
+        return pulumi.get(self, "tls_verify")
+
+    @_builtins.property
+    @pulumi.getter
+    def username(self) -> Optional[_builtins.str]:
+        """
+        The account's name.
+        """
+        return pulumi.get(self, "username")
+
+
+@pulumi.output_type
+class JobSpecPodmanLogging(dict):
+    """
+    Where the container's output goes.
+    """
+    def __init__(__self__, *,
+                 driver: Optional[_builtins.str] = None,
+                 options: Optional[Mapping[str, _builtins.str]] = None):
+        """
+        Where the container's output goes.
+
+        :param _builtins.str driver: The logging driver: `nomad`, which is the default, or `journald`.
+        :param Mapping[str, _builtins.str] options: The logging driver's options.
+        """
+        if driver is not None:
+            pulumi.set(__self__, "driver", driver)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+
+    @_builtins.property
+    @pulumi.getter
+    def driver(self) -> Optional[_builtins.str]:
+        """
+        The logging driver: `nomad`, which is the default, or `journald`.
+        """
+        return pulumi.get(self, "driver")
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        The logging driver's options.
+        """
+        return pulumi.get(self, "options")
+
+
+@pulumi.output_type
 class JobSpecPort(dict):
     """
     A port of the host.
@@ -6515,6 +8891,126 @@ class JobSpecPort(dict):
         The port within the task's network that it maps to.
         """
         return pulumi.get(self, "to")
+
+
+@pulumi.output_type
+class JobSpecRawExec(dict):
+    """
+    Runs a command on the node with no isolation. The node must enable this driver.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "cgroupV1Override":
+            suggest = "cgroup_v1_override"
+        elif key == "cgroupV2Override":
+            suggest = "cgroup_v2_override"
+        elif key == "deniedEnvvars":
+            suggest = "denied_envvars"
+        elif key == "oomScoreAdj":
+            suggest = "oom_score_adj"
+        elif key == "workDir":
+            suggest = "work_dir"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in JobSpecRawExec. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        JobSpecRawExec.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        JobSpecRawExec.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 command: _builtins.str,
+                 args: Optional[Sequence[_builtins.str]] = None,
+                 cgroup_v1_override: Optional[Mapping[str, _builtins.str]] = None,
+                 cgroup_v2_override: Optional[_builtins.str] = None,
+                 denied_envvars: Optional[Sequence[_builtins.str]] = None,
+                 oom_score_adj: Optional[_builtins.int] = None,
+                 work_dir: Optional[_builtins.str] = None):
+        """
+        Runs a command on the node with no isolation. The node must enable this driver.
+
+        :param _builtins.str command: The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+        :param Sequence[_builtins.str] args: The program's arguments.
+        :param Mapping[str, _builtins.str] cgroup_v1_override: With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+        :param _builtins.str cgroup_v2_override: With cgroups v2, the cgroup to join, in place of Nomad's own.
+        :param Sequence[_builtins.str] denied_envvars: Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+        :param _builtins.int oom_score_adj: How readily the kernel kills the task when memory runs out. Higher is sooner.
+        :param _builtins.str work_dir: The working directory, as an absolute path.
+        """
+        pulumi.set(__self__, "command", command)
+        if args is not None:
+            pulumi.set(__self__, "args", args)
+        if cgroup_v1_override is not None:
+            pulumi.set(__self__, "cgroup_v1_override", cgroup_v1_override)
+        if cgroup_v2_override is not None:
+            pulumi.set(__self__, "cgroup_v2_override", cgroup_v2_override)
+        if denied_envvars is not None:
+            pulumi.set(__self__, "denied_envvars", denied_envvars)
+        if oom_score_adj is not None:
+            pulumi.set(__self__, "oom_score_adj", oom_score_adj)
+        if work_dir is not None:
+            pulumi.set(__self__, "work_dir", work_dir)
+
+    @_builtins.property
+    @pulumi.getter
+    def command(self) -> _builtins.str:
+        """
+        The program to run: an absolute path, a path in the task's folder, or a name on the `PATH`.
+        """
+        return pulumi.get(self, "command")
+
+    @_builtins.property
+    @pulumi.getter
+    def args(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The program's arguments.
+        """
+        return pulumi.get(self, "args")
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupV1Override")
+    def cgroup_v1_override(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        With cgroups v1, the cgroup to join for each controller, in place of Nomad's own.
+        """
+        return pulumi.get(self, "cgroup_v1_override")
+
+    @_builtins.property
+    @pulumi.getter(name="cgroupV2Override")
+    def cgroup_v2_override(self) -> Optional[_builtins.str]:
+        """
+        With cgroups v2, the cgroup to join, in place of Nomad's own.
+        """
+        return pulumi.get(self, "cgroup_v2_override")
+
+    @_builtins.property
+    @pulumi.getter(name="deniedEnvvars")
+    def denied_envvars(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Variables to keep out of the task's environment. A name may hold `*`. It needs Nomad 1.10.
+        """
+        return pulumi.get(self, "denied_envvars")
+
+    @_builtins.property
+    @pulumi.getter(name="oomScoreAdj")
+    def oom_score_adj(self) -> Optional[_builtins.int]:
+        """
+        How readily the kernel kills the task when memory runs out. Higher is sooner.
+        """
+        return pulumi.get(self, "oom_score_adj")
+
+    @_builtins.property
+    @pulumi.getter(name="workDir")
+    def work_dir(self) -> Optional[_builtins.str]:
+        """
+        The working directory, as an absolute path.
+        """
+        return pulumi.get(self, "work_dir")
 
 
 @pulumi.output_type
@@ -7766,10 +10262,14 @@ class JobSpecTask(dict):
             suggest = "csi_plugin"
         elif key == "dispatchPayload":
             suggest = "dispatch_payload"
+        elif key == "exec":
+            suggest = "exec_"
         elif key == "killSignal":
             suggest = "kill_signal"
         elif key == "killTimeout":
             suggest = "kill_timeout"
+        elif key == "rawExec":
+            suggest = "raw_exec"
         elif key == "shutdownDelay":
             suggest = "shutdown_delay"
         elif key == "volumeMounts":
@@ -7796,9 +10296,12 @@ class JobSpecTask(dict):
                  consul: Optional['outputs.JobSpecConsul'] = None,
                  csi_plugin: Optional['outputs.JobSpecCsiPlugin'] = None,
                  dispatch_payload: Optional['outputs.JobSpecDispatchPayload'] = None,
+                 docker: Optional['outputs.JobSpecDocker'] = None,
                  driver: Optional[_builtins.str] = None,
                  env: Optional[Mapping[str, _builtins.str]] = None,
+                 exec_: Optional['outputs.JobSpecExec'] = None,
                  identities: Optional[Sequence['outputs.JobSpecIdentity']] = None,
+                 java: Optional['outputs.JobSpecJava'] = None,
                  kill_signal: Optional[_builtins.str] = None,
                  kill_timeout: Optional[_builtins.str] = None,
                  kind: Optional[_builtins.str] = None,
@@ -7806,6 +10309,8 @@ class JobSpecTask(dict):
                  lifecycle: Optional['outputs.JobSpecLifecycle'] = None,
                  logs: Optional['outputs.JobSpecLogs'] = None,
                  meta: Optional[Mapping[str, _builtins.str]] = None,
+                 podman: Optional['outputs.JobSpecPodman'] = None,
+                 raw_exec: Optional['outputs.JobSpecRawExec'] = None,
                  resources: Optional['outputs.JobSpecResources'] = None,
                  restart: Optional['outputs.JobSpecRestart'] = None,
                  scalings: Optional[Sequence['outputs.JobSpecTaskScaling']] = None,
@@ -7829,9 +10334,12 @@ class JobSpecTask(dict):
         :param 'JobSpecConsulArgs' consul: Where in Consul services are registered and templates read.
         :param 'JobSpecCsiPluginArgs' csi_plugin: Makes the task a CSI plugin.
         :param 'JobSpecDispatchPayloadArgs' dispatch_payload: Where the payload of a dispatch is written.
-        :param _builtins.str driver: The driver that runs the task, such as `docker` or `exec`.
+        :param 'JobSpecDockerArgs' docker: Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        :param _builtins.str driver: The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         :param Mapping[str, _builtins.str] env: Environment variables. Nomad's own references, such as `${NOMAD_PORT_http}`, arrive as written.
+        :param 'JobSpecExecArgs' exec_: Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
         :param Sequence['JobSpecIdentityArgs'] identities: The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
+        :param 'JobSpecJavaArgs' java: Runs a jar or a class with the node's Java. Give `jar_path` or `class`. It takes the place of `driver` and `config`.
         :param _builtins.str kill_signal: The signal that asks the task to end.
         :param _builtins.str kill_timeout: How long the task has to end before it is killed. Defaults to `5s`.
         :param _builtins.str kind: The `kind` setting of the `task` block.
@@ -7839,6 +10347,8 @@ class JobSpecTask(dict):
         :param 'JobSpecLifecycleArgs' lifecycle: Runs the task before, beside or after the main tasks.
         :param 'JobSpecLogsArgs' logs: How the task's output is rotated.
         :param Mapping[str, _builtins.str] meta: Metadata, which tasks see as `NOMAD_META_<key>`.
+        :param 'JobSpecPodmanArgs' podman: Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        :param 'JobSpecRawExecArgs' raw_exec: Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
         :param 'JobSpecResourcesArgs' resources: The CPU, memory and devices that the task reserves.
         :param 'JobSpecRestartArgs' restart: How a failed task is restarted on its node.
         :param Sequence['JobSpecTaskScalingArgs'] scalings: Policies that size the task's CPU and memory, in Nomad Enterprise.
@@ -7868,12 +10378,18 @@ class JobSpecTask(dict):
             pulumi.set(__self__, "csi_plugin", csi_plugin)
         if dispatch_payload is not None:
             pulumi.set(__self__, "dispatch_payload", dispatch_payload)
+        if docker is not None:
+            pulumi.set(__self__, "docker", docker)
         if driver is not None:
             pulumi.set(__self__, "driver", driver)
         if env is not None:
             pulumi.set(__self__, "env", env)
+        if exec_ is not None:
+            pulumi.set(__self__, "exec_", exec_)
         if identities is not None:
             pulumi.set(__self__, "identities", identities)
+        if java is not None:
+            pulumi.set(__self__, "java", java)
         if kill_signal is not None:
             pulumi.set(__self__, "kill_signal", kill_signal)
         if kill_timeout is not None:
@@ -7888,6 +10404,10 @@ class JobSpecTask(dict):
             pulumi.set(__self__, "logs", logs)
         if meta is not None:
             pulumi.set(__self__, "meta", meta)
+        if podman is not None:
+            pulumi.set(__self__, "podman", podman)
+        if raw_exec is not None:
+            pulumi.set(__self__, "raw_exec", raw_exec)
         if resources is not None:
             pulumi.set(__self__, "resources", resources)
         if restart is not None:
@@ -7985,9 +10505,17 @@ class JobSpecTask(dict):
 
     @_builtins.property
     @pulumi.getter
+    def docker(self) -> Optional['outputs.JobSpecDocker']:
+        """
+        Runs the task as a Docker container. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "docker")
+
+    @_builtins.property
+    @pulumi.getter
     def driver(self) -> Optional[_builtins.str]:
         """
-        The driver that runs the task, such as `docker` or `exec`.
+        The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
         """
         return pulumi.get(self, "driver")
 
@@ -8000,12 +10528,28 @@ class JobSpecTask(dict):
         return pulumi.get(self, "env")
 
     @_builtins.property
+    @pulumi.getter(name="exec")
+    def exec_(self) -> Optional['outputs.JobSpecExec']:
+        """
+        Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "exec_")
+
+    @_builtins.property
     @pulumi.getter
     def identities(self) -> Optional[Sequence['outputs.JobSpecIdentity']]:
         """
         The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
         """
         return pulumi.get(self, "identities")
+
+    @_builtins.property
+    @pulumi.getter
+    def java(self) -> Optional['outputs.JobSpecJava']:
+        """
+        Runs a jar or a class with the node's Java. Give `jar_path` or `class`. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "java")
 
     @_builtins.property
     @pulumi.getter(name="killSignal")
@@ -8062,6 +10606,22 @@ class JobSpecTask(dict):
         Metadata, which tasks see as `NOMAD_META_<key>`.
         """
         return pulumi.get(self, "meta")
+
+    @_builtins.property
+    @pulumi.getter
+    def podman(self) -> Optional['outputs.JobSpecPodman']:
+        """
+        Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "podman")
+
+    @_builtins.property
+    @pulumi.getter(name="rawExec")
+    def raw_exec(self) -> Optional['outputs.JobSpecRawExec']:
+        """
+        Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+        """
+        return pulumi.get(self, "raw_exec")
 
     @_builtins.property
     @pulumi.getter
@@ -9642,7 +12202,7 @@ class JobVersionTag(dict):
                  name: _builtins.str,
                  description: Optional[_builtins.str] = None):
         """
-        :param _builtins.str name: The tag's name. An earlier version that has it loses it.
+        :param _builtins.str name: The tag's name. Every other version that has it loses it.
         :param _builtins.str description: What the tag stands for.
         """
         pulumi.set(__self__, "name", name)
@@ -9653,7 +12213,7 @@ class JobVersionTag(dict):
     @pulumi.getter
     def name(self) -> _builtins.str:
         """
-        The tag's name. An earlier version that has it loses it.
+        The tag's name. Every other version that has it loses it.
         """
         return pulumi.get(self, "name")
 
@@ -11649,6 +14209,8 @@ class GetAllocationsAllocationResult(dict):
                  create_time: _builtins.int,
                  desired_status: _builtins.str,
                  eval_id: _builtins.str,
+                 exact_create_time: _builtins.str,
+                 exact_modify_time: _builtins.str,
                  followup_eval_id: _builtins.str,
                  id: _builtins.str,
                  job_id: _builtins.str,
@@ -11669,6 +14231,8 @@ class GetAllocationsAllocationResult(dict):
         :param _builtins.int create_time: When it was made, in nanoseconds since 1970.
         :param _builtins.str desired_status: What the servers want: `run`, `stop` or `evict`.
         :param _builtins.str eval_id: The evaluation that placed or last changed the allocation.
+        :param _builtins.str exact_create_time: `create_time` in decimal digits. Read this in Java and C#, where `create_time` holds 2,147,483,647 at most.
+        :param _builtins.str exact_modify_time: `modify_time` in decimal digits. Read this in Java and C#, where `modify_time` holds 2,147,483,647 at most.
         :param _builtins.str followup_eval_id: The evaluation that will reschedule it, if any.
         :param _builtins.str id: The allocation's ID.
         :param _builtins.str job_id: The ID of its job.
@@ -11689,6 +14253,8 @@ class GetAllocationsAllocationResult(dict):
         pulumi.set(__self__, "create_time", create_time)
         pulumi.set(__self__, "desired_status", desired_status)
         pulumi.set(__self__, "eval_id", eval_id)
+        pulumi.set(__self__, "exact_create_time", exact_create_time)
+        pulumi.set(__self__, "exact_modify_time", exact_modify_time)
         pulumi.set(__self__, "followup_eval_id", followup_eval_id)
         pulumi.set(__self__, "id", id)
         pulumi.set(__self__, "job_id", job_id)
@@ -11743,6 +14309,22 @@ class GetAllocationsAllocationResult(dict):
         The evaluation that placed or last changed the allocation.
         """
         return pulumi.get(self, "eval_id")
+
+    @_builtins.property
+    @pulumi.getter(name="exactCreateTime")
+    def exact_create_time(self) -> _builtins.str:
+        """
+        `create_time` in decimal digits. Read this in Java and C#, where `create_time` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_create_time")
+
+    @_builtins.property
+    @pulumi.getter(name="exactModifyTime")
+    def exact_modify_time(self) -> _builtins.str:
+        """
+        `modify_time` in decimal digits. Read this in Java and C#, where `modify_time` holds 2,147,483,647 at most.
+        """
+        return pulumi.get(self, "exact_modify_time")
 
     @_builtins.property
     @pulumi.getter(name="followupEvalId")

@@ -13,6 +13,7 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import NotRequired, TypedDict, TypeAlias
 from . import _utilities
+from ._inputs import *
 
 __all__ = ['PackArgs', 'Pack']
 
@@ -22,28 +23,41 @@ class PackArgs:
                  allow_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_env: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 allow_unset_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  canaries: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  deployment_name: pulumi.Input[Optional[_builtins.str]] = None,
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 ignore_missing_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  path: pulumi.Input[Optional[_builtins.str]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
                  purge_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
+                 read_allocation_ids: pulumi.Input[Optional[_builtins.bool]] = None,
                  ref: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  source: pulumi.Input[Optional[_builtins.str]] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  syntax: pulumi.Input[Optional[_builtins.str]] = None,
+                 template_depends_on: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  var_files: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  vars: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional['JobVersionTagArgs']] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a Pack resource.
@@ -51,28 +65,41 @@ class PackArgs:
         :param pulumi.Input[_builtins.bool] allow_dns: Whether the pack may look up host names. Otherwise it gets an empty address.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_env: The environment variables that the pack may read. It sees all others as empty.
         :param pulumi.Input[_builtins.bool] allow_fs: Whether the pack may read files outside its own folder, and its jobs may call `file()`.
-        :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.bool] allow_unset_vars: Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
+        :param pulumi.Input[_builtins.str] consul_token: As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.str] deployment_name: The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
+        :param pulumi.Input[_builtins.int] eval_priority: As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[_builtins.bool] fail_fast: As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[_builtins.bool] ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
         :param pulumi.Input[_builtins.bool] keep_children: As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.str] path: The pack's folder, relative to the Pulumi project. Set this or `source`.
         :param pulumi.Input[_builtins.bool] policy_override: As on each `Job`. Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: As on each `Job`. Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: As on each `Job`. Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] purge_on_destroy: As on each `Job`. Whether deleting the resource also purges the job, once its allocations have ended.
+        :param pulumi.Input[_builtins.bool] read_allocation_ids: As on each `Job`. Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
         :param pulumi.Input[_builtins.str] region: As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[_builtins.str] source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
         :param pulumi.Input[_builtins.bool] store_source: As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] syntax: The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]] template_depends_on: For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `job_ids`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
         :param pulumi.Input[Mapping[str, Any]] vars: Values for the pack's variables, which are converted to the declared types and override `var_files`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
+        :param pulumi.Input[_builtins.str] vault_token: As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        :param pulumi.Input['JobVersionTagArgs'] version_tag: As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         if allow_dns is not None:
@@ -81,8 +108,15 @@ class PackArgs:
             pulumi.set(__self__, "allow_env", allow_env)
         if allow_fs is not None:
             pulumi.set(__self__, "allow_fs", allow_fs)
+        if allow_unset_vars is not None:
+            pulumi.set(__self__, "allow_unset_vars", allow_unset_vars)
         if canaries is not None:
             pulumi.set(__self__, "canaries", canaries)
+        if consul_token is not None:
+            warnings.warn("""Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.""", DeprecationWarning)
+            pulumi.log.warn("""consul_token is deprecated: Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.""")
+        if consul_token is not None:
+            pulumi.set(__self__, "consul_token", consul_token)
         if deployment_name is not None:
             pulumi.set(__self__, "deployment_name", deployment_name)
         if deregister_on_destroy is not None:
@@ -91,10 +125,20 @@ class PackArgs:
             pulumi.set(__self__, "deregister_on_id_change", deregister_on_id_change)
         if detach is not None:
             pulumi.set(__self__, "detach", detach)
+        if eval_priority is not None:
+            pulumi.set(__self__, "eval_priority", eval_priority)
+        if fail_fast is not None:
+            pulumi.set(__self__, "fail_fast", fail_fast)
+        if fail_preview_on is not None:
+            pulumi.set(__self__, "fail_preview_on", fail_preview_on)
+        if ignore_missing_vars is not None:
+            pulumi.set(__self__, "ignore_missing_vars", ignore_missing_vars)
         if keep_children is not None:
             pulumi.set(__self__, "keep_children", keep_children)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if no_shutdown_delay is not None:
+            pulumi.set(__self__, "no_shutdown_delay", no_shutdown_delay)
         if path is not None:
             pulumi.set(__self__, "path", path)
         if policy_override is not None:
@@ -105,6 +149,11 @@ class PackArgs:
             pulumi.set(__self__, "preserve_resources", preserve_resources)
         if purge_on_destroy is not None:
             pulumi.set(__self__, "purge_on_destroy", purge_on_destroy)
+        if read_allocation_ids is not None:
+            warnings.warn("""Use `get_allocations` to list a job's allocations.""", DeprecationWarning)
+            pulumi.log.warn("""read_allocation_ids is deprecated: Use `get_allocations` to list a job's allocations.""")
+        if read_allocation_ids is not None:
+            pulumi.set(__self__, "read_allocation_ids", read_allocation_ids)
         if ref is not None:
             pulumi.set(__self__, "ref", ref)
         if region is not None:
@@ -113,18 +162,31 @@ class PackArgs:
             pulumi.set(__self__, "rerun_if_dead", rerun_if_dead)
         if run_once is not None:
             pulumi.set(__self__, "run_once", run_once)
+        if show_task_output is not None:
+            pulumi.set(__self__, "show_task_output", show_task_output)
+        if skip_checks is not None:
+            pulumi.set(__self__, "skip_checks", skip_checks)
         if source is not None:
             pulumi.set(__self__, "source", source)
         if store_source is not None:
             pulumi.set(__self__, "store_source", store_source)
         if syntax is not None:
             pulumi.set(__self__, "syntax", syntax)
+        if template_depends_on is not None:
+            pulumi.set(__self__, "template_depends_on", template_depends_on)
         if triggers is not None:
             pulumi.set(__self__, "triggers", triggers)
         if var_files is not None:
             pulumi.set(__self__, "var_files", var_files)
         if vars is not None:
             pulumi.set(__self__, "vars", vars)
+        if vault_token is not None:
+            warnings.warn("""Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.""", DeprecationWarning)
+            pulumi.log.warn("""vault_token is deprecated: Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.""")
+        if vault_token is not None:
+            pulumi.set(__self__, "vault_token", vault_token)
+        if version_tag is not None:
+            pulumi.set(__self__, "version_tag", version_tag)
         if wait_for is not None:
             pulumi.set(__self__, "wait_for", wait_for)
 
@@ -165,16 +227,41 @@ class PackArgs:
         pulumi.set(self, "allow_fs", value)
 
     @_builtins.property
+    @pulumi.getter(name="allowUnsetVars")
+    def allow_unset_vars(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        """
+        return pulumi.get(self, "allow_unset_vars")
+
+    @allow_unset_vars.setter
+    def allow_unset_vars(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "allow_unset_vars", value)
+
+    @_builtins.property
     @pulumi.getter
     def canaries(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         """
         return pulumi.get(self, "canaries")
 
     @canaries.setter
     def canaries(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "canaries", value)
+
+    @_builtins.property
+    @pulumi.getter(name="consulToken")
+    @_utilities.deprecated("""Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.""")
+    def consul_token(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        """
+        return pulumi.get(self, "consul_token")
+
+    @consul_token.setter
+    def consul_token(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "consul_token", value)
 
     @_builtins.property
     @pulumi.getter(name="deploymentName")
@@ -216,13 +303,61 @@ class PackArgs:
     @pulumi.getter
     def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         """
         return pulumi.get(self, "detach")
 
     @detach.setter
     def detach(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "detach", value)
+
+    @_builtins.property
+    @pulumi.getter(name="evalPriority")
+    def eval_priority(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        """
+        return pulumi.get(self, "eval_priority")
+
+    @eval_priority.setter
+    def eval_priority(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "eval_priority", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failFast")
+    def fail_fast(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        """
+        return pulumi.get(self, "fail_fast")
+
+    @fail_fast.setter
+    def fail_fast(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_fast", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failPreviewOn")
+    def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        """
+        return pulumi.get(self, "fail_preview_on")
+
+    @fail_preview_on.setter
+    def fail_preview_on(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_on", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ignoreMissingVars")
+    def ignore_missing_vars(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+        """
+        return pulumi.get(self, "ignore_missing_vars")
+
+    @ignore_missing_vars.setter
+    def ignore_missing_vars(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "ignore_missing_vars", value)
 
     @_builtins.property
     @pulumi.getter(name="keepChildren")
@@ -247,6 +382,18 @@ class PackArgs:
     @namespace.setter
     def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter(name="noShutdownDelay")
+    def no_shutdown_delay(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+        """
+        return pulumi.get(self, "no_shutdown_delay")
+
+    @no_shutdown_delay.setter
+    def no_shutdown_delay(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "no_shutdown_delay", value)
 
     @_builtins.property
     @pulumi.getter
@@ -309,6 +456,19 @@ class PackArgs:
         pulumi.set(self, "purge_on_destroy", value)
 
     @_builtins.property
+    @pulumi.getter(name="readAllocationIds")
+    @_utilities.deprecated("""Use `get_allocations` to list a job's allocations.""")
+    def read_allocation_ids(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        As on each `Job`. Whether to fill `allocation_ids`.
+        """
+        return pulumi.get(self, "read_allocation_ids")
+
+    @read_allocation_ids.setter
+    def read_allocation_ids(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "read_allocation_ids", value)
+
+    @_builtins.property
     @pulumi.getter
     def ref(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -357,6 +517,30 @@ class PackArgs:
         pulumi.set(self, "run_once", value)
 
     @_builtins.property
+    @pulumi.getter(name="showTaskOutput")
+    def show_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        """
+        return pulumi.get(self, "show_task_output")
+
+    @show_task_output.setter
+    def show_task_output(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "show_task_output", value)
+
+    @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+        """
+        return pulumi.get(self, "skip_checks")
+
+    @skip_checks.setter
+    def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "skip_checks", value)
+
+    @_builtins.property
     @pulumi.getter
     def source(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -391,6 +575,18 @@ class PackArgs:
     @syntax.setter
     def syntax(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "syntax", value)
+
+    @_builtins.property
+    @pulumi.getter(name="templateDependsOn")
+    def template_depends_on(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]]:
+        """
+        For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `job_ids`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+        """
+        return pulumi.get(self, "template_depends_on")
+
+    @template_depends_on.setter
+    def template_depends_on(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]]):
+        pulumi.set(self, "template_depends_on", value)
 
     @_builtins.property
     @pulumi.getter
@@ -429,6 +625,31 @@ class PackArgs:
         pulumi.set(self, "vars", value)
 
     @_builtins.property
+    @pulumi.getter(name="vaultToken")
+    @_utilities.deprecated("""Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.""")
+    def vault_token(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        """
+        return pulumi.get(self, "vault_token")
+
+    @vault_token.setter
+    def vault_token(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vault_token", value)
+
+    @_builtins.property
+    @pulumi.getter(name="versionTag")
+    def version_tag(self) -> pulumi.Input[Optional['JobVersionTagArgs']]:
+        """
+        As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+        """
+        return pulumi.get(self, "version_tag")
+
+    @version_tag.setter
+    def version_tag(self, value: pulumi.Input[Optional['JobVersionTagArgs']]):
+        pulumi.set(self, "version_tag", value)
+
+    @_builtins.property
     @pulumi.getter(name="waitFor")
     def wait_for(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -450,28 +671,41 @@ class Pack(pulumi.ComponentResource):
                  allow_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_env: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 allow_unset_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  canaries: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  deployment_name: pulumi.Input[Optional[_builtins.str]] = None,
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 ignore_missing_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  path: pulumi.Input[Optional[_builtins.str]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
                  purge_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
+                 read_allocation_ids: pulumi.Input[Optional[_builtins.bool]] = None,
                  ref: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  source: pulumi.Input[Optional[_builtins.str]] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  syntax: pulumi.Input[Optional[_builtins.str]] = None,
+                 template_depends_on: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  var_files: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  vars: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
@@ -500,28 +734,41 @@ class Pack(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] allow_dns: Whether the pack may look up host names. Otherwise it gets an empty address.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_env: The environment variables that the pack may read. It sees all others as empty.
         :param pulumi.Input[_builtins.bool] allow_fs: Whether the pack may read files outside its own folder, and its jobs may call `file()`.
-        :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+        :param pulumi.Input[_builtins.bool] allow_unset_vars: Whether a variable may be null, as with nomad-pack's `--allow-unset-vars`. Templates see it as `nil`.
+        :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
+        :param pulumi.Input[_builtins.str] consul_token: As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.str] deployment_name: The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
         :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
-        :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+        :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
+        :param pulumi.Input[_builtins.int] eval_priority: As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
+        :param pulumi.Input[_builtins.bool] fail_fast: As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[_builtins.bool] ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
         :param pulumi.Input[_builtins.bool] keep_children: As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
+        :param pulumi.Input[_builtins.bool] no_shutdown_delay: As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
         :param pulumi.Input[_builtins.str] path: The pack's folder, relative to the Pulumi project. Set this or `source`.
         :param pulumi.Input[_builtins.bool] policy_override: As on each `Job`. Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
         :param pulumi.Input[_builtins.bool] preserve_counts: As on each `Job`. Whether groups keep their live counts, so that scaling is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] preserve_resources: As on each `Job`. Whether tasks keep their live CPU and memory, so that resizing is neither drift nor undone.
         :param pulumi.Input[_builtins.bool] purge_on_destroy: As on each `Job`. Whether deleting the resource also purges the job, once its allocations have ended.
+        :param pulumi.Input[_builtins.bool] read_allocation_ids: As on each `Job`. Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
         :param pulumi.Input[_builtins.str] region: As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
         :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again.
         :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] show_task_output: As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[_builtins.str] source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
         :param pulumi.Input[_builtins.bool] store_source: As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] syntax: The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]] template_depends_on: For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `job_ids`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
         :param pulumi.Input[Mapping[str, Any]] vars: Values for the pack's variables, which are converted to the declared types and override `var_files`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
+        :param pulumi.Input[_builtins.str] vault_token: As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
+        :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: As on each `Job`. A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
         """
         ...
@@ -569,28 +816,41 @@ class Pack(pulumi.ComponentResource):
                  allow_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_env: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allow_fs: pulumi.Input[Optional[_builtins.bool]] = None,
+                 allow_unset_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  canaries: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul_token: pulumi.Input[Optional[_builtins.str]] = None,
                  deployment_name: pulumi.Input[Optional[_builtins.str]] = None,
                  deregister_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
                  deregister_on_id_change: pulumi.Input[Optional[_builtins.bool]] = None,
                  detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 eval_priority: pulumi.Input[Optional[_builtins.int]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 ignore_missing_vars: pulumi.Input[Optional[_builtins.bool]] = None,
                  keep_children: pulumi.Input[Optional[_builtins.bool]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 no_shutdown_delay: pulumi.Input[Optional[_builtins.bool]] = None,
                  path: pulumi.Input[Optional[_builtins.str]] = None,
                  policy_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_counts: pulumi.Input[Optional[_builtins.bool]] = None,
                  preserve_resources: pulumi.Input[Optional[_builtins.bool]] = None,
                  purge_on_destroy: pulumi.Input[Optional[_builtins.bool]] = None,
+                 read_allocation_ids: pulumi.Input[Optional[_builtins.bool]] = None,
                  ref: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
                  rerun_if_dead: pulumi.Input[Optional[_builtins.bool]] = None,
                  run_once: pulumi.Input[Optional[_builtins.bool]] = None,
+                 show_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  source: pulumi.Input[Optional[_builtins.str]] = None,
                  store_source: pulumi.Input[Optional[_builtins.bool]] = None,
                  syntax: pulumi.Input[Optional[_builtins.str]] = None,
+                 template_depends_on: pulumi.Input[Optional[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]]] = None,
                  triggers: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  var_files: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  vars: pulumi.Input[Optional[Mapping[str, Any]]] = None,
+                 vault_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 version_tag: pulumi.Input[Optional[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']]] = None,
                  wait_for: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -606,28 +866,41 @@ class Pack(pulumi.ComponentResource):
             __props__.__dict__["allow_dns"] = allow_dns
             __props__.__dict__["allow_env"] = allow_env
             __props__.__dict__["allow_fs"] = allow_fs
+            __props__.__dict__["allow_unset_vars"] = allow_unset_vars
             __props__.__dict__["canaries"] = canaries
+            __props__.__dict__["consul_token"] = None if consul_token is None else pulumi.Output.secret(consul_token)
             __props__.__dict__["deployment_name"] = deployment_name
             __props__.__dict__["deregister_on_destroy"] = deregister_on_destroy
             __props__.__dict__["deregister_on_id_change"] = deregister_on_id_change
             __props__.__dict__["detach"] = detach
+            __props__.__dict__["eval_priority"] = eval_priority
+            __props__.__dict__["fail_fast"] = fail_fast
+            __props__.__dict__["fail_preview_on"] = fail_preview_on
+            __props__.__dict__["ignore_missing_vars"] = ignore_missing_vars
             __props__.__dict__["keep_children"] = keep_children
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["no_shutdown_delay"] = no_shutdown_delay
             __props__.__dict__["path"] = path
             __props__.__dict__["policy_override"] = policy_override
             __props__.__dict__["preserve_counts"] = preserve_counts
             __props__.__dict__["preserve_resources"] = preserve_resources
             __props__.__dict__["purge_on_destroy"] = purge_on_destroy
+            __props__.__dict__["read_allocation_ids"] = read_allocation_ids
             __props__.__dict__["ref"] = ref
             __props__.__dict__["region"] = region
             __props__.__dict__["rerun_if_dead"] = rerun_if_dead
             __props__.__dict__["run_once"] = run_once
+            __props__.__dict__["show_task_output"] = show_task_output
+            __props__.__dict__["skip_checks"] = skip_checks
             __props__.__dict__["source"] = source
             __props__.__dict__["store_source"] = store_source
             __props__.__dict__["syntax"] = syntax
+            __props__.__dict__["template_depends_on"] = template_depends_on
             __props__.__dict__["triggers"] = triggers
             __props__.__dict__["var_files"] = var_files
             __props__.__dict__["vars"] = vars
+            __props__.__dict__["vault_token"] = None if vault_token is None else pulumi.Output.secret(vault_token)
+            __props__.__dict__["version_tag"] = version_tag
             __props__.__dict__["wait_for"] = wait_for
             __props__.__dict__["commit"] = None
             __props__.__dict__["job_ids"] = None

@@ -27,7 +27,11 @@ class ProviderArgs:
                  ca_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_file: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul: pulumi.Input[Optional['ProviderConsulArgs']] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input['ProviderHeaderArgs']]]] = None,
                  hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
@@ -44,21 +48,25 @@ class ProviderArgs:
         """
         The set of arguments for constructing a Provider resource.
 
-        :param pulumi.Input[_builtins.str] address: The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        :param pulumi.Input[_builtins.str] address: The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         :param pulumi.Input[_builtins.bool] adopt_existing: Lets a new resource overwrite and take over a different object of the same name, which is otherwise an error.
         :param pulumi.Input['ProviderAuthJwtArgs'] auth_jwt: Logs in with a JWT at first use, in place of `secret_id`.
-        :param pulumi.Input[_builtins.str] ca_file: The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        :param pulumi.Input[_builtins.str] ca_file: The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         :param pulumi.Input[_builtins.str] ca_pem: The CA certificate as PEM text.
         :param pulumi.Input[_builtins.str] cert_file: The path of the client certificate. Falls back to `NOMAD_CLIENT_CERT`.
         :param pulumi.Input[_builtins.str] cert_pem: The client certificate as PEM text.
+        :param pulumi.Input['ProviderConsulArgs'] consul: Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
         :param pulumi.Input[_builtins.str] consul_token: The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
+        :param pulumi.Input[_builtins.bool] detach: The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        :param pulumi.Input[_builtins.bool] fail_fast: The `fail_fast` of every job that does not set it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: The `fail_preview_on` of every job that does not set it.
         :param pulumi.Input[Sequence[pulumi.Input['ProviderHeaderArgs']]] headers: HTTP headers to send with every request. A name may repeat.
-        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         :param pulumi.Input[_builtins.str] http_auth: HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] ignore_env_vars: Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.
         :param pulumi.Input[_builtins.str] key_file: The path of the client certificate's key. Falls back to `NOMAD_CLIENT_KEY`.
         :param pulumi.Input[_builtins.str] key_pem: The client certificate's key as PEM text.
-        :param pulumi.Input[_builtins.str] region: The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        :param pulumi.Input[_builtins.str] region: The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         :param pulumi.Input[_builtins.str] request_timeout: How long to wait for the answer to one request: `1m` when unset.
         :param pulumi.Input[_builtins.str] retry_timeout: How long a request is retried while Nomad is unreachable, overloaded or has no leader: `30s` when unset, and `0s` for no retries.
         :param pulumi.Input[_builtins.str] secret_id: The secret ID of an ACL token. Falls back to `NOMAD_TOKEN`.
@@ -80,11 +88,19 @@ class ProviderArgs:
             pulumi.set(__self__, "cert_file", cert_file)
         if cert_pem is not None:
             pulumi.set(__self__, "cert_pem", cert_pem)
+        if consul is not None:
+            pulumi.set(__self__, "consul", consul)
         if consul_token is not None:
             warnings.warn("""Nomad 1.10 and newer ignore this token; give the job a workload identity.""", DeprecationWarning)
             pulumi.log.warn("""consul_token is deprecated: Nomad 1.10 and newer ignore this token; give the job a workload identity.""")
         if consul_token is not None:
             pulumi.set(__self__, "consul_token", consul_token)
+        if detach is not None:
+            pulumi.set(__self__, "detach", detach)
+        if fail_fast is not None:
+            pulumi.set(__self__, "fail_fast", fail_fast)
+        if fail_preview_on is not None:
+            pulumi.set(__self__, "fail_preview_on", fail_preview_on)
         if headers is not None:
             pulumi.set(__self__, "headers", headers)
         if hide_task_output is not None:
@@ -119,7 +135,7 @@ class ProviderArgs:
     @pulumi.getter
     def address(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         """
         return pulumi.get(self, "address")
 
@@ -155,7 +171,7 @@ class ProviderArgs:
     @pulumi.getter(name="caFile")
     def ca_file(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         """
         return pulumi.get(self, "ca_file")
 
@@ -200,6 +216,18 @@ class ProviderArgs:
         pulumi.set(self, "cert_pem", value)
 
     @_builtins.property
+    @pulumi.getter
+    def consul(self) -> pulumi.Input[Optional['ProviderConsulArgs']]:
+        """
+        Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+        """
+        return pulumi.get(self, "consul")
+
+    @consul.setter
+    def consul(self, value: pulumi.Input[Optional['ProviderConsulArgs']]):
+        pulumi.set(self, "consul", value)
+
+    @_builtins.property
     @pulumi.getter(name="consulToken")
     @_utilities.deprecated("""Nomad 1.10 and newer ignore this token; give the job a workload identity.""")
     def consul_token(self) -> pulumi.Input[Optional[_builtins.str]]:
@@ -211,6 +239,42 @@ class ProviderArgs:
     @consul_token.setter
     def consul_token(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "consul_token", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def detach(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        """
+        return pulumi.get(self, "detach")
+
+    @detach.setter
+    def detach(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "detach", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failFast")
+    def fail_fast(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The `fail_fast` of every job that does not set it.
+        """
+        return pulumi.get(self, "fail_fast")
+
+    @fail_fast.setter
+    def fail_fast(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "fail_fast", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failPreviewOn")
+    def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The `fail_preview_on` of every job that does not set it.
+        """
+        return pulumi.get(self, "fail_preview_on")
+
+    @fail_preview_on.setter
+    def fail_preview_on(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "fail_preview_on", value)
 
     @_builtins.property
     @pulumi.getter
@@ -228,7 +292,7 @@ class ProviderArgs:
     @pulumi.getter(name="hideTaskOutput")
     def hide_task_output(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         """
         return pulumi.get(self, "hide_task_output")
 
@@ -288,7 +352,7 @@ class ProviderArgs:
     @pulumi.getter
     def region(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         """
         return pulumi.get(self, "region")
 
@@ -383,7 +447,11 @@ class Provider(pulumi.ProviderResource):
                  ca_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_file: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul: pulumi.Input[Optional[Union['ProviderConsulArgs', 'ProviderConsulArgsDict']]] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]]] = None,
                  hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
@@ -404,21 +472,25 @@ class Provider(pulumi.ProviderResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] address: The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        :param pulumi.Input[_builtins.str] address: The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         :param pulumi.Input[_builtins.bool] adopt_existing: Lets a new resource overwrite and take over a different object of the same name, which is otherwise an error.
         :param pulumi.Input[Union['ProviderAuthJwtArgs', 'ProviderAuthJwtArgsDict']] auth_jwt: Logs in with a JWT at first use, in place of `secret_id`.
-        :param pulumi.Input[_builtins.str] ca_file: The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        :param pulumi.Input[_builtins.str] ca_file: The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         :param pulumi.Input[_builtins.str] ca_pem: The CA certificate as PEM text.
         :param pulumi.Input[_builtins.str] cert_file: The path of the client certificate. Falls back to `NOMAD_CLIENT_CERT`.
         :param pulumi.Input[_builtins.str] cert_pem: The client certificate as PEM text.
+        :param pulumi.Input[Union['ProviderConsulArgs', 'ProviderConsulArgsDict']] consul: Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
         :param pulumi.Input[_builtins.str] consul_token: The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
+        :param pulumi.Input[_builtins.bool] detach: The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        :param pulumi.Input[_builtins.bool] fail_fast: The `fail_fast` of every job that does not set it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: The `fail_preview_on` of every job that does not set it.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]] headers: HTTP headers to send with every request. A name may repeat.
-        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        :param pulumi.Input[_builtins.bool] hide_task_output: Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         :param pulumi.Input[_builtins.str] http_auth: HTTP basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.bool]]] ignore_env_vars: Set `NOMAD_NAMESPACE` or `NOMAD_REGION` to true here to ignore that variable, as when Pulumi itself runs in a Nomad task.
         :param pulumi.Input[_builtins.str] key_file: The path of the client certificate's key. Falls back to `NOMAD_CLIENT_KEY`.
         :param pulumi.Input[_builtins.str] key_pem: The client certificate's key as PEM text.
-        :param pulumi.Input[_builtins.str] region: The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        :param pulumi.Input[_builtins.str] region: The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         :param pulumi.Input[_builtins.str] request_timeout: How long to wait for the answer to one request: `1m` when unset.
         :param pulumi.Input[_builtins.str] retry_timeout: How long a request is retried while Nomad is unreachable, overloaded or has no leader: `30s` when unset, and `0s` for no retries.
         :param pulumi.Input[_builtins.str] secret_id: The secret ID of an ACL token. Falls back to `NOMAD_TOKEN`.
@@ -458,7 +530,11 @@ class Provider(pulumi.ProviderResource):
                  ca_pem: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_file: pulumi.Input[Optional[_builtins.str]] = None,
                  cert_pem: pulumi.Input[Optional[_builtins.str]] = None,
+                 consul: pulumi.Input[Optional[Union['ProviderConsulArgs', 'ProviderConsulArgsDict']]] = None,
                  consul_token: pulumi.Input[Optional[_builtins.str]] = None,
+                 detach: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_fast: pulumi.Input[Optional[_builtins.bool]] = None,
+                 fail_preview_on: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  headers: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ProviderHeaderArgs', 'ProviderHeaderArgsDict']]]]] = None,
                  hide_task_output: pulumi.Input[Optional[_builtins.bool]] = None,
                  http_auth: pulumi.Input[Optional[_builtins.str]] = None,
@@ -488,7 +564,11 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["ca_pem"] = ca_pem
             __props__.__dict__["cert_file"] = cert_file
             __props__.__dict__["cert_pem"] = cert_pem
+            __props__.__dict__["consul"] = pulumi.Output.from_input(consul).apply(pulumi.runtime.to_json) if consul is not None else None
             __props__.__dict__["consul_token"] = None if consul_token is None else pulumi.Output.secret(consul_token)
+            __props__.__dict__["detach"] = pulumi.Output.from_input(detach).apply(pulumi.runtime.to_json) if detach is not None else None
+            __props__.__dict__["fail_fast"] = pulumi.Output.from_input(fail_fast).apply(pulumi.runtime.to_json) if fail_fast is not None else None
+            __props__.__dict__["fail_preview_on"] = pulumi.Output.from_input(fail_preview_on).apply(pulumi.runtime.to_json) if fail_preview_on is not None else None
             __props__.__dict__["headers"] = pulumi.Output.secret(headers).apply(pulumi.runtime.to_json) if headers is not None else None
             __props__.__dict__["hide_task_output"] = pulumi.Output.from_input(hide_task_output).apply(pulumi.runtime.to_json) if hide_task_output is not None else None
             __props__.__dict__["http_auth"] = None if http_auth is None else pulumi.Output.secret(http_auth)
@@ -514,7 +594,7 @@ class Provider(pulumi.ProviderResource):
     @pulumi.getter
     def address(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         """
         return pulumi.get(self, "address")
 
@@ -522,7 +602,7 @@ class Provider(pulumi.ProviderResource):
     @pulumi.getter(name="caFile")
     def ca_file(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         """
         return pulumi.get(self, "ca_file")
 
@@ -587,7 +667,7 @@ class Provider(pulumi.ProviderResource):
     @pulumi.getter
     def region(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         """
         return pulumi.get(self, "region")
 

@@ -54,7 +54,7 @@ class VolumeArgs:
         :param pulumi.Input[_builtins.str] name: The volume's name. A plugin gives all volumes of one name the same storage.
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -251,7 +251,7 @@ class VolumeArgs:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -371,7 +371,7 @@ class _VolumeState:
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -664,7 +664,7 @@ class _VolumeState:
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 
@@ -835,7 +835,7 @@ class Volume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The volume's namespace.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] parameters: Settings for the plugin. Nomad cannot change them, and keeps them when all are removed.
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
         :param pulumi.Input[_builtins.int] secrets_wo_version: A number from 1 up, to change whenever the write-only value beside it is to be written again.
@@ -1016,7 +1016,7 @@ class Volume(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] plugin_id: The ID of the CSI plugin that manages the volume.
         :param pulumi.Input[_builtins.str] plugin_provider: The name that the plugin gives itself.
         :param pulumi.Input[_builtins.str] plugin_provider_version: The plugin's version.
-        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        :param pulumi.Input[_builtins.bool] policy_override: Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         :param pulumi.Input[_builtins.bool] schedulable: Whether the plugin is healthy enough for jobs to use the volume.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] secrets: Credentials for the plugin. Nomad never shows them again.
         :param pulumi.Input[_builtins.str] secrets_wo: The `secrets` as a JSON object of strings, in a write-only form that is no output. A change makes no diff until its version changes too. Pulumi still stores it, as a secret input.
@@ -1209,7 +1209,7 @@ class Volume(pulumi.CustomResource):
     @pulumi.getter(name="policyOverride")
     def policy_override(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+        Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
         """
         return pulumi.get(self, "policy_override")
 

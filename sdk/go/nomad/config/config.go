@@ -11,7 +11,7 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
-// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+// The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 func GetAddress(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:address")
 }
@@ -26,7 +26,7 @@ func GetAuthJwt(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:authJwt")
 }
 
-// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+// The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 func GetCaFile(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:caFile")
 }
@@ -46,6 +46,11 @@ func GetCertPem(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:certPem")
 }
 
+// Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+func GetConsul(ctx *pulumi.Context) string {
+	return config.Get(ctx, "nomad:consul")
+}
+
 // The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
 //
 // Deprecated: Nomad 1.10 and newer ignore this token; give the job a workload identity.
@@ -53,12 +58,27 @@ func GetConsulToken(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:consulToken")
 }
 
+// The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+func GetDetach(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "nomad:detach")
+}
+
+// The `FailFast` of every job that does not set it.
+func GetFailFast(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "nomad:failFast")
+}
+
+// The `FailPreviewOn` of every job that does not set it.
+func GetFailPreviewOn(ctx *pulumi.Context) string {
+	return config.Get(ctx, "nomad:failPreviewOn")
+}
+
 // HTTP headers to send with every request. A name may repeat.
 func GetHeaders(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:headers")
 }
 
-// Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+// Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
 func GetHideTaskOutput(ctx *pulumi.Context) bool {
 	return config.GetBool(ctx, "nomad:hideTaskOutput")
 }
@@ -83,7 +103,7 @@ func GetKeyPem(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:keyPem")
 }
 
-// The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+// The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 func GetRegion(ctx *pulumi.Context) string {
 	return config.Get(ctx, "nomad:region")
 }

@@ -74,6 +74,103 @@ func (o AuthJwtOutput) LoginToken() pulumi.StringOutput {
 	return o.ApplyT(func(v AuthJwt) string { return v.LoginToken }).(pulumi.StringOutput)
 }
 
+type Consul struct {
+	// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+	Address *string `pulumi:"address"`
+	// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+	CaFile *string `pulumi:"caFile"`
+	// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+	CertFile *string `pulumi:"certFile"`
+	// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+	KeyFile *string `pulumi:"keyFile"`
+	// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+	TlsServerName *string `pulumi:"tlsServerName"`
+	// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+	Token *string `pulumi:"token"`
+}
+
+// ConsulInput is an input type that accepts ConsulArgs and ConsulOutput values.
+// You can construct a concrete instance of `ConsulInput` via:
+//
+//	ConsulArgs{...}
+type ConsulInput interface {
+	pulumi.Input
+
+	ToConsulOutput() ConsulOutput
+	ToConsulOutputWithContext(context.Context) ConsulOutput
+}
+
+type ConsulArgs struct {
+	// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+	Address pulumi.StringPtrInput `pulumi:"address"`
+	// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+	CaFile pulumi.StringPtrInput `pulumi:"caFile"`
+	// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+	CertFile pulumi.StringPtrInput `pulumi:"certFile"`
+	// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+	KeyFile pulumi.StringPtrInput `pulumi:"keyFile"`
+	// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+	TlsServerName pulumi.StringPtrInput `pulumi:"tlsServerName"`
+	// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+	Token pulumi.StringPtrInput `pulumi:"token"`
+}
+
+func (ConsulArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Consul)(nil)).Elem()
+}
+
+func (i ConsulArgs) ToConsulOutput() ConsulOutput {
+	return i.ToConsulOutputWithContext(context.Background())
+}
+
+func (i ConsulArgs) ToConsulOutputWithContext(ctx context.Context) ConsulOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ConsulOutput)
+}
+
+type ConsulOutput struct{ *pulumi.OutputState }
+
+func (ConsulOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Consul)(nil)).Elem()
+}
+
+func (o ConsulOutput) ToConsulOutput() ConsulOutput {
+	return o
+}
+
+func (o ConsulOutput) ToConsulOutputWithContext(ctx context.Context) ConsulOutput {
+	return o
+}
+
+// An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+func (o ConsulOutput) Address() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.Address }).(pulumi.StringPtrOutput)
+}
+
+// The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+func (o ConsulOutput) CaFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.CaFile }).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+func (o ConsulOutput) CertFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.CertFile }).(pulumi.StringPtrOutput)
+}
+
+// The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+func (o ConsulOutput) KeyFile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.KeyFile }).(pulumi.StringPtrOutput)
+}
+
+// The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+func (o ConsulOutput) TlsServerName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.TlsServerName }).(pulumi.StringPtrOutput)
+}
+
+// A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+func (o ConsulOutput) Token() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Consul) *string { return v.Token }).(pulumi.StringPtrOutput)
+}
+
 type Headers struct {
 	// The header's name.
 	Name string `pulumi:"name"`
@@ -182,9 +279,11 @@ func (o HeadersArrayOutput) Index(i pulumi.IntInput) HeadersOutput {
 
 func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*AuthJwtInput)(nil)).Elem(), AuthJwtArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ConsulInput)(nil)).Elem(), ConsulArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*HeadersInput)(nil)).Elem(), HeadersArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*HeadersArrayInput)(nil)).Elem(), HeadersArray{})
 	pulumi.RegisterOutputType(AuthJwtOutput{})
+	pulumi.RegisterOutputType(ConsulOutput{})
 	pulumi.RegisterOutputType(HeadersOutput{})
 	pulumi.RegisterOutputType(HeadersArrayOutput{})
 }

@@ -17,7 +17,7 @@ from . import outputs
 
 address: Optional[str]
 """
-The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
 """
 
 adoptExisting: Optional[bool]
@@ -32,7 +32,7 @@ Logs in with a JWT at first use, in place of `secret_id`.
 
 caFile: Optional[str]
 """
-The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
 """
 
 caPem: Optional[str]
@@ -50,9 +50,29 @@ certPem: Optional[str]
 The client certificate as PEM text.
 """
 
+consul: Optional[str]
+"""
+Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+"""
+
 consulToken: Optional[str]
 """
 The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
+"""
+
+detach: Optional[bool]
+"""
+The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+"""
+
+failFast: Optional[bool]
+"""
+The `fail_fast` of every job that does not set it.
+"""
+
+failPreviewOn: Optional[str]
+"""
+The `fail_preview_on` of every job that does not set it.
 """
 
 headers: Optional[str]
@@ -62,7 +82,7 @@ HTTP headers to send with every request. A name may repeat.
 
 hideTaskOutput: Optional[bool]
 """
-Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
 """
 
 httpAuth: Optional[str]
@@ -87,7 +107,7 @@ The client certificate's key as PEM text.
 
 region: Optional[str]
 """
-The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
 """
 
 requestTimeout: Optional[str]

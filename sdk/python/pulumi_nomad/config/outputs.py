@@ -16,6 +16,7 @@ from .. import _utilities
 
 __all__ = [
     'AuthJwt',
+    'Consul',
     'Headers',
 ]
 
@@ -46,6 +47,85 @@ class AuthJwt(dict):
         The JWT to exchange for a Nomad token. Once it has expired, the file `NOMAD_LOGIN_TOKEN_FILE`, `NOMAD_LOGIN_TOKEN` or `NOMAD_TOKEN` takes its place.
         """
         return pulumi.get(self, "login_token")
+
+
+@pulumi.output_type
+class Consul(dict):
+    def __init__(__self__, *,
+                 address: Optional[_builtins.str] = None,
+                 ca_file: Optional[_builtins.str] = None,
+                 cert_file: Optional[_builtins.str] = None,
+                 key_file: Optional[_builtins.str] = None,
+                 tls_server_name: Optional[_builtins.str] = None,
+                 token: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str address: An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+        :param _builtins.str ca_file: The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+        :param _builtins.str cert_file: The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+        :param _builtins.str key_file: The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+        :param _builtins.str tls_server_name: The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+        :param _builtins.str token: A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+        """
+        if address is not None:
+            pulumi.set(__self__, "address", address)
+        if ca_file is not None:
+            pulumi.set(__self__, "ca_file", ca_file)
+        if cert_file is not None:
+            pulumi.set(__self__, "cert_file", cert_file)
+        if key_file is not None:
+            pulumi.set(__self__, "key_file", key_file)
+        if tls_server_name is not None:
+            pulumi.set(__self__, "tls_server_name", tls_server_name)
+        if token is not None:
+            pulumi.set(__self__, "token", token)
+
+    @_builtins.property
+    @pulumi.getter
+    def address(self) -> Optional[_builtins.str]:
+        """
+        An agent's address: `host:port`, `https://host:port` or `unix:///path`. Falls back to `CONSUL_HTTP_ADDR`. `CONSUL_HTTP_SSL`, `CONSUL_HTTP_SSL_VERIFY`, `CONSUL_HTTP_AUTH` and `CONSUL_NAMESPACE` apply too.
+        """
+        return pulumi.get(self, "address")
+
+    @_builtins.property
+    @pulumi.getter(name="caFile")
+    def ca_file(self) -> Optional[_builtins.str]:
+        """
+        The path of the CA certificate that signed the agent's. Falls back to `CONSUL_CACERT`, then to the folder `CONSUL_CAPATH`.
+        """
+        return pulumi.get(self, "ca_file")
+
+    @_builtins.property
+    @pulumi.getter(name="certFile")
+    def cert_file(self) -> Optional[_builtins.str]:
+        """
+        The path of the client certificate. Falls back to `CONSUL_CLIENT_CERT`.
+        """
+        return pulumi.get(self, "cert_file")
+
+    @_builtins.property
+    @pulumi.getter(name="keyFile")
+    def key_file(self) -> Optional[_builtins.str]:
+        """
+        The path of the client certificate's key. Falls back to `CONSUL_CLIENT_KEY`.
+        """
+        return pulumi.get(self, "key_file")
+
+    @_builtins.property
+    @pulumi.getter(name="tlsServerName")
+    def tls_server_name(self) -> Optional[_builtins.str]:
+        """
+        The name that the agent's certificate must have. Falls back to `CONSUL_TLS_SERVER_NAME`.
+        """
+        return pulumi.get(self, "tls_server_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def token(self) -> Optional[_builtins.str]:
+        """
+        A token with `service:read` and `node:read`, which is never sent to Nomad. Falls back to the file `CONSUL_HTTP_TOKEN_FILE`, then to `CONSUL_HTTP_TOKEN`.
+        """
+        return pulumi.get(self, "token")
 
 
 @pulumi.output_type

@@ -24,7 +24,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def address(self) -> Optional[str]:
         """
-        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+        The agent's address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
         """
         return __config__.get('address')
 
@@ -45,7 +45,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def ca_file(self) -> Optional[str]:
         """
-        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+        The path of the CA certificate that signed the agent's. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system's authorities.
         """
         return __config__.get('caFile')
 
@@ -71,11 +71,39 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('certPem')
 
     @_builtins.property
+    def consul(self) -> Optional[str]:
+        """
+        Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+        """
+        return __config__.get('consul')
+
+    @_builtins.property
     def consul_token(self) -> Optional[str]:
         """
         The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
         """
         return __config__.get('consulToken')
+
+    @_builtins.property
+    def detach(self) -> Optional[bool]:
+        """
+        The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+        """
+        return __config__.get_bool('detach')
+
+    @_builtins.property
+    def fail_fast(self) -> Optional[bool]:
+        """
+        The `fail_fast` of every job that does not set it.
+        """
+        return __config__.get_bool('failFast')
+
+    @_builtins.property
+    def fail_preview_on(self) -> Optional[str]:
+        """
+        The `fail_preview_on` of every job that does not set it.
+        """
+        return __config__.get('failPreviewOn')
 
     @_builtins.property
     def headers(self) -> Optional[str]:
@@ -87,7 +115,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def hide_task_output(self) -> Optional[bool]:
         """
-        Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+        Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
         """
         return __config__.get_bool('hideTaskOutput')
 
@@ -122,7 +150,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def region(self) -> Optional[str]:
         """
-        The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent's own.
+        The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent's.
         """
         return __config__.get('region')
 

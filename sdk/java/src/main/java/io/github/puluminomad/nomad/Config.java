@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad;
 import com.pulumi.core.TypeShape;
 import com.pulumi.core.internal.Codegen;
 import io.github.puluminomad.nomad.config.inputs.AuthJwt;
+import io.github.puluminomad.nomad.config.inputs.Consul;
 import io.github.puluminomad.nomad.config.inputs.Headers;
 import java.lang.Boolean;
 import java.lang.String;
@@ -17,7 +18,7 @@ public final class Config {
 
     private static final com.pulumi.Config config = com.pulumi.Config.of("nomad");
 /**
- * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+ * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
  * 
  */
     public Optional<String> address() {
@@ -38,7 +39,7 @@ public final class Config {
         return Codegen.objectProp("authJwt", AuthJwt.class).config(config).get();
     }
 /**
- * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+ * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
  * 
  */
     public Optional<String> caFile() {
@@ -66,11 +67,39 @@ public final class Config {
         return Codegen.stringProp("certPem").config(config).get();
     }
 /**
+ * Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+ * 
+ */
+    public Optional<Consul> consul() {
+        return Codegen.objectProp("consul", Consul.class).config(config).get();
+    }
+/**
  * The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
  * 
  */
     public Optional<String> consulToken() {
         return Codegen.stringProp("consulToken").config(config).get();
+    }
+/**
+ * The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+ * 
+ */
+    public Optional<Boolean> detach() {
+        return Codegen.booleanProp("detach").config(config).get();
+    }
+/**
+ * The `failFast` of every job that does not set it.
+ * 
+ */
+    public Optional<Boolean> failFast() {
+        return Codegen.booleanProp("failFast").config(config).get();
+    }
+/**
+ * The `failPreviewOn` of every job that does not set it.
+ * 
+ */
+    public Optional<List<String>> failPreviewOn() {
+        return Codegen.objectProp("failPreviewOn", TypeShape.<List<String>>builder(List.class).addParameter(String.class).build()).config(config).get();
     }
 /**
  * HTTP headers to send with every request. A name may repeat.
@@ -80,7 +109,7 @@ public final class Config {
         return Codegen.objectProp("headers", TypeShape.<List<Headers>>builder(List.class).addParameter(Headers.class).build()).config(config).get();
     }
 /**
- * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+ * Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
  * 
  */
     public Optional<Boolean> hideTaskOutput() {
@@ -115,7 +144,7 @@ public final class Config {
         return Codegen.stringProp("keyPem").config(config).get();
     }
 /**
- * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+ * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
  * 
  */
     public Optional<String> region() {

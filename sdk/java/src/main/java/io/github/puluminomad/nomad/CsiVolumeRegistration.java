@@ -105,14 +105,14 @@ public class CsiVolumeRegistration extends com.pulumi.resources.CustomResource {
         return this.capacity;
     }
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Export(name="capacityMax", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacityMax;
 
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Output<Optional<String>> capacityMax() {
@@ -133,14 +133,14 @@ public class CsiVolumeRegistration extends com.pulumi.resources.CustomResource {
         return this.capacityMaxBytes;
     }
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Export(name="capacityMin", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacityMin;
 
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Output<Optional<String>> capacityMin() {
@@ -229,6 +229,48 @@ public class CsiVolumeRegistration extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<Boolean>> deregisterOnDestroy() {
         return Codegen.optional(this.deregisterOnDestroy);
+    }
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityBytes() {
+        return this.exactCapacityBytes;
+    }
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMaxBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMaxBytes() {
+        return this.exactCapacityMaxBytes;
+    }
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMinBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMinBytes() {
+        return this.exactCapacityMinBytes;
     }
     /**
      * The storage provider&#39;s ID for the volume.
@@ -371,14 +413,14 @@ public class CsiVolumeRegistration extends com.pulumi.resources.CustomResource {
         return this.pluginProviderVersion;
     }
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Output<Optional<Boolean>> policyOverride() {

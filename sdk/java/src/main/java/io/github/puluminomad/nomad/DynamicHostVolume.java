@@ -120,14 +120,14 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
         return this.capacityBytes;
     }
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Export(name="capacityMax", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacityMax;
 
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Output<Optional<String>> capacityMax() {
@@ -148,14 +148,14 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
         return this.capacityMaxBytes;
     }
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Export(name="capacityMin", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacityMin;
 
     /**
-     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Output<Optional<String>> capacityMin() {
@@ -188,6 +188,48 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<List<DynamicHostVolumeConstraint>>> constraints() {
         return Codegen.optional(this.constraints);
+    }
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityBytes() {
+        return this.exactCapacityBytes;
+    }
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMaxBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMaxBytes() {
+        return this.exactCapacityMaxBytes;
+    }
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMinBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMinBytes() {
+        return this.exactCapacityMinBytes;
     }
     /**
      * The volume&#39;s path on its node.
@@ -260,14 +302,14 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
         return this.nodePool;
     }
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Export(name="parameters", refs={Map.class,String.class}, tree="[0,1,1]")
     private Output</* @Nullable */ Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Output<Optional<Map<String,String>>> parameters() {
@@ -288,14 +330,14 @@ public class DynamicHostVolume extends com.pulumi.resources.CustomResource {
         return this.pluginId;
     }
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Output<Optional<Boolean>> policyOverride() {

@@ -37,14 +37,14 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMax")
     private @Nullable Output<String> capacityMax;
 
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMax() {
@@ -52,14 +52,14 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMin")
     private @Nullable Output<String> capacityMin;
 
     /**
-     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMin() {
@@ -142,14 +142,14 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Import(name="parameters")
     private @Nullable Output<Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Optional<Output<Map<String,String>>> parameters() {
@@ -172,14 +172,14 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Import(name="policyOverride")
     private @Nullable Output<Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Optional<Output<Boolean>> policyOverride() {
@@ -252,7 +252,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -263,7 +263,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -273,7 +273,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -284,7 +284,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -409,7 +409,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -420,7 +420,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -451,7 +451,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 
@@ -462,7 +462,7 @@ public final class DynamicHostVolumeArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 

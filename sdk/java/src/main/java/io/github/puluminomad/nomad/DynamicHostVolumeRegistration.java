@@ -90,14 +90,14 @@ public class DynamicHostVolumeRegistration extends com.pulumi.resources.CustomRe
         return this.capabilities;
     }
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Export(name="capacity", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> capacity;
 
     /**
-     * @return The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * @return The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Output<Optional<String>> capacity() {
@@ -158,6 +158,48 @@ public class DynamicHostVolumeRegistration extends com.pulumi.resources.CustomRe
      */
     public Output<List<DynamicHostVolumeRegistrationConstraint>> constraints() {
         return this.constraints;
+    }
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityBytes() {
+        return this.exactCapacityBytes;
+    }
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMaxBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMaxBytes() {
+        return this.exactCapacityMaxBytes;
+    }
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Export(name="exactCapacityMinBytes", refs={String.class}, tree="[0]")
+    private Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Output<String> exactCapacityMinBytes() {
+        return this.exactCapacityMinBytes;
     }
     /**
      * The path on the node, which must exist.
@@ -230,14 +272,14 @@ public class DynamicHostVolumeRegistration extends com.pulumi.resources.CustomRe
         return this.nodePool;
     }
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Export(name="parameters", refs={Map.class,String.class}, tree="[0,1,1]")
     private Output</* @Nullable */ Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Output<Optional<Map<String,String>>> parameters() {
@@ -258,14 +300,14 @@ public class DynamicHostVolumeRegistration extends com.pulumi.resources.CustomRe
         return this.pluginId;
     }
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Output<Optional<Boolean>> policyOverride() {

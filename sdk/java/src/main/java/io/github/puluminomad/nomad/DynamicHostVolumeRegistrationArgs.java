@@ -36,14 +36,14 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
     }
 
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacity")
     private @Nullable Output<String> capacity;
 
     /**
-     * @return The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * @return The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacity() {
@@ -111,14 +111,14 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
     }
 
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Import(name="parameters")
     private @Nullable Output<Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Optional<Output<Map<String,String>>> parameters() {
@@ -126,14 +126,14 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
     }
 
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Import(name="policyOverride")
     private @Nullable Output<Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Optional<Output<Boolean>> policyOverride() {
@@ -203,7 +203,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param capacity The size to record for the volume. Write it like `10GiB` or `500 MB`.
+         * @param capacity The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -214,7 +214,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param capacity The size to record for the volume. Write it like `10GiB` or `500 MB`.
+         * @param capacity The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -308,7 +308,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -319,7 +319,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -329,7 +329,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 
@@ -340,7 +340,7 @@ public final class DynamicHostVolumeRegistrationArgs extends com.pulumi.resource
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 

@@ -148,14 +148,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.applied;
     }
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     @Export(name="canaries", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> canaries;
 
     /**
-     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     public Output<Optional<String>> canaries() {
@@ -278,14 +278,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.deregisterOnIdChange);
     }
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     @Export(name="detach", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     public Output<Optional<Boolean>> detach() {
@@ -320,14 +320,28 @@ public class Job extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.evalPriority);
     }
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    @Export(name="failFast", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> failFast;
+
+    /**
+     * @return Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    public Output<Optional<Boolean>> failFast() {
+        return Codegen.optional(this.failFast);
+    }
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Export(name="failPreviewOn", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> failPreviewOn;
 
     /**
-     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Output<Optional<List<String>>> failPreviewOn() {
@@ -446,6 +460,20 @@ public class Job extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.noShutdownDelay);
     }
     /**
+     * Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     * 
+     */
+    @Export(name="outage", refs={String.class}, tree="[0]")
+    private Output<String> outage;
+
+    /**
+     * @return Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     * 
+     */
+    public Output<String> outage() {
+        return this.outage;
+    }
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      * 
      */
@@ -486,6 +514,20 @@ public class Job extends com.pulumi.resources.CustomResource {
      */
     public Output<List<JobPlannedGroup>> plannedGroups() {
         return this.plannedGroups;
+    }
+    /**
+     * In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+     * 
+     */
+    @Export(name="plannedJob", refs={String.class}, tree="[0]")
+    private Output<String> plannedJob;
+
+    /**
+     * @return In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+     * 
+     */
+    public Output<String> plannedJob() {
+        return this.plannedJob;
     }
     /**
      * Whether to override soft-mandatory Sentinel policies, in Nomad Enterprise.
@@ -616,6 +658,34 @@ public class Job extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<Boolean>> runOnce() {
         return Codegen.optional(this.runOnce);
+    }
+    /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Export(name="showTaskOutput", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Output<Optional<Boolean>> showTaskOutput() {
+        return Codegen.optional(this.showTaskOutput);
+    }
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    @Export(name="skipChecks", refs={List.class,String.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<String>> skipChecks;
+
+    /**
+     * @return The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    public Output<Optional<List<String>>> skipChecks() {
+        return Codegen.optional(this.skipChecks);
     }
     /**
      * The job as a typed value, with the names of Nomad&#39;s HCL. Set this or `jobspec`.
@@ -804,14 +874,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.version;
     }
     /**
-     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     @Export(name="versionTag", refs={JobVersionTag.class}, tree="[0]")
     private Output</* @Nullable */ JobVersionTag> versionTag;
 
     /**
-     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     public Output<Optional<JobVersionTag>> versionTag() {

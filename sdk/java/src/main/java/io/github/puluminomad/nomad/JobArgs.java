@@ -23,14 +23,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     public static final JobArgs Empty = new JobArgs();
 
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     @Import(name="canaries")
     private @Nullable Output<String> canaries;
 
     /**
-     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     public Optional<Output<String>> canaries() {
@@ -91,14 +91,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     @Import(name="detach")
     private @Nullable Output<Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     public Optional<Output<Boolean>> detach() {
@@ -121,14 +121,29 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    @Import(name="failFast")
+    private @Nullable Output<Boolean> failFast;
+
+    /**
+     * @return Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    public Optional<Output<Boolean>> failFast() {
+        return Optional.ofNullable(this.failFast);
+    }
+
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Import(name="failPreviewOn")
     private @Nullable Output<List<String>> failPreviewOn;
 
     /**
-     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Optional<Output<List<String>>> failPreviewOn() {
@@ -354,6 +369,36 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Import(name="showTaskOutput")
+    private @Nullable Output<Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Optional<Output<Boolean>> showTaskOutput() {
+        return Optional.ofNullable(this.showTaskOutput);
+    }
+
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    @Import(name="skipChecks")
+    private @Nullable Output<List<String>> skipChecks;
+
+    /**
+     * @return The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    public Optional<Output<List<String>>> skipChecks() {
+        return Optional.ofNullable(this.skipChecks);
+    }
+
+    /**
      * The job as a typed value, with the names of Nomad&#39;s HCL. Set this or `jobspec`.
      * 
      */
@@ -422,14 +467,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     @Import(name="versionTag")
     private @Nullable Output<JobVersionTagArgs> versionTag;
 
     /**
-     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     public Optional<Output<JobVersionTagArgs>> versionTag() {
@@ -460,6 +505,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         this.deregisterOnIdChange = $.deregisterOnIdChange;
         this.detach = $.detach;
         this.evalPriority = $.evalPriority;
+        this.failFast = $.failFast;
         this.failPreviewOn = $.failPreviewOn;
         this.hcl2 = $.hcl2;
         this.jobspec = $.jobspec;
@@ -475,6 +521,8 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         this.region = $.region;
         this.rerunIfDead = $.rerunIfDead;
         this.runOnce = $.runOnce;
+        this.showTaskOutput = $.showTaskOutput;
+        this.skipChecks = $.skipChecks;
         this.spec = $.spec;
         this.storeSource = $.storeSource;
         this.triggers = $.triggers;
@@ -502,7 +550,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
@@ -513,7 +561,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
@@ -594,7 +642,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
@@ -605,7 +653,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
@@ -636,7 +684,28 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failFast Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(@Nullable Output<Boolean> failFast) {
+            $.failFast = failFast;
+            return this;
+        }
+
+        /**
+         * @param failFast Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(Boolean failFast) {
+            return failFast(Output.of(failFast));
+        }
+
+        /**
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -647,7 +716,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -657,7 +726,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -969,6 +1038,58 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param showTaskOutput Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(@Nullable Output<Boolean> showTaskOutput) {
+            $.showTaskOutput = showTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(Boolean showTaskOutput) {
+            return showTaskOutput(Output.of(showTaskOutput));
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(@Nullable Output<List<String>> skipChecks) {
+            $.skipChecks = skipChecks;
+            return this;
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(List<String> skipChecks) {
+            return skipChecks(Output.of(skipChecks));
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(String... skipChecks) {
+            return skipChecks(List.of(skipChecks));
+        }
+
+        /**
          * @param spec The job as a typed value, with the names of Nomad&#39;s HCL. Set this or `jobspec`.
          * 
          * @return builder
@@ -1061,7 +1182,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
          * 
          * @return builder
          * 
@@ -1072,7 +1193,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
          * 
          * @return builder
          * 

@@ -88,14 +88,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="nomad:index/jobDispatch:JobDispatch")
 public class JobDispatch extends com.pulumi.resources.CustomResource {
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     @Export(name="detach", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     public Output<Optional<Boolean>> detach() {
@@ -200,14 +200,28 @@ public class JobDispatch extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.region);
     }
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Export(name="showTaskOutput", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Output<Optional<Boolean>> showTaskOutput() {
+        return Codegen.optional(this.showTaskOutput);
+    }
+    /**
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
      * 
      */
     @Export(name="status", refs={String.class}, tree="[0]")
     private Output<String> status;
 
     /**
-     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
      * 
      */
     public Output<String> status() {

@@ -19,14 +19,14 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
     public static final JobDispatchArgs Empty = new JobDispatchArgs();
 
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     @Import(name="detach")
     private @Nullable Output<Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     public Optional<Output<Boolean>> detach() {
@@ -124,6 +124,21 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Import(name="showTaskOutput")
+    private @Nullable Output<Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Optional<Output<Boolean>> showTaskOutput() {
+        return Optional.ofNullable(this.showTaskOutput);
+    }
+
+    /**
      * Any values. When they change, the job runs again.
      * 
      */
@@ -163,6 +178,7 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
         this.namespace = $.namespace;
         this.payload = $.payload;
         this.region = $.region;
+        this.showTaskOutput = $.showTaskOutput;
         this.triggers = $.triggers;
         this.waitFor = $.waitFor;
     }
@@ -186,7 +202,7 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
          * 
          * @return builder
          * 
@@ -197,7 +213,7 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
          * 
          * @return builder
          * 
@@ -330,6 +346,27 @@ public final class JobDispatchArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder region(String region) {
             return region(Output.of(region));
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(@Nullable Output<Boolean> showTaskOutput) {
+            $.showTaskOutput = showTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(Boolean showTaskOutput) {
+            return showTaskOutput(Output.of(showTaskOutput));
         }
 
         /**

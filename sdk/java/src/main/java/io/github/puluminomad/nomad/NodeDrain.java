@@ -93,6 +93,20 @@ public class NodeDrain extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.deadline);
     }
     /**
+     * Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     * 
+     */
+    @Export(name="failIfStranded", refs={Boolean.class}, tree="[0]")
+    private Output</* @Nullable */ Boolean> failIfStranded;
+
+    /**
+     * @return Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     * 
+     */
+    public Output<Optional<Boolean>> failIfStranded() {
+        return Codegen.optional(this.failIfStranded);
+    }
+    /**
      * Leave the allocations of system jobs running.
      * 
      */
@@ -105,6 +119,20 @@ public class NodeDrain extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<Boolean>> ignoreSystemJobs() {
         return Codegen.optional(this.ignoreSystemJobs);
+    }
+    /**
+     * How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     * 
+     */
+    @Export(name="moveTimeout", refs={String.class}, tree="[0]")
+    private Output</* @Nullable */ String> moveTimeout;
+
+    /**
+     * @return How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     * 
+     */
+    public Output<Optional<String>> moveTimeout() {
+        return Codegen.optional(this.moveTimeout);
     }
     /**
      * The node&#39;s ID. Give this or `nodeName`.

@@ -5,7 +5,9 @@ package io.github.puluminomad.nomad;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import io.github.puluminomad.nomad.inputs.JobVersionTagArgs;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.Object;
 import java.lang.String;
 import java.util.List;
@@ -65,18 +67,56 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    @Import(name="allowUnsetVars")
+    private @Nullable Output<Boolean> allowUnsetVars;
+
+    /**
+     * @return Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    public Optional<Output<Boolean>> allowUnsetVars() {
+        return Optional.ofNullable(this.allowUnsetVars);
+    }
+
+    /**
+     * As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     @Import(name="canaries")
     private @Nullable Output<String> canaries;
 
     /**
-     * @return As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * @return As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     public Optional<Output<String>> canaries() {
         return Optional.ofNullable(this.canaries);
+    }
+
+    /**
+     * As on each `Job`. A Consul token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+     * 
+     * @deprecated
+     * Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+     * 
+     */
+    @Deprecated /* Nomad 1.10 dropped Consul tokens in jobs. Use workload identities. */
+    @Import(name="consulToken")
+    private @Nullable Output<String> consulToken;
+
+    /**
+     * @return As on each `Job`. A Consul token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+     * 
+     * @deprecated
+     * Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+     * 
+     */
+    @Deprecated /* Nomad 1.10 dropped Consul tokens in jobs. Use workload identities. */
+    public Optional<Output<String>> consulToken() {
+        return Optional.ofNullable(this.consulToken);
     }
 
     /**
@@ -125,18 +165,78 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     @Import(name="detach")
     private @Nullable Output<Boolean> detach;
 
     /**
-     * @return As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * @return As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     public Optional<Output<Boolean>> detach() {
         return Optional.ofNullable(this.detach);
+    }
+
+    /**
+     * As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    @Import(name="evalPriority")
+    private @Nullable Output<Integer> evalPriority;
+
+    /**
+     * @return As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+     * 
+     */
+    public Optional<Output<Integer>> evalPriority() {
+        return Optional.ofNullable(this.evalPriority);
+    }
+
+    /**
+     * As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    @Import(name="failFast")
+    private @Nullable Output<Boolean> failFast;
+
+    /**
+     * @return As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    public Optional<Output<Boolean>> failFast() {
+        return Optional.ofNullable(this.failFast);
+    }
+
+    /**
+     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * 
+     */
+    @Import(name="failPreviewOn")
+    private @Nullable Output<List<String>> failPreviewOn;
+
+    /**
+     * @return As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * 
+     */
+    public Optional<Output<List<String>>> failPreviewOn() {
+        return Optional.ofNullable(this.failPreviewOn);
+    }
+
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    @Import(name="ignoreMissingVars")
+    private @Nullable Output<Boolean> ignoreMissingVars;
+
+    /**
+     * @return Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    public Optional<Output<Boolean>> ignoreMissingVars() {
+        return Optional.ofNullable(this.ignoreMissingVars);
     }
 
     /**
@@ -167,6 +267,21 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<String>> namespace() {
         return Optional.ofNullable(this.namespace);
+    }
+
+    /**
+     * As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    @Import(name="noShutdownDelay")
+    private @Nullable Output<Boolean> noShutdownDelay;
+
+    /**
+     * @return As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+     * 
+     */
+    public Optional<Output<Boolean>> noShutdownDelay() {
+        return Optional.ofNullable(this.noShutdownDelay);
     }
 
     /**
@@ -245,6 +360,29 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * As on each `Job`. Whether to fill `allocationIds`.
+     * 
+     * @deprecated
+     * Use `getAllocations` to list a job&#39;s allocations.
+     * 
+     */
+    @Deprecated /* Use `getAllocations` to list a job's allocations. */
+    @Import(name="readAllocationIds")
+    private @Nullable Output<Boolean> readAllocationIds;
+
+    /**
+     * @return As on each `Job`. Whether to fill `allocationIds`.
+     * 
+     * @deprecated
+     * Use `getAllocations` to list a job&#39;s allocations.
+     * 
+     */
+    @Deprecated /* Use `getAllocations` to list a job's allocations. */
+    public Optional<Output<Boolean>> readAllocationIds() {
+        return Optional.ofNullable(this.readAllocationIds);
+    }
+
+    /**
      * The tag, commit or branch of `source`. Defaults to the tip of the default branch.
      * 
      */
@@ -305,6 +443,36 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Import(name="showTaskOutput")
+    private @Nullable Output<Boolean> showTaskOutput;
+
+    /**
+     * @return As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Optional<Output<Boolean>> showTaskOutput() {
+        return Optional.ofNullable(this.showTaskOutput);
+    }
+
+    /**
+     * As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    @Import(name="skipChecks")
+    private @Nullable Output<List<String>> skipChecks;
+
+    /**
+     * @return As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    public Optional<Output<List<String>>> skipChecks() {
+        return Optional.ofNullable(this.skipChecks);
+    }
+
+    /**
      * The pack&#39;s git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
      * 
      */
@@ -347,6 +515,21 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<String>> syntax() {
         return Optional.ofNullable(this.syntax);
+    }
+
+    /**
+     * For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+     * 
+     */
+    @Import(name="templateDependsOn")
+    private @Nullable Output<Map<String,List<String>>> templateDependsOn;
+
+    /**
+     * @return For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+     * 
+     */
+    public Optional<Output<Map<String,List<String>>>> templateDependsOn() {
+        return Optional.ofNullable(this.templateDependsOn);
     }
 
     /**
@@ -395,6 +578,44 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * As on each `Job`. A Vault token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+     * 
+     * @deprecated
+     * Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+     * 
+     */
+    @Deprecated /* Nomad 1.10 dropped Vault tokens in jobs. Use workload identities. */
+    @Import(name="vaultToken")
+    private @Nullable Output<String> vaultToken;
+
+    /**
+     * @return As on each `Job`. A Vault token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+     * 
+     * @deprecated
+     * Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+     * 
+     */
+    @Deprecated /* Nomad 1.10 dropped Vault tokens in jobs. Use workload identities. */
+    public Optional<Output<String>> vaultToken() {
+        return Optional.ofNullable(this.vaultToken);
+    }
+
+    /**
+     * As on each `Job`. A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+     * 
+     */
+    @Import(name="versionTag")
+    private @Nullable Output<JobVersionTagArgs> versionTag;
+
+    /**
+     * @return As on each `Job`. A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+     * 
+     */
+    public Optional<Output<JobVersionTagArgs>> versionTag() {
+        return Optional.ofNullable(this.versionTag);
+    }
+
+    /**
      * As on each `Job`. What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
      * 
      */
@@ -415,28 +636,41 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         this.allowDns = $.allowDns;
         this.allowEnv = $.allowEnv;
         this.allowFs = $.allowFs;
+        this.allowUnsetVars = $.allowUnsetVars;
         this.canaries = $.canaries;
+        this.consulToken = $.consulToken;
         this.deploymentName = $.deploymentName;
         this.deregisterOnDestroy = $.deregisterOnDestroy;
         this.deregisterOnIdChange = $.deregisterOnIdChange;
         this.detach = $.detach;
+        this.evalPriority = $.evalPriority;
+        this.failFast = $.failFast;
+        this.failPreviewOn = $.failPreviewOn;
+        this.ignoreMissingVars = $.ignoreMissingVars;
         this.keepChildren = $.keepChildren;
         this.namespace = $.namespace;
+        this.noShutdownDelay = $.noShutdownDelay;
         this.path = $.path;
         this.policyOverride = $.policyOverride;
         this.preserveCounts = $.preserveCounts;
         this.preserveResources = $.preserveResources;
         this.purgeOnDestroy = $.purgeOnDestroy;
+        this.readAllocationIds = $.readAllocationIds;
         this.ref = $.ref;
         this.region = $.region;
         this.rerunIfDead = $.rerunIfDead;
         this.runOnce = $.runOnce;
+        this.showTaskOutput = $.showTaskOutput;
+        this.skipChecks = $.skipChecks;
         this.source = $.source;
         this.storeSource = $.storeSource;
         this.syntax = $.syntax;
+        this.templateDependsOn = $.templateDependsOn;
         this.triggers = $.triggers;
         this.varFiles = $.varFiles;
         this.vars = $.vars;
+        this.vaultToken = $.vaultToken;
+        this.versionTag = $.versionTag;
         this.waitFor = $.waitFor;
     }
 
@@ -532,7 +766,28 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param allowUnsetVars Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allowUnsetVars(@Nullable Output<Boolean> allowUnsetVars) {
+            $.allowUnsetVars = allowUnsetVars;
+            return this;
+        }
+
+        /**
+         * @param allowUnsetVars Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allowUnsetVars(Boolean allowUnsetVars) {
+            return allowUnsetVars(Output.of(allowUnsetVars));
+        }
+
+        /**
+         * @param canaries As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
@@ -543,13 +798,42 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param canaries As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
          */
         public Builder canaries(String canaries) {
             return canaries(Output.of(canaries));
+        }
+
+        /**
+         * @param consulToken As on each `Job`. A Consul token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+         * 
+         */
+        @Deprecated /* Nomad 1.10 dropped Consul tokens in jobs. Use workload identities. */
+        public Builder consulToken(@Nullable Output<String> consulToken) {
+            $.consulToken = consulToken;
+            return this;
+        }
+
+        /**
+         * @param consulToken As on each `Job`. A Consul token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
+         * 
+         */
+        @Deprecated /* Nomad 1.10 dropped Consul tokens in jobs. Use workload identities. */
+        public Builder consulToken(String consulToken) {
+            return consulToken(Output.of(consulToken));
         }
 
         /**
@@ -616,7 +900,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
@@ -627,13 +911,107 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
          */
         public Builder detach(Boolean detach) {
             return detach(Output.of(detach));
+        }
+
+        /**
+         * @param evalPriority As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(@Nullable Output<Integer> evalPriority) {
+            $.evalPriority = evalPriority;
+            return this;
+        }
+
+        /**
+         * @param evalPriority As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job&#39;s.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder evalPriority(Integer evalPriority) {
+            return evalPriority(Output.of(evalPriority));
+        }
+
+        /**
+         * @param failFast As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(@Nullable Output<Boolean> failFast) {
+            $.failFast = failFast;
+            return this;
+        }
+
+        /**
+         * @param failFast As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(Boolean failFast) {
+            return failFast(Output.of(failFast));
+        }
+
+        /**
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(@Nullable Output<List<String>> failPreviewOn) {
+            $.failPreviewOn = failPreviewOn;
+            return this;
+        }
+
+        /**
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(List<String> failPreviewOn) {
+            return failPreviewOn(Output.of(failPreviewOn));
+        }
+
+        /**
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(String... failPreviewOn) {
+            return failPreviewOn(List.of(failPreviewOn));
+        }
+
+        /**
+         * @param ignoreMissingVars Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreMissingVars(@Nullable Output<Boolean> ignoreMissingVars) {
+            $.ignoreMissingVars = ignoreMissingVars;
+            return this;
+        }
+
+        /**
+         * @param ignoreMissingVars Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreMissingVars(Boolean ignoreMissingVars) {
+            return ignoreMissingVars(Output.of(ignoreMissingVars));
         }
 
         /**
@@ -676,6 +1054,27 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder namespace(String namespace) {
             return namespace(Output.of(namespace));
+        }
+
+        /**
+         * @param noShutdownDelay As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(@Nullable Output<Boolean> noShutdownDelay) {
+            $.noShutdownDelay = noShutdownDelay;
+            return this;
+        }
+
+        /**
+         * @param noShutdownDelay As on each `Job`. Whether deleting the resource stops the tasks without their `shutdown_delay`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder noShutdownDelay(Boolean noShutdownDelay) {
+            return noShutdownDelay(Output.of(noShutdownDelay));
         }
 
         /**
@@ -784,6 +1183,35 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param readAllocationIds As on each `Job`. Whether to fill `allocationIds`.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Use `getAllocations` to list a job&#39;s allocations.
+         * 
+         */
+        @Deprecated /* Use `getAllocations` to list a job's allocations. */
+        public Builder readAllocationIds(@Nullable Output<Boolean> readAllocationIds) {
+            $.readAllocationIds = readAllocationIds;
+            return this;
+        }
+
+        /**
+         * @param readAllocationIds As on each `Job`. Whether to fill `allocationIds`.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Use `getAllocations` to list a job&#39;s allocations.
+         * 
+         */
+        @Deprecated /* Use `getAllocations` to list a job's allocations. */
+        public Builder readAllocationIds(Boolean readAllocationIds) {
+            return readAllocationIds(Output.of(readAllocationIds));
+        }
+
+        /**
          * @param ref The tag, commit or branch of `source`. Defaults to the tip of the default branch.
          * 
          * @return builder
@@ -868,6 +1296,58 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param showTaskOutput As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(@Nullable Output<Boolean> showTaskOutput) {
+            $.showTaskOutput = showTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param showTaskOutput As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(Boolean showTaskOutput) {
+            return showTaskOutput(Output.of(showTaskOutput));
+        }
+
+        /**
+         * @param skipChecks As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(@Nullable Output<List<String>> skipChecks) {
+            $.skipChecks = skipChecks;
+            return this;
+        }
+
+        /**
+         * @param skipChecks As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(List<String> skipChecks) {
+            return skipChecks(Output.of(skipChecks));
+        }
+
+        /**
+         * @param skipChecks As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(String... skipChecks) {
+            return skipChecks(List.of(skipChecks));
+        }
+
+        /**
          * @param source The pack&#39;s git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
          * 
          * @return builder
@@ -928,6 +1408,27 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder syntax(String syntax) {
             return syntax(Output.of(syntax));
+        }
+
+        /**
+         * @param templateDependsOn For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder templateDependsOn(@Nullable Output<Map<String,List<String>>> templateDependsOn) {
+            $.templateDependsOn = templateDependsOn;
+            return this;
+        }
+
+        /**
+         * @param templateDependsOn For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `jobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder templateDependsOn(Map<String,List<String>> templateDependsOn) {
+            return templateDependsOn(Output.of(templateDependsOn));
         }
 
         /**
@@ -1001,6 +1502,56 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder vars(Map<String,Object> vars) {
             return vars(Output.of(vars));
+        }
+
+        /**
+         * @param vaultToken As on each `Job`. A Vault token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+         * 
+         */
+        @Deprecated /* Nomad 1.10 dropped Vault tokens in jobs. Use workload identities. */
+        public Builder vaultToken(@Nullable Output<String> vaultToken) {
+            $.vaultToken = vaultToken;
+            return this;
+        }
+
+        /**
+         * @param vaultToken As on each `Job`. A Vault token to submit the job with, in place of the provider&#39;s. Only servers older than Nomad 1.10 take it.
+         * 
+         * @return builder
+         * 
+         * @deprecated
+         * Nomad 1.10 dropped Vault tokens in jobs. Use workload identities.
+         * 
+         */
+        @Deprecated /* Nomad 1.10 dropped Vault tokens in jobs. Use workload identities. */
+        public Builder vaultToken(String vaultToken) {
+            return vaultToken(Output.of(vaultToken));
+        }
+
+        /**
+         * @param versionTag As on each `Job`. A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(@Nullable Output<JobVersionTagArgs> versionTag) {
+            $.versionTag = versionTag;
+            return this;
+        }
+
+        /**
+         * @param versionTag As on each `Job`. A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder versionTag(JobVersionTagArgs versionTag) {
+            return versionTag(Output.of(versionTag));
         }
 
         /**

@@ -21,28 +21,28 @@ import javax.annotation.Nullable;
 @ResourceType(type="pulumi:providers:nomad")
 public class Provider extends com.pulumi.resources.ProviderResource {
     /**
-     * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      * 
      */
     @Export(name="address", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> address;
 
     /**
-     * @return The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * @return The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      * 
      */
     public Output<Optional<String>> address() {
         return Codegen.optional(this.address);
     }
     /**
-     * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
      * 
      */
     @Export(name="caFile", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> caFile;
 
     /**
-     * @return The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * @return The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
      * 
      */
     public Output<Optional<String>> caFile() {
@@ -151,14 +151,14 @@ public class Provider extends com.pulumi.resources.ProviderResource {
         return Codegen.optional(this.keyPem);
     }
     /**
-     * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+     * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
      * 
      */
     @Export(name="region", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> region;
 
     /**
-     * @return The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+     * @return The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
      * 
      */
     public Output<Optional<String>> region() {

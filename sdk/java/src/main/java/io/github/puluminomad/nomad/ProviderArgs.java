@@ -6,6 +6,7 @@ package io.github.puluminomad.nomad;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import io.github.puluminomad.nomad.inputs.ProviderAuthJwtArgs;
+import io.github.puluminomad.nomad.inputs.ProviderConsulArgs;
 import io.github.puluminomad.nomad.inputs.ProviderHeaderArgs;
 import java.lang.Boolean;
 import java.lang.String;
@@ -21,14 +22,14 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     public static final ProviderArgs Empty = new ProviderArgs();
 
     /**
-     * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      * 
      */
     @Import(name="address")
     private @Nullable Output<String> address;
 
     /**
-     * @return The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+     * @return The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
      * 
      */
     public Optional<Output<String>> address() {
@@ -66,14 +67,14 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
      * 
      */
     @Import(name="caFile")
     private @Nullable Output<String> caFile;
 
     /**
-     * @return The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+     * @return The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
      * 
      */
     public Optional<Output<String>> caFile() {
@@ -126,6 +127,21 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+     * 
+     */
+    @Import(name="consul", json=true)
+    private @Nullable Output<ProviderConsulArgs> consul;
+
+    /**
+     * @return Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+     * 
+     */
+    public Optional<Output<ProviderConsulArgs>> consul() {
+        return Optional.ofNullable(this.consul);
+    }
+
+    /**
      * The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
      * 
      * @deprecated
@@ -149,6 +165,51 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+     * 
+     */
+    @Import(name="detach", json=true)
+    private @Nullable Output<Boolean> detach;
+
+    /**
+     * @return The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+     * 
+     */
+    public Optional<Output<Boolean>> detach() {
+        return Optional.ofNullable(this.detach);
+    }
+
+    /**
+     * The `failFast` of every job that does not set it.
+     * 
+     */
+    @Import(name="failFast", json=true)
+    private @Nullable Output<Boolean> failFast;
+
+    /**
+     * @return The `failFast` of every job that does not set it.
+     * 
+     */
+    public Optional<Output<Boolean>> failFast() {
+        return Optional.ofNullable(this.failFast);
+    }
+
+    /**
+     * The `failPreviewOn` of every job that does not set it.
+     * 
+     */
+    @Import(name="failPreviewOn", json=true)
+    private @Nullable Output<List<String>> failPreviewOn;
+
+    /**
+     * @return The `failPreviewOn` of every job that does not set it.
+     * 
+     */
+    public Optional<Output<List<String>>> failPreviewOn() {
+        return Optional.ofNullable(this.failPreviewOn);
+    }
+
+    /**
      * HTTP headers to send with every request. A name may repeat.
      * 
      */
@@ -164,14 +225,14 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     * Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
      * 
      */
     @Import(name="hideTaskOutput", json=true)
     private @Nullable Output<Boolean> hideTaskOutput;
 
     /**
-     * @return Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+     * @return Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
      * 
      */
     public Optional<Output<Boolean>> hideTaskOutput() {
@@ -239,14 +300,14 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+     * The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
      * 
      */
     @Import(name="region")
     private @Nullable Output<String> region;
 
     /**
-     * @return The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+     * @return The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
      * 
      */
     public Optional<Output<String>> region() {
@@ -361,7 +422,11 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         this.caPem = $.caPem;
         this.certFile = $.certFile;
         this.certPem = $.certPem;
+        this.consul = $.consul;
         this.consulToken = $.consulToken;
+        this.detach = $.detach;
+        this.failFast = $.failFast;
+        this.failPreviewOn = $.failPreviewOn;
         this.headers = $.headers;
         this.hideTaskOutput = $.hideTaskOutput;
         this.httpAuth = $.httpAuth;
@@ -396,7 +461,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param address The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+         * @param address The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
          * 
          * @return builder
          * 
@@ -407,7 +472,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param address The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
+         * @param address The agent&#39;s address: `http://host:port`, `https://host:port` or `unix:///path`. A path after the host is ignored. Falls back to `NOMAD_ADDR`, then to `http://127.0.0.1:4646`.
          * 
          * @return builder
          * 
@@ -459,7 +524,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param caFile The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+         * @param caFile The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
          * 
          * @return builder
          * 
@@ -470,7 +535,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param caFile The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`.
+         * @param caFile The path of the CA certificate that signed the agent&#39;s. Falls back to `NOMAD_CACERT`, then to the folder `NOMAD_CAPATH`, then to the system&#39;s authorities.
          * 
          * @return builder
          * 
@@ -543,6 +608,27 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param consul Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder consul(@Nullable Output<ProviderConsulArgs> consul) {
+            $.consul = consul;
+            return this;
+        }
+
+        /**
+         * @param consul Where a wait reads why a check in Consul fails. Without an address, here or in the environment, Consul is never asked.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder consul(ProviderConsulArgs consul) {
+            return consul(Output.of(consul));
+        }
+
+        /**
          * @param consulToken The Consul token sent with jobs that have none of their own, to Nomad older than 1.10.
          * 
          * @return builder
@@ -569,6 +655,79 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         @Deprecated /* Nomad 1.10 and newer ignore this token; give the job a workload identity. */
         public Builder consulToken(String consulToken) {
             return consulToken(Output.of(consulToken));
+        }
+
+        /**
+         * @param detach The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder detach(@Nullable Output<Boolean> detach) {
+            $.detach = detach;
+            return this;
+        }
+
+        /**
+         * @param detach The `detach` of every job and dispatch that does not set it: true when unset. False makes updates wait until their jobs work.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder detach(Boolean detach) {
+            return detach(Output.of(detach));
+        }
+
+        /**
+         * @param failFast The `failFast` of every job that does not set it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(@Nullable Output<Boolean> failFast) {
+            $.failFast = failFast;
+            return this;
+        }
+
+        /**
+         * @param failFast The `failFast` of every job that does not set it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(Boolean failFast) {
+            return failFast(Output.of(failFast));
+        }
+
+        /**
+         * @param failPreviewOn The `failPreviewOn` of every job that does not set it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(@Nullable Output<List<String>> failPreviewOn) {
+            $.failPreviewOn = failPreviewOn;
+            return this;
+        }
+
+        /**
+         * @param failPreviewOn The `failPreviewOn` of every job that does not set it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(List<String> failPreviewOn) {
+            return failPreviewOn(Output.of(failPreviewOn));
+        }
+
+        /**
+         * @param failPreviewOn The `failPreviewOn` of every job that does not set it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failPreviewOn(String... failPreviewOn) {
+            return failPreviewOn(List.of(failPreviewOn));
         }
 
         /**
@@ -603,7 +762,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param hideTaskOutput Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+         * @param hideTaskOutput Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
          * 
          * @return builder
          * 
@@ -614,7 +773,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param hideTaskOutput Leaves the logs of failed tasks and the output of failing health checks out of all messages, and does not read the logs.
+         * @param hideTaskOutput Leaves the logs of tasks and the output of failing health checks out of all messages, and does not read the logs.
          * 
          * @return builder
          * 
@@ -708,7 +867,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param region The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+         * @param region The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
          * 
          * @return builder
          * 
@@ -719,7 +878,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param region The region that requests go to. Falls back to `NOMAD_REGION`, then to the agent&#39;s own.
+         * @param region The region that requests go to, unless a job names its own. Falls back to `NOMAD_REGION`, then to the agent&#39;s.
          * 
          * @return builder
          * 

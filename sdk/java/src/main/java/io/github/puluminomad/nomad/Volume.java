@@ -337,14 +337,14 @@ public class Volume extends com.pulumi.resources.CustomResource {
         return this.pluginProviderVersion;
     }
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Export(name="policyOverride", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Output<Optional<Boolean>> policyOverride() {

@@ -54,14 +54,14 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
     }
 
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMax")
     private @Nullable Output<String> capacityMax;
 
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMax() {
@@ -84,14 +84,14 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
     }
 
     /**
-     * The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMin")
     private @Nullable Output<String> capacityMin;
 
     /**
-     * @return The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMin() {
@@ -186,6 +186,51 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
      */
     public Optional<Output<Boolean>> deregisterOnDestroy() {
         return Optional.ofNullable(this.deregisterOnDestroy);
+    }
+
+    /**
+     * `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityBytes")
+    private @Nullable Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityBytes() {
+        return Optional.ofNullable(this.exactCapacityBytes);
+    }
+
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMaxBytes")
+    private @Nullable Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMaxBytes() {
+        return Optional.ofNullable(this.exactCapacityMaxBytes);
+    }
+
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMinBytes")
+    private @Nullable Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMinBytes() {
+        return Optional.ofNullable(this.exactCapacityMinBytes);
     }
 
     /**
@@ -339,14 +384,14 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
     }
 
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Import(name="policyOverride")
     private @Nullable Output<Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Optional<Output<Boolean>> policyOverride() {
@@ -472,6 +517,9 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         this.controllersExpected = $.controllersExpected;
         this.controllersHealthy = $.controllersHealthy;
         this.deregisterOnDestroy = $.deregisterOnDestroy;
+        this.exactCapacityBytes = $.exactCapacityBytes;
+        this.exactCapacityMaxBytes = $.exactCapacityMaxBytes;
+        this.exactCapacityMinBytes = $.exactCapacityMinBytes;
         this.externalId = $.externalId;
         this.mountOptions = $.mountOptions;
         this.name = $.name;
@@ -563,7 +611,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -574,7 +622,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -605,7 +653,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -616,7 +664,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -749,6 +797,69 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
          */
         public Builder deregisterOnDestroy(Boolean deregisterOnDestroy) {
             return deregisterOnDestroy(Output.of(deregisterOnDestroy));
+        }
+
+        /**
+         * @param exactCapacityBytes `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(@Nullable Output<String> exactCapacityBytes) {
+            $.exactCapacityBytes = exactCapacityBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityBytes `capacity` in decimal digits. Read this in Java and C#, where `capacity` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(String exactCapacityBytes) {
+            return exactCapacityBytes(Output.of(exactCapacityBytes));
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(@Nullable Output<String> exactCapacityMaxBytes) {
+            $.exactCapacityMaxBytes = exactCapacityMaxBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(String exactCapacityMaxBytes) {
+            return exactCapacityMaxBytes(Output.of(exactCapacityMaxBytes));
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(@Nullable Output<String> exactCapacityMinBytes) {
+            $.exactCapacityMinBytes = exactCapacityMinBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(String exactCapacityMinBytes) {
+            return exactCapacityMinBytes(Output.of(exactCapacityMinBytes));
         }
 
         /**
@@ -962,7 +1073,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 
@@ -973,7 +1084,7 @@ public final class CsiVolumeRegistrationState extends com.pulumi.resources.Resou
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 

@@ -37,14 +37,14 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
     }
 
     /**
-     * The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacity")
     private @Nullable Output<String> capacity;
 
     /**
-     * @return The size to record for the volume. Write it like `10GiB` or `500 MB`.
+     * @return The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacity() {
@@ -109,6 +109,51 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
      */
     public Optional<Output<List<DynamicHostVolumeRegistrationConstraintArgs>>> constraints() {
         return Optional.ofNullable(this.constraints);
+    }
+
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityBytes")
+    private @Nullable Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityBytes() {
+        return Optional.ofNullable(this.exactCapacityBytes);
+    }
+
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMaxBytes")
+    private @Nullable Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMaxBytes() {
+        return Optional.ofNullable(this.exactCapacityMaxBytes);
+    }
+
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMinBytes")
+    private @Nullable Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMinBytes() {
+        return Optional.ofNullable(this.exactCapacityMinBytes);
     }
 
     /**
@@ -187,14 +232,14 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
     }
 
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Import(name="parameters")
     private @Nullable Output<Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Optional<Output<Map<String,String>>> parameters() {
@@ -217,14 +262,14 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
     }
 
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Import(name="policyOverride")
     private @Nullable Output<Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Optional<Output<Boolean>> policyOverride() {
@@ -255,6 +300,9 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         this.capacityMaxBytes = $.capacityMaxBytes;
         this.capacityMinBytes = $.capacityMinBytes;
         this.constraints = $.constraints;
+        this.exactCapacityBytes = $.exactCapacityBytes;
+        this.exactCapacityMaxBytes = $.exactCapacityMaxBytes;
+        this.exactCapacityMinBytes = $.exactCapacityMinBytes;
         this.hostPath = $.hostPath;
         this.name = $.name;
         this.namespace = $.namespace;
@@ -316,7 +364,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param capacity The size to record for the volume. Write it like `10GiB` or `500 MB`.
+         * @param capacity The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -327,7 +375,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param capacity The size to record for the volume. Write it like `10GiB` or `500 MB`.
+         * @param capacity The size to record for the volume. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -428,6 +476,69 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
          */
         public Builder constraints(DynamicHostVolumeRegistrationConstraintArgs... constraints) {
             return constraints(List.of(constraints));
+        }
+
+        /**
+         * @param exactCapacityBytes `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(@Nullable Output<String> exactCapacityBytes) {
+            $.exactCapacityBytes = exactCapacityBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityBytes `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(String exactCapacityBytes) {
+            return exactCapacityBytes(Output.of(exactCapacityBytes));
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(@Nullable Output<String> exactCapacityMaxBytes) {
+            $.exactCapacityMaxBytes = exactCapacityMaxBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(String exactCapacityMaxBytes) {
+            return exactCapacityMaxBytes(Output.of(exactCapacityMaxBytes));
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(@Nullable Output<String> exactCapacityMinBytes) {
+            $.exactCapacityMinBytes = exactCapacityMinBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(String exactCapacityMinBytes) {
+            return exactCapacityMinBytes(Output.of(exactCapacityMinBytes));
         }
 
         /**
@@ -536,7 +647,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -547,7 +658,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -578,7 +689,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 
@@ -589,7 +700,7 @@ public final class DynamicHostVolumeRegistrationState extends com.pulumi.resourc
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 

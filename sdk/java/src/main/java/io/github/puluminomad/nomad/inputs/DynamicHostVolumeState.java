@@ -67,14 +67,14 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
     }
 
     /**
-     * The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMax")
     private @Nullable Output<String> capacityMax;
 
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMax() {
@@ -97,14 +97,14 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
     }
 
     /**
-     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     @Import(name="capacityMin")
     private @Nullable Output<String> capacityMin;
 
     /**
-     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public Optional<Output<String>> capacityMin() {
@@ -139,6 +139,51 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
      */
     public Optional<Output<List<DynamicHostVolumeConstraintArgs>>> constraints() {
         return Optional.ofNullable(this.constraints);
+    }
+
+    /**
+     * `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityBytes")
+    private @Nullable Output<String> exactCapacityBytes;
+
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityBytes() {
+        return Optional.ofNullable(this.exactCapacityBytes);
+    }
+
+    /**
+     * `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMaxBytes")
+    private @Nullable Output<String> exactCapacityMaxBytes;
+
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMaxBytes() {
+        return Optional.ofNullable(this.exactCapacityMaxBytes);
+    }
+
+    /**
+     * `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    @Import(name="exactCapacityMinBytes")
+    private @Nullable Output<String> exactCapacityMinBytes;
+
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public Optional<Output<String>> exactCapacityMinBytes() {
+        return Optional.ofNullable(this.exactCapacityMinBytes);
     }
 
     /**
@@ -217,14 +262,14 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
     }
 
     /**
-     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     @Import(name="parameters")
     private @Nullable Output<Map<String,String>> parameters;
 
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Optional<Output<Map<String,String>>> parameters() {
@@ -247,14 +292,14 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
     }
 
     /**
-     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     @Import(name="policyOverride")
     private @Nullable Output<Boolean> policyOverride;
 
     /**
-     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+     * @return Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
      * 
      */
     public Optional<Output<Boolean>> policyOverride() {
@@ -287,6 +332,9 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         this.capacityMin = $.capacityMin;
         this.capacityMinBytes = $.capacityMinBytes;
         this.constraints = $.constraints;
+        this.exactCapacityBytes = $.exactCapacityBytes;
+        this.exactCapacityMaxBytes = $.exactCapacityMaxBytes;
+        this.exactCapacityMinBytes = $.exactCapacityMinBytes;
         this.hostPath = $.hostPath;
         this.name = $.name;
         this.namespace = $.namespace;
@@ -390,7 +438,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -401,7 +449,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+         * @param capacityMax The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -432,7 +480,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -443,7 +491,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+         * @param capacityMin The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
          * 
          * @return builder
          * 
@@ -502,6 +550,69 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
          */
         public Builder constraints(DynamicHostVolumeConstraintArgs... constraints) {
             return constraints(List.of(constraints));
+        }
+
+        /**
+         * @param exactCapacityBytes `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(@Nullable Output<String> exactCapacityBytes) {
+            $.exactCapacityBytes = exactCapacityBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityBytes `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityBytes(String exactCapacityBytes) {
+            return exactCapacityBytes(Output.of(exactCapacityBytes));
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(@Nullable Output<String> exactCapacityMaxBytes) {
+            $.exactCapacityMaxBytes = exactCapacityMaxBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMaxBytes `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMaxBytes(String exactCapacityMaxBytes) {
+            return exactCapacityMaxBytes(Output.of(exactCapacityMaxBytes));
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(@Nullable Output<String> exactCapacityMinBytes) {
+            $.exactCapacityMinBytes = exactCapacityMinBytes;
+            return this;
+        }
+
+        /**
+         * @param exactCapacityMinBytes `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exactCapacityMinBytes(String exactCapacityMinBytes) {
+            return exactCapacityMinBytes(Output.of(exactCapacityMinBytes));
         }
 
         /**
@@ -610,7 +721,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -621,7 +732,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+         * @param parameters Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
          * 
          * @return builder
          * 
@@ -652,7 +763,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 
@@ -663,7 +774,7 @@ public final class DynamicHostVolumeState extends com.pulumi.resources.ResourceA
         }
 
         /**
-         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume needs Nomad 1.10.4 for it.
+         * @param policyOverride Overrides soft-mandatory Sentinel policies, which needs the capability `sentinel-override`. A CSI volume, whose scope is `submit-csi-volume`, needs Nomad 1.10.4 for it.
          * 
          * @return builder
          * 

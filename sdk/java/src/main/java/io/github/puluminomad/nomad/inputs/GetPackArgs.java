@@ -65,6 +65,36 @@ public final class GetPackArgs extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
+     * Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    @Import(name="allowUnsetVars")
+    private @Nullable Output<Boolean> allowUnsetVars;
+
+    /**
+     * @return Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    public Optional<Output<Boolean>> allowUnsetVars() {
+        return Optional.ofNullable(this.allowUnsetVars);
+    }
+
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    @Import(name="ignoreMissingVars")
+    private @Nullable Output<Boolean> ignoreMissingVars;
+
+    /**
+     * @return Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    public Optional<Output<Boolean>> ignoreMissingVars() {
+        return Optional.ofNullable(this.ignoreMissingVars);
+    }
+
+    /**
      * The pack&#39;s folder, relative to the Pulumi project. Set this or `source`.
      * 
      */
@@ -160,6 +190,8 @@ public final class GetPackArgs extends com.pulumi.resources.InvokeArgs {
         this.allowDns = $.allowDns;
         this.allowEnv = $.allowEnv;
         this.allowFs = $.allowFs;
+        this.allowUnsetVars = $.allowUnsetVars;
+        this.ignoreMissingVars = $.ignoreMissingVars;
         this.path = $.path;
         this.ref = $.ref;
         this.source = $.source;
@@ -257,6 +289,48 @@ public final class GetPackArgs extends com.pulumi.resources.InvokeArgs {
          */
         public Builder allowFs(Boolean allowFs) {
             return allowFs(Output.of(allowFs));
+        }
+
+        /**
+         * @param allowUnsetVars Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allowUnsetVars(@Nullable Output<Boolean> allowUnsetVars) {
+            $.allowUnsetVars = allowUnsetVars;
+            return this;
+        }
+
+        /**
+         * @param allowUnsetVars Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allowUnsetVars(Boolean allowUnsetVars) {
+            return allowUnsetVars(Output.of(allowUnsetVars));
+        }
+
+        /**
+         * @param ignoreMissingVars Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreMissingVars(@Nullable Output<Boolean> ignoreMissingVars) {
+            $.ignoreMissingVars = ignoreMissingVars;
+            return this;
+        }
+
+        /**
+         * @param ignoreMissingVars Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreMissingVars(Boolean ignoreMissingVars) {
+            return ignoreMissingVars(Output.of(ignoreMissingVars));
         }
 
         /**

@@ -64,6 +64,36 @@ public final class GetPackPlainArgs extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
+     * Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    @Import(name="allowUnsetVars")
+    private @Nullable Boolean allowUnsetVars;
+
+    /**
+     * @return Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+     * 
+     */
+    public Optional<Boolean> allowUnsetVars() {
+        return Optional.ofNullable(this.allowUnsetVars);
+    }
+
+    /**
+     * Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    @Import(name="ignoreMissingVars")
+    private @Nullable Boolean ignoreMissingVars;
+
+    /**
+     * @return Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+     * 
+     */
+    public Optional<Boolean> ignoreMissingVars() {
+        return Optional.ofNullable(this.ignoreMissingVars);
+    }
+
+    /**
      * The pack&#39;s folder, relative to the Pulumi project. Set this or `source`.
      * 
      */
@@ -159,6 +189,8 @@ public final class GetPackPlainArgs extends com.pulumi.resources.InvokeArgs {
         this.allowDns = $.allowDns;
         this.allowEnv = $.allowEnv;
         this.allowFs = $.allowFs;
+        this.allowUnsetVars = $.allowUnsetVars;
+        this.ignoreMissingVars = $.ignoreMissingVars;
         this.path = $.path;
         this.ref = $.ref;
         this.source = $.source;
@@ -225,6 +257,28 @@ public final class GetPackPlainArgs extends com.pulumi.resources.InvokeArgs {
          */
         public Builder allowFs(@Nullable Boolean allowFs) {
             $.allowFs = allowFs;
+            return this;
+        }
+
+        /**
+         * @param allowUnsetVars Whether a variable may be null, as with nomad-pack&#39;s `--allow-unset-vars`. Templates see it as `nil`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allowUnsetVars(@Nullable Boolean allowUnsetVars) {
+            $.allowUnsetVars = allowUnsetVars;
+            return this;
+        }
+
+        /**
+         * @param ignoreMissingVars Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreMissingVars(@Nullable Boolean ignoreMissingVars) {
+            $.ignoreMissingVars = ignoreMissingVars;
             return this;
         }
 

@@ -18,14 +18,14 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
     public static final JobDispatchState Empty = new JobDispatchState();
 
     /**
-     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     @Import(name="detach")
     private @Nullable Output<Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+     * @return Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
      * 
      */
     public Optional<Output<Boolean>> detach() {
@@ -138,14 +138,29 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Import(name="showTaskOutput")
+    private @Nullable Output<Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Optional<Output<Boolean>> showTaskOutput() {
+        return Optional.ofNullable(this.showTaskOutput);
+    }
+
+    /**
+     * The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
      * 
      */
     @Import(name="status")
     private @Nullable Output<String> status;
 
     /**
-     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+     * @return The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
      * 
      */
     public Optional<Output<String>> status() {
@@ -193,6 +208,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         this.namespace = $.namespace;
         this.payload = $.payload;
         this.region = $.region;
+        this.showTaskOutput = $.showTaskOutput;
         this.status = $.status;
         this.triggers = $.triggers;
         this.waitFor = $.waitFor;
@@ -217,7 +233,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
          * 
          * @return builder
          * 
@@ -228,7 +244,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does.
+         * @param detach Whether to return as soon as the run is launched. When false, the update waits for it, and fails if it does. Defaults to the provider&#39;s setting at the time of the launch, or else true.
          * 
          * @return builder
          * 
@@ -385,7 +401,28 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+         * @param showTaskOutput Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(@Nullable Output<Boolean> showTaskOutput) {
+            $.showTaskOutput = showTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task has printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(Boolean showTaskOutput) {
+            return showTaskOutput(Output.of(showTaskOutput));
+        }
+
+        /**
+         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
          * 
          * @return builder
          * 
@@ -396,7 +433,7 @@ public final class JobDispatchState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job.
+         * @param status The last that an update saw of the run: `dispatched`, `started`, `complete` or `failed`. It is `scheduled` where the dispatch has only made a periodic job, and `awaited` where a wait that the provider&#39;s `detach` asked for has not seen it end.
          * 
          * @return builder
          * 

@@ -78,6 +78,21 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
         return Optional.ofNullable(this.vars);
     }
 
+    /**
+     * Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     * 
+     */
+    @Import(name="varsFromEnv")
+    private @Nullable Output<Boolean> varsFromEnv;
+
+    /**
+     * @return Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     * 
+     */
+    public Optional<Output<Boolean>> varsFromEnv() {
+        return Optional.ofNullable(this.varsFromEnv);
+    }
+
     private JobHcl2Args() {}
 
     private JobHcl2Args(JobHcl2Args $) {
@@ -85,6 +100,7 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
         this.baseDir = $.baseDir;
         this.varFiles = $.varFiles;
         this.vars = $.vars;
+        this.varsFromEnv = $.varsFromEnv;
     }
 
     public static Builder builder() {
@@ -197,6 +213,27 @@ public final class JobHcl2Args extends com.pulumi.resources.ResourceArgs {
          */
         public Builder vars(Map<String,String> vars) {
             return vars(Output.of(vars));
+        }
+
+        /**
+         * @param varsFromEnv Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder varsFromEnv(@Nullable Output<Boolean> varsFromEnv) {
+            $.varsFromEnv = varsFromEnv;
+            return this;
+        }
+
+        /**
+         * @param varsFromEnv Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder varsFromEnv(Boolean varsFromEnv) {
+            return varsFromEnv(Output.of(varsFromEnv));
         }
 
         public JobHcl2Args build() {

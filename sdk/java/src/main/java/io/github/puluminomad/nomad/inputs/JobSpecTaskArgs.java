@@ -13,9 +13,14 @@ import io.github.puluminomad.nomad.inputs.JobSpecConstraintArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecConsulArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecCsiPluginArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecDispatchPayloadArgs;
+import io.github.puluminomad.nomad.inputs.JobSpecDockerArgs;
+import io.github.puluminomad.nomad.inputs.JobSpecExecArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecIdentityArgs;
+import io.github.puluminomad.nomad.inputs.JobSpecJavaArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecLifecycleArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecLogsArgs;
+import io.github.puluminomad.nomad.inputs.JobSpecPodmanArgs;
+import io.github.puluminomad.nomad.inputs.JobSpecRawExecArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecResourcesArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecRestartArgs;
 import io.github.puluminomad.nomad.inputs.JobSpecScheduleArgs;
@@ -164,14 +169,29 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The driver that runs the task, such as `docker` or `exec`.
+     * Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     * 
+     */
+    @Import(name="docker")
+    private @Nullable Output<JobSpecDockerArgs> docker;
+
+    /**
+     * @return Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<Output<JobSpecDockerArgs>> docker() {
+        return Optional.ofNullable(this.docker);
+    }
+
+    /**
+     * The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      * 
      */
     @Import(name="driver")
     private @Nullable Output<String> driver;
 
     /**
-     * @return The driver that runs the task, such as `docker` or `exec`.
+     * @return The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      * 
      */
     public Optional<Output<String>> driver() {
@@ -194,6 +214,21 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     * 
+     */
+    @Import(name="exec")
+    private @Nullable Output<JobSpecExecArgs> exec;
+
+    /**
+     * @return Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<Output<JobSpecExecArgs>> exec() {
+        return Optional.ofNullable(this.exec);
+    }
+
+    /**
      * The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
      * 
      */
@@ -206,6 +241,21 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<List<JobSpecIdentityArgs>>> identities() {
         return Optional.ofNullable(this.identities);
+    }
+
+    /**
+     * Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     * 
+     */
+    @Import(name="java")
+    private @Nullable Output<JobSpecJavaArgs> java;
+
+    /**
+     * @return Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<Output<JobSpecJavaArgs>> java() {
+        return Optional.ofNullable(this.java);
     }
 
     /**
@@ -326,6 +376,36 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Output<String> name() {
         return this.name;
+    }
+
+    /**
+     * Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     * 
+     */
+    @Import(name="podman")
+    private @Nullable Output<JobSpecPodmanArgs> podman;
+
+    /**
+     * @return Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<Output<JobSpecPodmanArgs>> podman() {
+        return Optional.ofNullable(this.podman);
+    }
+
+    /**
+     * Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     * 
+     */
+    @Import(name="rawExec")
+    private @Nullable Output<JobSpecRawExecArgs> rawExec;
+
+    /**
+     * @return Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<Output<JobSpecRawExecArgs>> rawExec() {
+        return Optional.ofNullable(this.rawExec);
     }
 
     /**
@@ -504,9 +584,12 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
         this.consul = $.consul;
         this.csiPlugin = $.csiPlugin;
         this.dispatchPayload = $.dispatchPayload;
+        this.docker = $.docker;
         this.driver = $.driver;
         this.env = $.env;
+        this.exec = $.exec;
         this.identities = $.identities;
+        this.java = $.java;
         this.killSignal = $.killSignal;
         this.killTimeout = $.killTimeout;
         this.kind = $.kind;
@@ -515,6 +598,8 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
         this.logs = $.logs;
         this.meta = $.meta;
         this.name = $.name;
+        this.podman = $.podman;
+        this.rawExec = $.rawExec;
         this.resources = $.resources;
         this.restart = $.restart;
         this.scalings = $.scalings;
@@ -755,7 +840,28 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param driver The driver that runs the task, such as `docker` or `exec`.
+         * @param docker Runs the task as a Docker container. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder docker(@Nullable Output<JobSpecDockerArgs> docker) {
+            $.docker = docker;
+            return this;
+        }
+
+        /**
+         * @param docker Runs the task as a Docker container. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder docker(JobSpecDockerArgs docker) {
+            return docker(Output.of(docker));
+        }
+
+        /**
+         * @param driver The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
          * 
          * @return builder
          * 
@@ -766,7 +872,7 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param driver The driver that runs the task, such as `docker` or `exec`.
+         * @param driver The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
          * 
          * @return builder
          * 
@@ -794,6 +900,27 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder env(Map<String,String> env) {
             return env(Output.of(env));
+        }
+
+        /**
+         * @param exec Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exec(@Nullable Output<JobSpecExecArgs> exec) {
+            $.exec = exec;
+            return this;
+        }
+
+        /**
+         * @param exec Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder exec(JobSpecExecArgs exec) {
+            return exec(Output.of(exec));
         }
 
         /**
@@ -825,6 +952,27 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder identities(JobSpecIdentityArgs... identities) {
             return identities(List.of(identities));
+        }
+
+        /**
+         * @param java Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder java(@Nullable Output<JobSpecJavaArgs> java) {
+            $.java = java;
+            return this;
+        }
+
+        /**
+         * @param java Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder java(JobSpecJavaArgs java) {
+            return java(Output.of(java));
         }
 
         /**
@@ -993,6 +1141,48 @@ public final class JobSpecTaskArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder name(String name) {
             return name(Output.of(name));
+        }
+
+        /**
+         * @param podman Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder podman(@Nullable Output<JobSpecPodmanArgs> podman) {
+            $.podman = podman;
+            return this;
+        }
+
+        /**
+         * @param podman Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder podman(JobSpecPodmanArgs podman) {
+            return podman(Output.of(podman));
+        }
+
+        /**
+         * @param rawExec Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder rawExec(@Nullable Output<JobSpecRawExecArgs> rawExec) {
+            $.rawExec = rawExec;
+            return this;
+        }
+
+        /**
+         * @param rawExec Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder rawExec(JobSpecRawExecArgs rawExec) {
+            return rawExec(Output.of(rawExec));
         }
 
         /**

@@ -81,14 +81,14 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     @Import(name="canaries")
     private @Nullable Output<String> canaries;
 
     /**
-     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+     * @return What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
      * 
      */
     public Optional<Output<String>> canaries() {
@@ -224,14 +224,14 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     @Import(name="detach")
     private @Nullable Output<Boolean> detach;
 
     /**
-     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+     * @return Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
      * 
      */
     public Optional<Output<Boolean>> detach() {
@@ -269,14 +269,29 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    @Import(name="failFast")
+    private @Nullable Output<Boolean> failFast;
+
+    /**
+     * @return Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+     * 
+     */
+    public Optional<Output<Boolean>> failFast() {
+        return Optional.ofNullable(this.failFast);
+    }
+
+    /**
+     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Import(name="failPreviewOn")
     private @Nullable Output<List<String>> failPreviewOn;
 
     /**
-     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Optional<Output<List<String>>> failPreviewOn() {
@@ -404,6 +419,21 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     * 
+     */
+    @Import(name="outage")
+    private @Nullable Output<String> outage;
+
+    /**
+     * @return Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+     * 
+     */
+    public Optional<Output<String>> outage() {
+        return Optional.ofNullable(this.outage);
+    }
+
+    /**
      * The ID of the periodic or parameterized job that launched this one.
      * 
      */
@@ -446,6 +476,21 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<List<JobPlannedGroupArgs>>> plannedGroups() {
         return Optional.ofNullable(this.plannedGroups);
+    }
+
+    /**
+     * In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+     * 
+     */
+    @Import(name="plannedJob")
+    private @Nullable Output<String> plannedJob;
+
+    /**
+     * @return In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+     * 
+     */
+    public Optional<Output<String>> plannedJob() {
+        return Optional.ofNullable(this.plannedJob);
     }
 
     /**
@@ -589,6 +634,36 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<Boolean>> runOnce() {
         return Optional.ofNullable(this.runOnce);
+    }
+
+    /**
+     * Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    @Import(name="showTaskOutput")
+    private @Nullable Output<Boolean> showTaskOutput;
+
+    /**
+     * @return Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+     * 
+     */
+    public Optional<Output<Boolean>> showTaskOutput() {
+        return Optional.ofNullable(this.showTaskOutput);
+    }
+
+    /**
+     * The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    @Import(name="skipChecks")
+    private @Nullable Output<List<String>> skipChecks;
+
+    /**
+     * @return The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+     * 
+     */
+    public Optional<Output<List<String>>> skipChecks() {
+        return Optional.ofNullable(this.skipChecks);
     }
 
     /**
@@ -795,14 +870,14 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     @Import(name="versionTag")
     private @Nullable Output<JobVersionTagArgs> versionTag;
 
     /**
-     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+     * @return A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
      * 
      */
     public Optional<Output<JobVersionTagArgs>> versionTag() {
@@ -842,6 +917,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.detach = $.detach;
         this.drift = $.drift;
         this.evalPriority = $.evalPriority;
+        this.failFast = $.failFast;
         this.failPreviewOn = $.failPreviewOn;
         this.hcl2 = $.hcl2;
         this.jobspec = $.jobspec;
@@ -851,9 +927,11 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.name = $.name;
         this.namespace = $.namespace;
         this.noShutdownDelay = $.noShutdownDelay;
+        this.outage = $.outage;
         this.parentId = $.parentId;
         this.periodicConfigs = $.periodicConfigs;
         this.plannedGroups = $.plannedGroups;
+        this.plannedJob = $.plannedJob;
         this.policyOverride = $.policyOverride;
         this.preserveCounts = $.preserveCounts;
         this.preserveResources = $.preserveResources;
@@ -863,6 +941,8 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         this.region = $.region;
         this.rerunIfDead = $.rerunIfDead;
         this.runOnce = $.runOnce;
+        this.showTaskOutput = $.showTaskOutput;
+        this.skipChecks = $.skipChecks;
         this.spec = $.spec;
         this.stable = $.stable;
         this.status = $.status;
@@ -984,7 +1064,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
@@ -995,7 +1075,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`.
+         * @param canaries What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
          * 
          * @return builder
          * 
@@ -1201,7 +1281,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
@@ -1212,7 +1292,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not.
+         * @param detach Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider&#39;s setting, or else true.
          * 
          * @return builder
          * 
@@ -1264,7 +1344,28 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failFast Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(@Nullable Output<Boolean> failFast) {
+            $.failFast = failFast;
+            return this;
+        }
+
+        /**
+         * @param failFast Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider&#39;s setting, or else false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failFast(Boolean failFast) {
+            return failFast(Output.of(failFast));
+        }
+
+        /**
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -1275,7 +1376,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -1285,7 +1386,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, or a group that is `unplaceable`.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -1463,6 +1564,27 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param outage Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder outage(@Nullable Output<String> outage) {
+            $.outage = outage;
+            return this;
+        }
+
+        /**
+         * @param outage Why a service job that should run had no allocation at all when it was last read, which a refresh also warns of. It is empty otherwise, and makes no diff. A job with some allocations left has none, nor has a system job.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder outage(String outage) {
+            return outage(Output.of(outage));
+        }
+
+        /**
          * @param parentId The ID of the periodic or parameterized job that launched this one.
          * 
          * @return builder
@@ -1543,6 +1665,27 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder plannedGroups(JobPlannedGroupArgs... plannedGroups) {
             return plannedGroups(List.of(plannedGroups));
+        }
+
+        /**
+         * @param plannedJob In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder plannedJob(@Nullable Output<String> plannedJob) {
+            $.plannedJob = plannedJob;
+            return this;
+        }
+
+        /**
+         * @param plannedJob In a preview that creates or updates the resource, the parsed job after defaults, as the JSON of Nomad&#39;s API, for a policy pack to judge. It is unknown while the job cannot be parsed yet, and secret when the job&#39;s source has a secret. It is unset otherwise, and never stored.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder plannedJob(String plannedJob) {
+            return plannedJob(Output.of(plannedJob));
         }
 
         /**
@@ -1740,6 +1883,58 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder runOnce(Boolean runOnce) {
             return runOnce(Output.of(runOnce));
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(@Nullable Output<Boolean> showTaskOutput) {
+            $.showTaskOutput = showTaskOutput;
+            return this;
+        }
+
+        /**
+         * @param showTaskOutput Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider&#39;s `hideTaskOutput` wins.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder showTaskOutput(Boolean showTaskOutput) {
+            return showTaskOutput(Output.of(showTaskOutput));
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(@Nullable Output<List<String>> skipChecks) {
+            $.skipChecks = skipChecks;
+            return this;
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(List<String> skipChecks) {
+            return skipChecks(Output.of(skipChecks));
+        }
+
+        /**
+         * @param skipChecks The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder skipChecks(String... skipChecks) {
+            return skipChecks(List.of(skipChecks));
         }
 
         /**
@@ -2044,7 +2239,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
          * 
          * @return builder
          * 
@@ -2055,7 +2250,7 @@ public final class JobState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name.
+         * @param versionTag A tag for the job&#39;s current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
          * 
          * @return builder
          * 

@@ -32,14 +32,14 @@ public final class JobVersionTagArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The tag&#39;s name. An earlier version that has it loses it.
+     * The tag&#39;s name. Every other version that has it loses it.
      * 
      */
     @Import(name="name", required=true)
     private Output<String> name;
 
     /**
-     * @return The tag&#39;s name. An earlier version that has it loses it.
+     * @return The tag&#39;s name. Every other version that has it loses it.
      * 
      */
     public Output<String> name() {
@@ -93,7 +93,7 @@ public final class JobVersionTagArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param name The tag&#39;s name. An earlier version that has it loses it.
+         * @param name The tag&#39;s name. Every other version that has it loses it.
          * 
          * @return builder
          * 
@@ -104,7 +104,7 @@ public final class JobVersionTagArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param name The tag&#39;s name. An earlier version that has it loses it.
+         * @param name The tag&#39;s name. Every other version that has it loses it.
          * 
          * @return builder
          * 

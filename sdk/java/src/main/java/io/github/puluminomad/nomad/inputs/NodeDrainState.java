@@ -47,6 +47,21 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     * 
+     */
+    @Import(name="failIfStranded")
+    private @Nullable Output<Boolean> failIfStranded;
+
+    /**
+     * @return Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+     * 
+     */
+    public Optional<Output<Boolean>> failIfStranded() {
+        return Optional.ofNullable(this.failIfStranded);
+    }
+
+    /**
      * Leave the allocations of system jobs running.
      * 
      */
@@ -59,6 +74,21 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<Boolean>> ignoreSystemJobs() {
         return Optional.ofNullable(this.ignoreSystemJobs);
+    }
+
+    /**
+     * How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     * 
+     */
+    @Import(name="moveTimeout")
+    private @Nullable Output<String> moveTimeout;
+
+    /**
+     * @return How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+     * 
+     */
+    public Optional<Output<String>> moveTimeout() {
+        return Optional.ofNullable(this.moveTimeout);
     }
 
     /**
@@ -111,7 +141,9 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
     private NodeDrainState(NodeDrainState $) {
         this.datacenter = $.datacenter;
         this.deadline = $.deadline;
+        this.failIfStranded = $.failIfStranded;
         this.ignoreSystemJobs = $.ignoreSystemJobs;
+        this.moveTimeout = $.moveTimeout;
         this.nodeId = $.nodeId;
         this.nodeName = $.nodeName;
         this.nodePool = $.nodePool;
@@ -178,6 +210,27 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param failIfStranded Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failIfStranded(@Nullable Output<Boolean> failIfStranded) {
+            $.failIfStranded = failIfStranded;
+            return this;
+        }
+
+        /**
+         * @param failIfStranded Whether the delete fails, so that the machine stays, if a service that was moved does not run again within `moveTimeout`. Otherwise that is a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failIfStranded(Boolean failIfStranded) {
+            return failIfStranded(Output.of(failIfStranded));
+        }
+
+        /**
          * @param ignoreSystemJobs Leave the allocations of system jobs running.
          * 
          * @return builder
@@ -196,6 +249,27 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
          */
         public Builder ignoreSystemJobs(Boolean ignoreSystemJobs) {
             return ignoreSystemJobs(Output.of(ignoreSystemJobs));
+        }
+
+        /**
+         * @param moveTimeout How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder moveTimeout(@Nullable Output<String> moveTimeout) {
+            $.moveTimeout = moveTimeout;
+            return this;
+        }
+
+        /**
+         * @param moveTimeout How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder moveTimeout(String moveTimeout) {
+            return moveTimeout(Output.of(moveTimeout));
         }
 
         /**

@@ -37,6 +37,16 @@ public final class GetAllocationsAllocation {
      */
     private String evalId;
     /**
+     * @return `createTime` in decimal digits. Read this in Java and C#, where `createTime` holds 2,147,483,647 at most.
+     * 
+     */
+    private String exactCreateTime;
+    /**
+     * @return `modifyTime` in decimal digits. Read this in Java and C#, where `modifyTime` holds 2,147,483,647 at most.
+     * 
+     */
+    private String exactModifyTime;
+    /**
      * @return The evaluation that will reschedule it, if any.
      * 
      */
@@ -142,6 +152,20 @@ public final class GetAllocationsAllocation {
      */
     public String evalId() {
         return this.evalId;
+    }
+    /**
+     * @return `createTime` in decimal digits. Read this in Java and C#, where `createTime` holds 2,147,483,647 at most.
+     * 
+     */
+    public String exactCreateTime() {
+        return this.exactCreateTime;
+    }
+    /**
+     * @return `modifyTime` in decimal digits. Read this in Java and C#, where `modifyTime` holds 2,147,483,647 at most.
+     * 
+     */
+    public String exactModifyTime() {
+        return this.exactModifyTime;
     }
     /**
      * @return The evaluation that will reschedule it, if any.
@@ -256,6 +280,8 @@ public final class GetAllocationsAllocation {
         private Integer createTime;
         private String desiredStatus;
         private String evalId;
+        private String exactCreateTime;
+        private String exactModifyTime;
         private String followupEvalId;
         private String id;
         private String jobId;
@@ -278,6 +304,8 @@ public final class GetAllocationsAllocation {
     	      this.createTime = defaults.createTime;
     	      this.desiredStatus = defaults.desiredStatus;
     	      this.evalId = defaults.evalId;
+    	      this.exactCreateTime = defaults.exactCreateTime;
+    	      this.exactModifyTime = defaults.exactModifyTime;
     	      this.followupEvalId = defaults.followupEvalId;
     	      this.id = defaults.id;
     	      this.jobId = defaults.jobId;
@@ -332,6 +360,22 @@ public final class GetAllocationsAllocation {
               throw new MissingRequiredPropertyException("GetAllocationsAllocation", "evalId");
             }
             this.evalId = evalId;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder exactCreateTime(String exactCreateTime) {
+            if (exactCreateTime == null) {
+              throw new MissingRequiredPropertyException("GetAllocationsAllocation", "exactCreateTime");
+            }
+            this.exactCreateTime = exactCreateTime;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder exactModifyTime(String exactModifyTime) {
+            if (exactModifyTime == null) {
+              throw new MissingRequiredPropertyException("GetAllocationsAllocation", "exactModifyTime");
+            }
+            this.exactModifyTime = exactModifyTime;
             return this;
         }
         @CustomType.Setter
@@ -453,6 +497,8 @@ public final class GetAllocationsAllocation {
             _resultValue.createTime = createTime;
             _resultValue.desiredStatus = desiredStatus;
             _resultValue.evalId = evalId;
+            _resultValue.exactCreateTime = exactCreateTime;
+            _resultValue.exactModifyTime = exactModifyTime;
             _resultValue.followupEvalId = followupEvalId;
             _resultValue.id = id;
             _resultValue.jobId = jobId;

@@ -33,7 +33,7 @@ public final class GetDynamicHostVolumeResult {
      */
     private Integer capacityBytes;
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     private String capacityMax;
@@ -43,7 +43,7 @@ public final class GetDynamicHostVolumeResult {
      */
     private Integer capacityMaxBytes;
     /**
-     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     private String capacityMin;
@@ -57,6 +57,21 @@ public final class GetDynamicHostVolumeResult {
      * 
      */
     private List<GetDynamicHostVolumeConstraint> constraints;
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    private String exactCapacityBytes;
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    private String exactCapacityMaxBytes;
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    private String exactCapacityMinBytes;
     /**
      * @return The volume&#39;s path on its node.
      * 
@@ -88,7 +103,7 @@ public final class GetDynamicHostVolumeResult {
      */
     private String nodePool;
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     private Map<String,String> parameters;
@@ -126,7 +141,7 @@ public final class GetDynamicHostVolumeResult {
         return this.capacityBytes;
     }
     /**
-     * @return The greatest size of the volume, which cannot be less than its present size. Write it like `10GiB` or `500 MB`.
+     * @return The greatest size of the volume, which cannot be less than its present size. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public String capacityMax() {
@@ -140,7 +155,7 @@ public final class GetDynamicHostVolumeResult {
         return this.capacityMaxBytes;
     }
     /**
-     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it like `10GiB` or `500 MB`.
+     * @return The least size of the volume, which needs `capacityMax` too. Raising it grows the volume in place. Write it as for Nomad&#39;s CLI, such as `10GiB` or `500 MB`, where a MB is a million bytes. It is never rounded, and must be below 8 PiB.
      * 
      */
     public String capacityMin() {
@@ -159,6 +174,27 @@ public final class GetDynamicHostVolumeResult {
      */
     public List<GetDynamicHostVolumeConstraint> constraints() {
         return this.constraints;
+    }
+    /**
+     * @return `capacityBytes` in decimal digits. Read this in Java and C#, where `capacityBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public String exactCapacityBytes() {
+        return this.exactCapacityBytes;
+    }
+    /**
+     * @return `capacityMaxBytes` in decimal digits. Read this in Java and C#, where `capacityMaxBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public String exactCapacityMaxBytes() {
+        return this.exactCapacityMaxBytes;
+    }
+    /**
+     * @return `capacityMinBytes` in decimal digits. Read this in Java and C#, where `capacityMinBytes` holds 2,147,483,647 at most.
+     * 
+     */
+    public String exactCapacityMinBytes() {
+        return this.exactCapacityMinBytes;
     }
     /**
      * @return The volume&#39;s path on its node.
@@ -203,7 +239,7 @@ public final class GetDynamicHostVolumeResult {
         return this.nodePool;
     }
     /**
-     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`.
+     * @return Settings for the plugin, such as `mode`, `uid` and `gid` for `mkdir`, which applies them only to a new directory.
      * 
      */
     public Map<String,String> parameters() {
@@ -241,6 +277,9 @@ public final class GetDynamicHostVolumeResult {
         private String capacityMin;
         private Integer capacityMinBytes;
         private List<GetDynamicHostVolumeConstraint> constraints;
+        private String exactCapacityBytes;
+        private String exactCapacityMaxBytes;
+        private String exactCapacityMinBytes;
         private String hostPath;
         private String id;
         private String name;
@@ -261,6 +300,9 @@ public final class GetDynamicHostVolumeResult {
     	      this.capacityMin = defaults.capacityMin;
     	      this.capacityMinBytes = defaults.capacityMinBytes;
     	      this.constraints = defaults.constraints;
+    	      this.exactCapacityBytes = defaults.exactCapacityBytes;
+    	      this.exactCapacityMaxBytes = defaults.exactCapacityMaxBytes;
+    	      this.exactCapacityMinBytes = defaults.exactCapacityMinBytes;
     	      this.hostPath = defaults.hostPath;
     	      this.id = defaults.id;
     	      this.name = defaults.name;
@@ -343,6 +385,30 @@ public final class GetDynamicHostVolumeResult {
             return constraints(List.of(constraints));
         }
         @CustomType.Setter
+        public Builder exactCapacityBytes(String exactCapacityBytes) {
+            if (exactCapacityBytes == null) {
+              throw new MissingRequiredPropertyException("GetDynamicHostVolumeResult", "exactCapacityBytes");
+            }
+            this.exactCapacityBytes = exactCapacityBytes;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder exactCapacityMaxBytes(String exactCapacityMaxBytes) {
+            if (exactCapacityMaxBytes == null) {
+              throw new MissingRequiredPropertyException("GetDynamicHostVolumeResult", "exactCapacityMaxBytes");
+            }
+            this.exactCapacityMaxBytes = exactCapacityMaxBytes;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder exactCapacityMinBytes(String exactCapacityMinBytes) {
+            if (exactCapacityMinBytes == null) {
+              throw new MissingRequiredPropertyException("GetDynamicHostVolumeResult", "exactCapacityMinBytes");
+            }
+            this.exactCapacityMinBytes = exactCapacityMinBytes;
+            return this;
+        }
+        @CustomType.Setter
         public Builder hostPath(String hostPath) {
             if (hostPath == null) {
               throw new MissingRequiredPropertyException("GetDynamicHostVolumeResult", "hostPath");
@@ -422,6 +488,9 @@ public final class GetDynamicHostVolumeResult {
             _resultValue.capacityMin = capacityMin;
             _resultValue.capacityMinBytes = capacityMinBytes;
             _resultValue.constraints = constraints;
+            _resultValue.exactCapacityBytes = exactCapacityBytes;
+            _resultValue.exactCapacityMaxBytes = exactCapacityMaxBytes;
+            _resultValue.exactCapacityMinBytes = exactCapacityMinBytes;
             _resultValue.hostPath = hostPath;
             _resultValue.id = id;
             _resultValue.name = name;

@@ -34,6 +34,11 @@ public final class JobHcl2 {
      * 
      */
     private @Nullable Map<String,String> vars;
+    /**
+     * @return Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     * 
+     */
+    private @Nullable Boolean varsFromEnv;
 
     private JobHcl2() {}
     /**
@@ -64,6 +69,13 @@ public final class JobHcl2 {
     public Map<String,String> vars() {
         return this.vars == null ? Map.of() : this.vars;
     }
+    /**
+     * @return Whether variables take values from `NOMAD_VAR_name` in Pulumi&#39;s environment, as with `nomad job run`. Files and `vars` win over them, and a new value is a change. They are not treated as secrets.
+     * 
+     */
+    public Optional<Boolean> varsFromEnv() {
+        return Optional.ofNullable(this.varsFromEnv);
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -78,6 +90,7 @@ public final class JobHcl2 {
         private @Nullable String baseDir;
         private @Nullable List<String> varFiles;
         private @Nullable Map<String,String> vars;
+        private @Nullable Boolean varsFromEnv;
         public Builder() {}
         public Builder(JobHcl2 defaults) {
     	      Objects.requireNonNull(defaults);
@@ -85,6 +98,7 @@ public final class JobHcl2 {
     	      this.baseDir = defaults.baseDir;
     	      this.varFiles = defaults.varFiles;
     	      this.vars = defaults.vars;
+    	      this.varsFromEnv = defaults.varsFromEnv;
         }
 
         @CustomType.Setter
@@ -114,12 +128,19 @@ public final class JobHcl2 {
             this.vars = vars;
             return this;
         }
+        @CustomType.Setter
+        public Builder varsFromEnv(@Nullable Boolean varsFromEnv) {
+
+            this.varsFromEnv = varsFromEnv;
+            return this;
+        }
         public JobHcl2 build() {
             final var _resultValue = new JobHcl2();
             _resultValue.allowFs = allowFs;
             _resultValue.baseDir = baseDir;
             _resultValue.varFiles = varFiles;
             _resultValue.vars = vars;
+            _resultValue.varsFromEnv = varsFromEnv;
             return _resultValue;
         }
     }

@@ -12,9 +12,14 @@ import io.github.puluminomad.nomad.outputs.JobSpecConstraint;
 import io.github.puluminomad.nomad.outputs.JobSpecConsul;
 import io.github.puluminomad.nomad.outputs.JobSpecCsiPlugin;
 import io.github.puluminomad.nomad.outputs.JobSpecDispatchPayload;
+import io.github.puluminomad.nomad.outputs.JobSpecDocker;
+import io.github.puluminomad.nomad.outputs.JobSpecExec;
 import io.github.puluminomad.nomad.outputs.JobSpecIdentity;
+import io.github.puluminomad.nomad.outputs.JobSpecJava;
 import io.github.puluminomad.nomad.outputs.JobSpecLifecycle;
 import io.github.puluminomad.nomad.outputs.JobSpecLogs;
+import io.github.puluminomad.nomad.outputs.JobSpecPodman;
+import io.github.puluminomad.nomad.outputs.JobSpecRawExec;
 import io.github.puluminomad.nomad.outputs.JobSpecResources;
 import io.github.puluminomad.nomad.outputs.JobSpecRestart;
 import io.github.puluminomad.nomad.outputs.JobSpecSchedule;
@@ -76,7 +81,12 @@ public final class JobSpecTask {
      */
     private @Nullable JobSpecDispatchPayload dispatchPayload;
     /**
-     * @return The driver that runs the task, such as `docker` or `exec`.
+     * @return Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     * 
+     */
+    private @Nullable JobSpecDocker docker;
+    /**
+     * @return The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      * 
      */
     private @Nullable String driver;
@@ -86,10 +96,20 @@ public final class JobSpecTask {
      */
     private @Nullable Map<String,String> env;
     /**
+     * @return Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     * 
+     */
+    private @Nullable JobSpecExec exec;
+    /**
      * @return The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
      * 
      */
     private @Nullable List<JobSpecIdentity> identities;
+    /**
+     * @return Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     * 
+     */
+    private @Nullable JobSpecJava java;
     /**
      * @return The signal that asks the task to end.
      * 
@@ -130,6 +150,16 @@ public final class JobSpecTask {
      * 
      */
     private String name;
+    /**
+     * @return Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     * 
+     */
+    private @Nullable JobSpecPodman podman;
+    /**
+     * @return Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     * 
+     */
+    private @Nullable JobSpecRawExec rawExec;
     /**
      * @return The CPU, memory and devices that the task reserves.
      * 
@@ -244,7 +274,14 @@ public final class JobSpecTask {
         return Optional.ofNullable(this.dispatchPayload);
     }
     /**
-     * @return The driver that runs the task, such as `docker` or `exec`.
+     * @return Runs the task as a Docker container. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<JobSpecDocker> docker() {
+        return Optional.ofNullable(this.docker);
+    }
+    /**
+     * @return The driver that runs the task, such as `qemu`. Leave it out where a typed driver, such as `docker`, is given.
      * 
      */
     public Optional<String> driver() {
@@ -258,11 +295,25 @@ public final class JobSpecTask {
         return this.env == null ? Map.of() : this.env;
     }
     /**
+     * @return Runs a command in a chroot, with namespaces and cgroups of its own. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<JobSpecExec> exec() {
+        return Optional.ofNullable(this.exec);
+    }
+    /**
      * @return The workload identities of the task. One with no name, or named `default`, is its identity in Nomad.
      * 
      */
     public List<JobSpecIdentity> identities() {
         return this.identities == null ? List.of() : this.identities;
+    }
+    /**
+     * @return Runs a jar or a class with the node&#39;s Java. Give `jarPath` or `class`. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<JobSpecJava> java() {
+        return Optional.ofNullable(this.java);
     }
     /**
      * @return The signal that asks the task to end.
@@ -319,6 +370,20 @@ public final class JobSpecTask {
      */
     public String name() {
         return this.name;
+    }
+    /**
+     * @return Runs the task as a Podman container. The node needs the plugin nomad-driver-podman. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<JobSpecPodman> podman() {
+        return Optional.ofNullable(this.podman);
+    }
+    /**
+     * @return Runs a command on the node with no isolation. The node must enable this driver. It takes the place of `driver` and `config`.
+     * 
+     */
+    public Optional<JobSpecRawExec> rawExec() {
+        return Optional.ofNullable(this.rawExec);
     }
     /**
      * @return The CPU, memory and devices that the task reserves.
@@ -415,9 +480,12 @@ public final class JobSpecTask {
         private @Nullable JobSpecConsul consul;
         private @Nullable JobSpecCsiPlugin csiPlugin;
         private @Nullable JobSpecDispatchPayload dispatchPayload;
+        private @Nullable JobSpecDocker docker;
         private @Nullable String driver;
         private @Nullable Map<String,String> env;
+        private @Nullable JobSpecExec exec;
         private @Nullable List<JobSpecIdentity> identities;
+        private @Nullable JobSpecJava java;
         private @Nullable String killSignal;
         private @Nullable String killTimeout;
         private @Nullable String kind;
@@ -426,6 +494,8 @@ public final class JobSpecTask {
         private @Nullable JobSpecLogs logs;
         private @Nullable Map<String,String> meta;
         private String name;
+        private @Nullable JobSpecPodman podman;
+        private @Nullable JobSpecRawExec rawExec;
         private @Nullable JobSpecResources resources;
         private @Nullable JobSpecRestart restart;
         private @Nullable List<JobSpecTaskScaling> scalings;
@@ -448,9 +518,12 @@ public final class JobSpecTask {
     	      this.consul = defaults.consul;
     	      this.csiPlugin = defaults.csiPlugin;
     	      this.dispatchPayload = defaults.dispatchPayload;
+    	      this.docker = defaults.docker;
     	      this.driver = defaults.driver;
     	      this.env = defaults.env;
+    	      this.exec = defaults.exec;
     	      this.identities = defaults.identities;
+    	      this.java = defaults.java;
     	      this.killSignal = defaults.killSignal;
     	      this.killTimeout = defaults.killTimeout;
     	      this.kind = defaults.kind;
@@ -459,6 +532,8 @@ public final class JobSpecTask {
     	      this.logs = defaults.logs;
     	      this.meta = defaults.meta;
     	      this.name = defaults.name;
+    	      this.podman = defaults.podman;
+    	      this.rawExec = defaults.rawExec;
     	      this.resources = defaults.resources;
     	      this.restart = defaults.restart;
     	      this.scalings = defaults.scalings;
@@ -533,6 +608,12 @@ public final class JobSpecTask {
             return this;
         }
         @CustomType.Setter
+        public Builder docker(@Nullable JobSpecDocker docker) {
+
+            this.docker = docker;
+            return this;
+        }
+        @CustomType.Setter
         public Builder driver(@Nullable String driver) {
 
             this.driver = driver;
@@ -545,6 +626,12 @@ public final class JobSpecTask {
             return this;
         }
         @CustomType.Setter
+        public Builder exec(@Nullable JobSpecExec exec) {
+
+            this.exec = exec;
+            return this;
+        }
+        @CustomType.Setter
         public Builder identities(@Nullable List<JobSpecIdentity> identities) {
 
             this.identities = identities;
@@ -552,6 +639,12 @@ public final class JobSpecTask {
         }
         public Builder identities(JobSpecIdentity... identities) {
             return identities(List.of(identities));
+        }
+        @CustomType.Setter
+        public Builder java(@Nullable JobSpecJava java) {
+
+            this.java = java;
+            return this;
         }
         @CustomType.Setter
         public Builder killSignal(@Nullable String killSignal) {
@@ -601,6 +694,18 @@ public final class JobSpecTask {
               throw new MissingRequiredPropertyException("JobSpecTask", "name");
             }
             this.name = name;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder podman(@Nullable JobSpecPodman podman) {
+
+            this.podman = podman;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder rawExec(@Nullable JobSpecRawExec rawExec) {
+
+            this.rawExec = rawExec;
             return this;
         }
         @CustomType.Setter
@@ -694,9 +799,12 @@ public final class JobSpecTask {
             _resultValue.consul = consul;
             _resultValue.csiPlugin = csiPlugin;
             _resultValue.dispatchPayload = dispatchPayload;
+            _resultValue.docker = docker;
             _resultValue.driver = driver;
             _resultValue.env = env;
+            _resultValue.exec = exec;
             _resultValue.identities = identities;
+            _resultValue.java = java;
             _resultValue.killSignal = killSignal;
             _resultValue.killTimeout = killTimeout;
             _resultValue.kind = kind;
@@ -705,6 +813,8 @@ public final class JobSpecTask {
             _resultValue.logs = logs;
             _resultValue.meta = meta;
             _resultValue.name = name;
+            _resultValue.podman = podman;
+            _resultValue.rawExec = rawExec;
             _resultValue.resources = resources;
             _resultValue.restart = restart;
             _resultValue.scalings = scalings;

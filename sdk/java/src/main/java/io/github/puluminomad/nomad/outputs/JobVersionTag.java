@@ -18,7 +18,7 @@ public final class JobVersionTag {
      */
     private @Nullable String description;
     /**
-     * @return The tag&#39;s name. An earlier version that has it loses it.
+     * @return The tag&#39;s name. Every other version that has it loses it.
      * 
      */
     private String name;
@@ -32,7 +32,7 @@ public final class JobVersionTag {
         return Optional.ofNullable(this.description);
     }
     /**
-     * @return The tag&#39;s name. An earlier version that has it loses it.
+     * @return The tag&#39;s name. Every other version that has it loses it.
      * 
      */
     public String name() {
