@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -85,12 +86,39 @@ func keyOf(inventory upstream.Inventory, resource, importID string) objectKey {
 
 // exportedResource has the fields of Pulumi's own type that are needed. Its ID may be a secret.
 type exportedResource struct {
-	URN             resource.URN
-	ID              any
-	Type, Provider  string
-	External        bool
-	Inputs, Outputs map[string]any
+	URN            resource.URN
+	ID             any
+	Type, Provider string
+	External       bool
+	// Inputs has those of a provider.
+	Inputs  providerInputs
+	Outputs storedOutputs
 }
+
+// storedOutputs are decoded on demand, as most of an export is outputs that say nothing of an object's identity.
+type storedOutputs map[string]json.RawMessage
+
+// get returns nil for an output that is missing.
+func (o storedOutputs) get(name string) (value any) {
+	_ = json.Unmarshal(o[name], &value)
+	return value
+}
+
+// providersOwn returns the texts that the provider has stored for itself, unless they are encrypted.
+func (o storedOutputs) providersOwn() resource.PropertyMap {
+	texts := resource.PropertyMap{}
+	for name := range o {
+		if !strings.HasPrefix(name, "__") {
+			continue
+		}
+		if text := plainText(o.get(name)); text != "" {
+			texts[resource.PropertyKey(name)] = resource.NewProperty(text)
+		}
+	}
+	return texts
+}
+
+type providerInputs struct{ Address, Region any }
 
 // exportReader reads the files that `pulumi stack export` writes. It makes no request.
 type exportReader struct {
@@ -117,29 +145,30 @@ func (r exportReader) read(path string) (storedStack, error) {
 
 // decodeExport quotes nothing of the text in its errors, as that may hold secrets.
 func decodeExport(text []byte) ([]exportedResource, error) {
-	var export apitype.UntypedDeployment
+	var export struct {
+		Version    int
+		Deployment *struct{ Resources []exportedResource }
+	}
 	err := json.Unmarshal(text, &export)
 	syntax, isNoJSON := errors.AsType[*json.SyntaxError](err)
 	switch {
-	case len(strings.TrimSpace(string(text))) == 0:
+	case len(bytes.TrimSpace(text)) == 0:
 		return nil, errors.New("it is empty")
 	case isNoJSON:
-		return nil, fmt.Errorf("line %d is not JSON, or the file is cut short", 1+strings.Count(string(text[:syntax.Offset]), "\n"))
-	case err != nil || export.Version == 0 || export.Deployment == nil:
+		return nil, fmt.Errorf("line %d is not JSON, or the file is cut short", 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
+	case export.Version == 0 || export.Deployment == nil:
 		return nil, errors.New(`it lacks a "version" or a "deployment"`)
 	case export.Version > apitype.DeploymentSchemaVersionLatest:
 		return nil, fmt.Errorf("its version is %d, and this plugin reads up to %d", export.Version, apitype.DeploymentSchemaVersionLatest)
-	}
-	var deployment struct{ Resources []exportedResource }
-	if json.Unmarshal(export.Deployment, &deployment) != nil {
+	case err != nil:
 		return nil, errors.New(`its "deployment" holds no list of resources`)
 	}
-	for i, exported := range deployment.Resources {
+	for i, exported := range export.Deployment.Resources {
 		if !exported.URN.IsValid() {
 			return nil, fmt.Errorf("its resource number %d has no valid URN", i+1)
 		}
 	}
-	return deployment.Resources, nil
+	return export.Deployment.Resources, nil
 }
 
 func (r exportReader) stackOf(path string, resources []exportedResource) (storedStack, error) {
@@ -148,7 +177,7 @@ func (r exportReader) stackOf(path string, resources []exportedResource) (stored
 		urn := resources[0].URN
 		stack.label = fmt.Sprintf("the stack %s in %s", printable(string(urn.Project())+"/"+string(urn.Stack())), path)
 	}
-	settings, providers := map[string]map[string]any{}, map[string]*storedProvider{}
+	settings, providers := map[string]providerInputs{}, map[string]*storedProvider{}
 	for _, exported := range resources {
 		stack.names = append(stack.names, exported.URN.Name())
 		if exported.Type == "pulumi:providers:nomad" {
@@ -166,7 +195,7 @@ func (r exportReader) stackOf(path string, resources []exportedResource) (stored
 		provider := providers[exported.Provider]
 		if provider == nil {
 			given := settings[exported.Provider]
-			provider = &storedProvider{address: plainText(given["address"]), region: plainText(given["region"])}
+			provider = &storedProvider{address: plainText(given.Address), region: plainText(given.Region)}
 			providers[exported.Provider] = provider
 			stack.providers = append(stack.providers, provider)
 		}
@@ -177,29 +206,23 @@ func (r exportReader) stackOf(path string, resources []exportedResource) (stored
 
 func (r exportReader) resourceOf(name string, exported exportedResource) (stored storedResource, err error) {
 	outputs := exported.Outputs
-	createIndex, _ := outputs["createIndex"].(float64)
+	createIndex, _ := outputs.get("createIndex").(float64)
 	stored = storedResource{
 		name: exported.URN.Name(), objectKey: keyOf(r.inventory, name, plainText(exported.ID)), federated: r.inventory.Traits(name).Federated,
-		region: plainText(outputs["region"]), submitTime: plainText(outputs["submitTime"]), createIndex: uint64(createIndex),
+		region: plainText(outputs.get("region")), submitTime: plainText(outputs.get("submitTime")), createIndex: uint64(createIndex),
 	}
 	switch {
 	case isEncrypted(exported.ID):
 		stored.secretPart = "ID"
 	case !r.inventory.Namespaced(name) || name == variableResource:
 		// The ID is the whole import ID.
-	case isEncrypted(outputs["namespace"]):
+	case isEncrypted(outputs.get("namespace")):
 		stored.secretPart = "namespace"
 		stored.importID += "@"
 	default:
-		stored.importID += "@" + cmp.Or(plainText(outputs["namespace"]), api.DefaultNamespace)
+		stored.importID += "@" + cmp.Or(plainText(outputs.get("namespace")), api.DefaultNamespace)
 	}
-	texts := resource.PropertyMap{}
-	for key, value := range outputs {
-		if text := plainText(value); text != "" {
-			texts[resource.PropertyKey(key)] = resource.NewProperty(text)
-		}
-	}
-	stored.origin, err = server.OriginOf(texts)
+	stored.origin, err = server.OriginOf(outputs.providersOwn())
 	return stored, err
 }
 

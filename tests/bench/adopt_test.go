@@ -19,13 +19,16 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-// BenchmarkAdopt adopts a cluster of 100 jobs and one of 1,000, by their sources and as typed jobs.
+// BenchmarkAdopt adopts a cluster of 100 jobs and one of 1,000, by their sources and as typed jobs. It
+// also times -check, with a stack that has every job.
 func BenchmarkAdopt(b *testing.B) {
-	const few, many, runs = 100, 1000, 3
+	const runs = 3
+	counts := sizes(b, "BENCH_ADOPT_JOBS", "100,1000")
+	few, many := counts[0], counts[len(counts)-1]
 	cluster := harness.Start(b, sandbox.AgentConfig{Role: sandbox.Server})
 	forms := map[string][]string{"source": {"-language", "python"}, "typed": {"-language", "go", "-typed"}}
 	figures, registered := map[string]float64{}, 0
-	for _, jobs := range []int{few, many} {
+	for _, jobs := range counts {
 		for ; registered < jobs; registered++ {
 			registerWithSource(b, cluster, service(jobID(registered), nowhere))
 		}
@@ -39,10 +42,40 @@ func BenchmarkAdopt(b *testing.B) {
 			figures[fmt.Sprint(form, "-s/", jobs, "-jobs")] = times[runs/2].Seconds()
 		}
 	}
+	figures["check-s"] = timeCheck(b, cluster, runs).Seconds()
+	figures["check/adopt"] = figures["check-s"] / figures[fmt.Sprint("source-s/", many, "-jobs")]
 	for form := range forms {
 		figures[form+"-growth"] = figures[fmt.Sprint(form, "-s/", many, "-jobs")] / figures[fmt.Sprint(form, "-s/", few, "-jobs")]
 	}
 	report(b, figures)
+}
+
+// timeCheck returns the median time of -check, given the export of a stack that has imported the whole cluster.
+func timeCheck(b *testing.B, cluster *harness.Cluster, runs int) time.Duration {
+	plugin, err := sandbox.Bin(pluginName)
+	require.NoError(b, err)
+	run := func(flags ...string) {
+		cmd := exec.Command(plugin, append([]string{"adopt"}, flags...)...)
+		cmd.Env = cluster.Env()
+		output, err := cmd.CombinedOutput()
+		require.NoError(b, err, "%s", output)
+	}
+	// A project is named after its folder.
+	project, export := filepath.Join(b.TempDir(), harness.ProjectName), filepath.Join(b.TempDir(), "stack.json")
+	s := cluster.Stack(b, "")
+	run("-language", "yaml", "-out", project)
+	require.NoError(b, os.Remove(filepath.Join(s.Dir, "Pulumi.yaml")))
+	require.NoError(b, os.CopyFS(s.Dir, os.DirFS(project)))
+	// Writing the state after each of the imports would take minutes.
+	s.Env = append(s.Env, skipCheckpoints)
+	s.Up()
+	s.Run("stack", "export", "--file", export)
+	times := make([]time.Duration, runs)
+	for i := range times {
+		times[i] = timed(func() { run("-check", "-except", export) })
+	}
+	slices.Sort(times)
+	return times[runs/2]
 }
 
 func registerWithSource(b *testing.B, cluster *harness.Cluster, hcl string) {
