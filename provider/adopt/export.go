@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -95,27 +94,20 @@ type exportedResource struct {
 	Outputs storedOutputs
 }
 
-// storedOutputs are decoded on demand, as most of an export is outputs that say nothing of an object's identity.
-type storedOutputs map[string]json.RawMessage
-
-// get returns nil for an output that is missing.
-func (o storedOutputs) get(name string) (value any) {
-	_ = json.Unmarshal(o[name], &value)
-	return value
+// storedOutputs are the few that identify an object; decoding all would take most of a check's time. Each may be a secret.
+type storedOutputs struct {
+	Namespace, Region, SubmitTime, CreateIndex any
+	// Private and Instance are the provider's own, in formats 2 and 1.
+	Private  any `json:"__private"`
+	Instance any `json:"__instance"`
 }
 
-// providersOwn returns the texts that the provider has stored for itself, unless they are encrypted.
-func (o storedOutputs) providersOwn() resource.PropertyMap {
-	texts := resource.PropertyMap{}
-	for name := range o {
-		if !strings.HasPrefix(name, "__") {
-			continue
-		}
-		if text := plainText(o.get(name)); text != "" {
-			texts[resource.PropertyKey(name)] = resource.NewProperty(text)
-		}
+func (o storedOutputs) origin() (server.Origin, error) {
+	outputs := resource.PropertyMap{"__instance": resource.NewProperty(plainText(o.Instance))}
+	if text := plainText(o.Private); text != "" {
+		outputs["__private"] = resource.NewProperty(text)
 	}
-	return texts
+	return server.OriginOf(outputs)
 }
 
 type providerInputs struct{ Address, Region any }
@@ -206,23 +198,23 @@ func (r exportReader) stackOf(path string, resources []exportedResource) (stored
 
 func (r exportReader) resourceOf(name string, exported exportedResource) (stored storedResource, err error) {
 	outputs := exported.Outputs
-	createIndex, _ := outputs.get("createIndex").(float64)
+	createIndex, _ := outputs.CreateIndex.(float64)
 	stored = storedResource{
 		name: exported.URN.Name(), objectKey: keyOf(r.inventory, name, plainText(exported.ID)), federated: r.inventory.Traits(name).Federated,
-		region: plainText(outputs.get("region")), submitTime: plainText(outputs.get("submitTime")), createIndex: uint64(createIndex),
+		region: plainText(outputs.Region), submitTime: plainText(outputs.SubmitTime), createIndex: uint64(createIndex),
 	}
 	switch {
 	case isEncrypted(exported.ID):
 		stored.secretPart = "ID"
 	case !r.inventory.Namespaced(name) || name == variableResource:
 		// The ID is the whole import ID.
-	case isEncrypted(outputs.get("namespace")):
+	case isEncrypted(outputs.Namespace):
 		stored.secretPart = "namespace"
 		stored.importID += "@"
 	default:
-		stored.importID += "@" + cmp.Or(plainText(outputs.get("namespace")), api.DefaultNamespace)
+		stored.importID += "@" + cmp.Or(plainText(outputs.Namespace), api.DefaultNamespace)
 	}
-	stored.origin, err = server.OriginOf(outputs.providersOwn())
+	stored.origin, err = outputs.origin()
 	return stored, err
 }
 
