@@ -37,6 +37,12 @@ func (c Cluster) VolumeName(ctx context.Context, id, namespace string) string {
 // Meta returns what the configured provider passes to its resources.
 func (c Cluster) Meta() any { return c.Provider.Meta() }
 
+// HasRegions tells whether the cluster may have more than one region.
+func (c Cluster) HasRegions(ctx context.Context) bool {
+	regions, _ := client.From(c.Provider.Meta()).Regions(ctx)
+	return len(regions) != 1
+}
+
 // Fingerprint returns the IDs of the public signing keys of a region, or of every region when
 // federated is true. They are unique to the region and need no token. It returns what it can get.
 func (c Cluster) Fingerprint(ctx context.Context, region string, federated bool) []string {

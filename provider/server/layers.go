@@ -8,16 +8,13 @@ import (
 )
 
 // layers states their order, from the engine inwards. Each remark says why a layer lies where it does.
-func (p Plugin) layers(program *program, session *session, ownership *ownership) []layer {
+func (p Plugin) layers(session *session, command *command) []layer {
 	return []layer{
-		{"program", program.serve},                // sees that the engine has gone, which "session" makes look like Ctrl-C
 		{"session", session.serve},                // sees every secret mark, and every error
-		{"replacements", new(replacements).serve}, // its extra diff takes the way of any other
 		{"private", servePrivate},                 // is secret when "secrets" has marked what it holds
-		{"intents", ownership.serveIntents},       // reads a job's ID from its spec, which a check hides below
+		{"command", command.serve},                // reads a job's ID from its spec, and sees a resource that is up to date too
 		{"typed jobs", serveTypedJobs},            // each secret in a spec keeps its own mark
 		{"secrets", secrets{p.Info}.serve},        // the layers below see plain values
-		{"ownership", ownership.serve},            // a resource claims its object though it is up to date
 		{"up to date", upToDate{p.Cluster}.serve}, // saves the work of all below
 		{"diffs", serveDiffs},                     // judges the bridge's diff by unescaped paths
 		{"compact", serveCompact},                 // drops what only the bridge would read
@@ -77,6 +74,8 @@ type call struct {
 	// private is set by the layer of that name. The layers below it edit the value in place.
 	private  *private
 	planning *planning
+	// request ends when the engine has gone, and not on Ctrl-C.
+	request context.Context
 }
 
 // result is the answer to a call. A create or an update that fails half-way has a state beside its error.

@@ -16,9 +16,9 @@ func OriginOf(outputs resource.PropertyMap) (Origin, error) {
 }
 
 // Fingerprint returns the signing keys that the cluster had when they were stored.
-func (o Origin) Fingerprint() []string { return o.stored.fingerprint }
+func (o Origin) Fingerprint() []string { return o.stored.Fingerprint }
 
 // WrittenThrough tells whether the provider that last wrote the resource had these settings.
 func (o Origin) WrittenThrough(address, region string) bool {
-	return o.stored.address == digest(address, region)[:6]
+	return o.stored.Address == addressDigest(address, region)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/puluminomad/pulumi-nomad/provider/server/run"
 )
 
 const (
@@ -26,12 +28,7 @@ const (
 type private struct {
 	// format is that of the state as it was stored. Before format 2 it is 1, also for pulumi-nomad.
 	format int
-	// mark is random, and tells a resource from the one that it replaced. An import has none.
-	mark string
-	// fingerprint tells the resource's cluster from others.
-	fingerprint []string
-	// address is a digest of the address and region through which the resource was last written.
-	address string
+	run.Held
 	// revision is set while the resource is up to date with its stored inputs; see host.Planner.
 	revision *string
 	// notes are the resource's own; see host.Traits.
@@ -39,12 +36,15 @@ type private struct {
 }
 
 func (p private) String() string {
-	values := url.Values{"v": {strconv.Itoa(stateFormat)}, "k": p.fingerprint}
-	if p.mark != "" {
-		values.Set("m", p.mark)
+	values := url.Values{"v": {strconv.Itoa(stateFormat)}, "k": p.Fingerprint}
+	if p.Mark != "" {
+		values.Set("m", p.Mark)
 	}
-	if p.address != "" {
-		values.Set("a", p.address)
+	if p.Address != "" {
+		values.Set("a", p.Address)
+	}
+	if p.CreateIndex != 0 {
+		values.Set("c", strconv.FormatUint(p.CreateIndex, 10))
 	}
 	if p.revision != nil {
 		values.Set("u", *p.revision)
@@ -58,7 +58,10 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 	}
 	query, notes, _ := strings.Cut(textOf(state, privateKey), "#")
 	values, _ := url.ParseQuery(query)
-	p := &private{mark: values.Get("m"), fingerprint: values["k"], address: values.Get("a"), notes: notes}
+	p := &private{Held: run.Held{Mark: values.Get("m"), Fingerprint: values["k"], Address: values.Get("a")}, notes: notes}
+	if p.CreateIndex, _ = strconv.ParseUint(values.Get("c"), 10, 64); p.CreateIndex == 0 {
+		p.CreateIndex = createIndexOutput(state)
+	}
 	if p.format, _ = strconv.Atoi(values.Get("v")); p.format > stateFormat {
 		return nil, fmt.Errorf("the resource was stored in format %d by a newer plugin, and this one reads up to format %d; "+
 			"upgrade the provider", p.format, stateFormat)
@@ -71,13 +74,20 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 
 func readFormat1(state resource.PropertyMap, notesOutput string) *private {
 	p := &private{format: 1, notes: textOf(state, notesOutput)}
+	p.CreateIndex = createIndexOutput(state)
 	if instance := strings.Fields(textOf(state, instanceKey)); len(instance) > 0 {
-		p.mark, p.fingerprint = instance[0], instance[1:]
+		p.Mark, p.Fingerprint = instance[0], instance[1:]
 	}
 	if state.HasValue(settledKey) {
 		p.revision = new(textOf(state, settledKey))
 	}
 	return p
+}
+
+// createIndexOutput is what a job has stored in all releases.
+func createIndexOutput(state resource.PropertyMap) uint64 {
+	index, _ := state["createIndex"].V.(float64)
+	return uint64(index)
 }
 
 // servePrivate takes the private value out of the state, which the bridge would not know, and puts it back.
@@ -98,7 +108,7 @@ func servePrivate(ctx context.Context, c call, next handler) (r result, err erro
 	if c.private.notes = textOf(r.state, c.Notes); c.private.notes != "" {
 		// Programs may use the output, so it changes only with an update.
 		if shown.IsNull() || c.method != read && c.private.notes != before {
-			shown = resource.NewProperty(digest(c.private.notes))
+			shown = resource.NewProperty(run.Digest(c.private.notes))
 		}
 		r.state = with(r.state, c.Notes, secretIf(secret, shown))
 	}

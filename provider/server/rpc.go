@@ -18,10 +18,12 @@ type server struct {
 	// functions has the Terraform name of each of the bridge's functions, by token.
 	functions map[string]string
 
-	program   *program
-	session   *session
-	ownership *ownership
+	session *session
+	command *command
 }
+
+// Close removes the files through which the providers of a command share what they know.
+func (s *server) Close() { s.command.table.Close() }
 
 // serve takes a call through the layers to last, unless w could not read its request.
 func (s *server) serve(ctx context.Context, w *wire, c call, last handler) (result, error) {
@@ -45,12 +47,12 @@ func (s *server) Attach(ctx context.Context, req *rpc.PluginAttach) (*emptypb.Em
 func (s *server) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
 	// The engine sends this at the end of every command, as well as on Ctrl-C.
 	s.session.cancel()
-	s.ownership.finish(ctx)
+	s.command.finish(ctx)
 	return s.ResourceProviderServer.Cancel(ctx, req)
 }
 
 func (s *server) Configure(ctx context.Context, req *rpc.ConfigureRequest) (resp *rpc.ConfigureResponse, err error) {
-	s.program.configuredAs(resource.URN(req.GetUrn()), req.GetId())
+	s.command.provider, s.command.providerID = resource.URN(req.GetUrn()), req.GetId()
 	w := new(wire)
 	_, err = s.serve(ctx, w, call{method: configure, inputs: w.read(req.GetArgs())}, func(ctx context.Context, c call) (result, error) {
 		req.Args = w.write(c.inputs)

@@ -43,6 +43,8 @@ type Cluster interface {
 	Endpoint() (address, region string)
 	// Fingerprint returns values that no other cluster has, or none when it cannot.
 	Fingerprint(ctx context.Context, region string, federated bool) []string
+	// HasRegions tells whether there may be more than one.
+	HasRegions(ctx context.Context) bool
 }
 
 // Main serves the plugin.
@@ -60,7 +62,7 @@ func Main(plugin Plugin) {
 	err := provider.Main(plugin.Info.Name, func(engine *provider.HostClient) (rpc.ResourceProviderServer, error) {
 		limitLogging()
 		s := plugin.New(engine).(*server)
-		cleanUp = s.ownership.close
+		cleanUp = s.Close
 		return s, nil
 	})
 	cleanUp()
@@ -86,12 +88,12 @@ func (p Plugin) around(inner rpc.ResourceProviderServer, engine *provider.HostCl
 	}
 	s := &server{
 		ResourceProviderServer: inner, types: p.resourceTypes(), functions: map[string]string{},
-		program: newProgram(), session: newSession(engine), ownership: newOwnership(p.Cluster, engine),
+		session: newSession(engine), command: newCommand(p.Cluster, engine),
 	}
 	for name, function := range p.Info.DataSources {
 		s.functions[function.Tok.String()] = name
 	}
-	s.layers = p.layers(s.program, s.session, s.ownership)
+	s.layers = p.layers(s.session, s.command)
 	return s
 }
 

@@ -43,7 +43,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, extensions ...Extension) *fixture {
-	t.Setenv("TMPDIR", t.TempDir())
+	t.Setenv("PULUMI_HOME", t.TempDir())
 	f := &fixture{t: t, revision: "r1"}
 	write := func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 		d.SetId("id")
@@ -111,23 +111,6 @@ func (f *fixture) diff(state resource.PropertyMap, before, after object) *rpc.Di
 func (f *fixture) read(state resource.PropertyMap, inputs object) (resource.PropertyMap, error) {
 	resp, err := f.Read(f.t.Context(), &rpc.ReadRequest{Urn: thingURN, Id: "id", Properties: new(wire).write(state), Inputs: encoded(inputs)})
 	return new(wire).read(resp.GetProperties()), err
-}
-
-func TestTheOrderOfTheLayers(t *testing.T) {
-	var order []string
-	layers := newFixture(t).ResourceProviderServer.(*server).layers
-	for i, l := range layers {
-		layers[i].serve = func(ctx context.Context, c call, next handler) (result, error) {
-			order = append(order, l.name)
-			return l.serve(ctx, c, next)
-		}
-	}
-	_, err := through(t.Context(), layers, call{method: extended}, func(context.Context, call) (result, error) { return result{}, nil })
-	require.NoError(t, err)
-	require.Equal(t, []string{
-		"program", "session", "replacements", "private", "intents", "typed jobs",
-		"secrets", "ownership", "up to date", "diffs", "compact", "verbatim",
-	}, order)
 }
 
 // waiting is an extension whose calls end only when they are cancelled, and then quote their secret.

@@ -37,9 +37,9 @@ func (s *session) connect(engine *provider.HostClient) {
 
 func (s *session) serve(ctx context.Context, c call, next handler) (result, error) {
 	known := newCallSecrets(c, s.secrets)
-	c.planning = &planning{call: c}
+	c.planning, c.request = &planning{call: c}, ctx
 	h := host.From(ctx)
-	h.Reporter, h.Secrets, h.Planner = reporter{ctx, s.engine, c.urn, known.redactor}, known, c.planning
+	h.Reporter, h.Secrets, h.Planner = reporter{context.WithoutCancel(ctx), s.engine, c.urn, known.redactor}, known, c.planning
 	ctx, cancel := context.WithCancel(host.With(ctx, h))
 	defer cancel()
 	defer context.AfterFunc(s.running, cancel)()
@@ -68,7 +68,7 @@ func plainError(message string, urn resource.URN) string {
 
 // reporter is a call's host.Reporter.
 type reporter struct {
-	// ctx outlives Ctrl-C, so that last words still arrive.
+	// ctx outlives Ctrl-C and the call, so that last words still arrive.
 	ctx      context.Context
 	engine   *provider.HostClient
 	urn      resource.URN

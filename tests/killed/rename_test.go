@@ -2,10 +2,12 @@ package killed_test
 
 import (
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -87,12 +89,59 @@ func TestRunsThatAreAskedForHappen(t *testing.T) {
 	late["early"] = s.dispatch("migrate", as("cycled"), trigger("1"))
 	late["cycled"].(object)["options"] = object{"dependsOn": []string{"${early}"}}
 	write(t, stack, late)
-	require.Contains(t, stack.Fail("preview").Output, `Give "early" triggers of its own`)
+	require.Contains(t, stack.Fail("preview").Output, `give "early" triggers of its own`)
 
 	write(t, stack, program("1"))
 	stack.Destroy()
 	stack.Up()
 	require.Equal(t, map[string]int{"migrate-cycled": 4, "migrate-twin": 5}, s.runs())
+}
+
+func TestOnlyTheOldResourcesDeleteConfirmsARename(t *testing.T) {
+	s := newSite(t)
+	s.register("migrate", parameterized)
+	program := func(version string, twins ...string) object {
+		resources := object{"slow": s.job("slow", trigger(version)), "first": s.dispatch("migrate")}
+		resources["first"].(object)["options"] = object{"dependsOn": []string{"${slow}"}}
+		for _, name := range twins {
+			resources[name] = s.dispatch("migrate")
+		}
+		return resources
+	}
+	stack, proxy := s.stack(program("1")), s.cluster.Proxy(t)
+	stack.Setenv("NOMAD_ADDR", proxy.Address)
+	stack.Up()
+
+	// The program declares the first only after a rollout that outlasts the provider's patience when idle.
+	proxy.Inject("^PUT /v1/jobs$", 1, func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		time.Sleep(3 * time.Second)
+		nomad.ServeHTTP(w, r)
+	})
+	write(t, stack, program("2", "second"))
+	require.NotContains(t, stack.Up(wide).Output, "does not run again")
+	require.Equal(t, 2, s.runs()["migrate"])
+
+	write(t, stack, program("2", "second", "third"))
+	third := strings.TrimSuffix(stack.Resource("second").URN, "second") + "third"
+	require.Contains(t, stack.Up("--target", third).Output, "a later update runs the job")
+	require.Equal(t, 2, s.runs()["migrate"])
+	require.Equal(t, map[string][]string{"third": {"update"}}, stack.Up(wide).Steps)
+	require.Equal(t, 3, s.runs()["migrate"])
+	require.NotEqual(t, stack.Resource("second").Outputs["dispatchedJobId"], stack.Resource("third").Outputs["dispatchedJobId"])
+	stack.Steady()
+
+	renamed := program("2", "second", "renamed")
+	renamed["bad"] = resource("AclPolicy", object{"name": "bad", "rulesHcl": "nonsense"})
+	renamed["renamed"].(object)["options"] = object{"dependsOn": []string{"${bad}"}}
+	write(t, stack, renamed)
+	require.Contains(t, stack.Fail("up", "--continue-on-error", wide).Output, "stays in Nomad and in the state")
+	write(t, stack, program("2", "second", "renamed"))
+	stack.Up(wide)
+	require.Equal(t, 3, s.runs()["migrate"])
+	stack.Steady()
+
+	stack.Destroy()
+	require.Empty(t, s.journal())
 }
 
 func TestJournalHoldsNothingOfASecret(t *testing.T) {

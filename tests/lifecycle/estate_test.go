@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,9 +12,11 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
+type kind struct{ name, kind, properties, path string }
+
 // kinds has each kind of object that a plain agent offers and a second resource can name. Those that need
 // a CSI plugin or Nomad Enterprise take the same steps in harness.Lifecycle.
-var kinds = []struct{ name, kind, properties, path string }{
+var kinds = []kind{
 	{"namespace", "Namespace", `name: NAME, description: NOTE`, "/v1/namespace/NAME"},
 	{"pool", "NodePool", `name: NAME, description: NOTE`, "/v1/node/pool/NAME"},
 	{"policy", "AclPolicy", `name: NAME, description: NOTE, rulesHcl: 'node { policy = "read" }'`, "/v1/acl/policy/NAME"},
@@ -33,20 +36,27 @@ type estate struct {
 	t           *testing.T
 	cluster     *harness.Cluster
 	name, space string
+	kinds       []kind
 	fill        func(string) string
 }
 
 func newEstate(t *testing.T) estate {
 	c := harness.Nomad(t)
-	e := estate{t: t, cluster: c, name: harness.Name("estate"), space: c.Namespace(t)}
+	e := estate{t: t, cluster: c, name: harness.Name("estate"), space: c.Namespace(t), kinds: kinds}
 	e.fill = strings.NewReplacer("NAME", e.name, "SPACE", e.space, "NODE", c.NodeID(t)).Replace
 	c.Put(t, e.fill("/v1/acl/policy/NAME-base"), e.fill(`{Name: NAME-base, Rules: 'node { policy = "read" }'}`))
 	return e
 }
 
+// without leaves out some kinds.
+func (e estate) without(names ...string) estate {
+	e.kinds = slices.DeleteFunc(slices.Clone(e.kinds), func(k kind) bool { return slices.Contains(names, k.name) })
+	return e
+}
+
 func (e estate) program(edition edition) string {
 	program := "resources:\n"
-	for _, k := range kinds {
+	for _, k := range e.kinds {
 		program += fmt.Sprintf("  %s:\n    type: nomad:%s\n    properties: {%s}\n    options: {%s}\n",
 			k.name+edition.suffix, k.kind, k.properties, edition.options)
 	}
@@ -63,7 +73,7 @@ func (e estate) stack(edition edition) *harness.Stack {
 // live has the create index of each object that exists.
 func (e estate) live() map[string]any {
 	found := map[string]any{}
-	for _, k := range kinds {
+	for _, k := range e.kinds {
 		var reply any
 		if _, err := e.cluster.API.Raw().Query(e.fill(k.path), &reply, nil); err != nil {
 			require.ErrorContains(e.t, err, "404")
@@ -85,7 +95,7 @@ func (e estate) deploy() (*harness.Stack, map[string]any) {
 	s := e.stack(edition{})
 	s.Up()
 	live := e.live()
-	require.Len(e.t, live, len(kinds))
+	require.Len(e.t, live, len(e.kinds))
 	return s, live
 }
 

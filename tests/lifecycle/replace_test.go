@@ -33,8 +33,7 @@ func provider(name, address string) string {
 func TestReplacingLeavesObjectsAlive(t *testing.T) {
 	t.Parallel()
 	team, s, before := deploy(t)
-	temp := t.TempDir()
-	s.Setenv("TMPDIR", temp)
+	s.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
 
 	result := s.Up(replaceAll(s)...)
 	assert.Contains(t, result.Steps["job"], "delete-replaced")
@@ -68,7 +67,7 @@ func TestReplacingLeavesObjectsAlive(t *testing.T) {
 
 	s.Destroy()
 	assert.Empty(t, team.live())
-	litter, err := filepath.Glob(filepath.Join(temp, "pulumi-nomad-*"))
+	litter, err := filepath.Glob(filepath.Join(s.Dir, "..", "home", "nomad", "*", "*"))
 	require.NoError(t, err)
 	assert.Empty(t, litter)
 }

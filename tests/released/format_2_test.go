@@ -59,7 +59,9 @@ func TestAStackOfFormat2WithAPackARecordOfHoldersAndADispatch(t *testing.T) {
 
 	s.UsePlugin(harness.CurrentPlugin)
 	s.Steady()
+	require.NotContains(t, s.Resource("variable").Outputs["__private"], "c=")
 	s.Refresh("--expect-no-changes")
+	require.Contains(t, s.Resource("variable").Outputs["__private"], "c=", "the state gains its object's create index")
 	require.Empty(t, s.Up().Steps)
 	require.Equal(t, web["JobModifyIndex"], c.Get(t, "/v1/job/web?namespace="+namespace)["JobModifyIndex"])
 	runs, _, err := c.API.Jobs().List(&api.QueryOptions{Namespace: namespace, Prefix: "report/dispatch-"})

@@ -14,7 +14,8 @@ type Host struct {
 	Reporter
 	Secrets
 	Planner
-	Claims
+	Run
+	Lineage Lineage
 }
 
 // Reporter shows messages to the user. Unlike the text of an error, they are never stored in state.
@@ -70,5 +71,5 @@ func From(ctx context.Context) Host {
 	if h, ok := ctx.Value(contextKey{}).(Host); ok {
 		return h
 	}
-	return Host{terraform{}, terraform{}, terraform{}, terraform{}}
+	return Host{Reporter: terraform{}, Secrets: terraform{}, Planner: terraform{}, Run: terraform{}}
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"log"
-	"time"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/redact"
 )
@@ -26,15 +25,11 @@ func (terraform) IgnoredChanges() [][]string { return nil }
 func (terraform) KeepsIdentity()             {}
 func (terraform) UpToDate(string)            {}
 
-func (terraform) Holder() Holder                      { return Holder{} }
-func (terraform) Replacing() (Object, bool)           { return Object{}, false }
-func (terraform) Replaces(Object) bool                { return false }
-func (terraform) Hold(Object) error                   { return nil }
-func (terraform) HeldByAnother(Object) (bool, error)  { return false, nil }
-func (terraform) Successors(Object) ([]Holder, error) { return nil, nil }
-func (terraform) AtEnd(func(context.Context))         {}
-
-func (terraform) NoteMaking()               {}
-func (terraform) NoteAdopting()             {}
-func (terraform) DropNote()                 {}
-func (terraform) CutOff() (time.Time, bool) { return time.Time{}, false }
+func (terraform) Holds(uint64)                                      {}
+func (terraform) HoldsPart(...Object)                               {}
+func (terraform) OtherHolders(Object) []Holder                      { return nil }
+func (terraform) Note(Attempt)                                      {}
+func (terraform) Declares(Identity) bool                            { return false }
+func (terraform) AssumeGone(context.Context, Identity, string) bool { return false }
+func (terraform) Awaited() bool                                     { return true }
+func (terraform) AtEnd(func(context.Context))                       {}

@@ -9,10 +9,8 @@ type Traits struct {
 	SameObjectAs string
 	// Federated objects are shared by all regions.
 	Federated bool
-	// HoldsParts is for resources that share an object. Each looks after its own part through Claims.
+	// HoldsParts is for resources that share an object. Each looks after its own part through Run.
 	HoldsParts bool
-	// Recorded objects can have a record of holders, so their delete decides by itself whether they stay.
-	Recorded bool
 	// Names returns, from a resource's inputs or its state and with no request, what its object may be
 	// called. Two resources that share no name mean different objects; the reverse need not hold.
 	Names func(text func(property string) string) []string

@@ -44,6 +44,9 @@ func (c *Client) do(ctx context.Context, req *request, out any) (http.Header, er
 	var giveUp time.Time
 	var mayHaveLanded bool
 	for {
+		if trace := traceOf(ctx); trace.awaits(req) && mayHaveLanded {
+			trace.InDoubt = true
+		}
 		header, err := c.attempt(ctx, req, out)
 		fault, passing := asPassingFault(err)
 		// A login has had retries of its own.

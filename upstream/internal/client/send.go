@@ -34,6 +34,7 @@ func (c *Client) send(ctx context.Context, req *request, token string, out any) 
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		return nil, c.responseError(req, resp, body)
 	}
+	traceOf(ctx).note(req, resp.Header, body)
 	return resp.Header, c.decode(req, body, out)
 }
 

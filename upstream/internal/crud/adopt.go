@@ -15,111 +15,171 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
-// previewPatience keeps a preview from waiting for a cluster that the update will start.
-const previewPatience = 3 * time.Second
+const (
+	// previewPatience keeps a preview from waiting for a cluster that the update will start.
+	previewPatience = 3 * time.Second
+	// maxConflicts bounds how often a create looks again because somebody else was faster.
+	maxConflicts = 20
+)
 
-// namesake is the object that already has the name that a create wants.
+// namesake is what a create finds under the name that it wants.
 type namesake[M any] struct {
-	holders.Adoption
+	ownership.Existing
+	verdict   ownership.Verdict
 	live      M
 	different []string
-	builtIn   bool
-	// madeByNomad is an object that Nomad has made for its own needs, with nothing set.
-	madeByNomad bool
-	// own is an object from an earlier run of this create, which was cut off.
-	own bool
 }
 
-func (r Resource[M]) object(id string, d interface{ Get(string) any }) holders.Object {
-	object := holders.Object{Object: host.Object{ID: id}, Kind: r.Kind, Federated: r.Traits.Federated}
-	if object.Path = r.Path(id); r.Schema["namespace"] != nil {
+func (r Resource[M]) object(c *client.Client, id string, d interface{ Get(string) any }) ownership.Object {
+	object := ownership.Object{Object: host.Object{ID: id}, Client: c, Kind: r.Kind, Federated: r.Traits.Federated}
+	if r.Path != nil {
+		object.Path = r.Path(id)
+	}
+	if r.Schema["namespace"] != nil {
 		namespace, _ := d.Get("namespace").(string)
 		object.Namespace = cmp.Or(namespace, api.DefaultNamespace)
 	}
 	return object
 }
 
-// findNamesake returns nil if the name is free. Nomad's create is mostly an upsert, which would
-// overwrite that object silently.
-func (r Resource[M]) findNamesake(ctx context.Context, c *client.Client, d interface{ Get(string) any }, want M) (*namesake[M], error) {
+// readTraced is Read, which also leaves the object's indexes in a trace.
+func (r Resource[M]) readTraced(ctx context.Context, c *client.Client, id string, known M, trace *client.Trace) (M, error) {
+	if r.Path != nil {
+		trace.Path = r.Path(id)
+	}
+	return r.Read(client.WithTrace(ctx, trace), c, id, known)
+}
+
+// findNamesake is needed because Nomad's create is mostly an upsert, which would overwrite an object silently.
+func (r Resource[M]) findNamesake(ctx context.Context, c *client.Client, d interface{ Get(string) any }, want M) (n namesake[M], err error) {
 	if r.Existing == nil {
-		return nil, nil
+		return n, nil
 	}
-	id, err := r.Existing(ctx, c, want)
-	if id == "" || err != nil {
-		return nil, err
+	if n.ID, err = r.Existing(ctx, c, want); n.ID == "" || err != nil {
+		return n, err
 	}
-	live, err := r.Read(ctx, c, id, want)
-	if client.IsNotFound(err) {
-		return nil, nil
+	var trace client.Trace
+	if n.live, err = r.readTraced(ctx, c, n.ID, want, &trace); client.IsNotFound(err) {
+		return n, nil
+	} else if err != nil {
+		return n, err
 	}
-	if err != nil {
-		return nil, err
+	l := host.From(ctx).Lineage
+	n.different = codec.Differences(r.Schema, want, n.live)
+	n.Existing = ownership.Existing{
+		Object: r.object(c, n.ID, d).Object, CreateIndex: trace.CreateIndex, Origin: ownership.Stranger,
+		Differs: len(n.different) > 0, Surrendered: c.Settings().AdoptExisting,
 	}
-	n := &namesake[M]{live: live, different: codec.Differences(r.Schema, want, live), builtIn: r.BuiltIn != nil && r.BuiltIn(live)}
-	n.Object, n.TakesOver = r.object(id, d), c.Settings().AdoptExisting
-	replaced := host.From(ctx).Replaces(n.Object.Object)
-	if !n.builtIn && !replaced && !n.TakesOver && r.MadeByNomad != nil {
-		n.madeByNomad, err = r.MadeByNomad(ctx, c, live)
+	byNomad := r.builtIn(n.live)
+	if !byNomad && !n.Surrendered && !l.Replaces(n.Object, n.CreateIndex) && r.MadeByNomad != nil {
+		byNomad, err = r.MadeByNomad(ctx, c, n.live)
 	}
-	_, cutOff := host.From(ctx).CutOff()
-	n.own = cutOff && len(n.different) == 0
-	n.Expected = replaced || n.builtIn || n.madeByNomad || n.own
+	if !l.CutOff.IsZero() && !n.Differs {
+		n.Origin = ownership.Own
+	} else if byNomad {
+		n.Origin = ownership.Nomad
+	}
+	n.verdict = ownership.OnCreate(l, n.Existing)
 	return n, err
 }
 
-func (n *namesake[M]) refusal() error {
-	if len(n.different) == 0 || n.Expected || n.TakesOver {
-		return nil
-	}
-	return AlreadyExists(n.Kind, n.different)
+func (r Resource[M]) builtIn(m M) bool { return r.BuiltIn != nil && r.BuiltIn(m) }
+
+// written is what is known of a write before the read that follows it.
+type written struct {
+	client.Trace
+	// meant is the create index of the object that it was meant for, or 0 for a new one.
+	meant uint64
 }
 
 // createOrAdopt returns the ID to store, if any.
-func (r Resource[M]) createOrAdopt(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) (string, error) {
+func (r Resource[M]) createOrAdopt(ctx context.Context, c *client.Client, d *schema.ResourceData, want M, w *written) (string, error) {
+	h := host.From(ctx)
 	n, err := r.findNamesake(ctx, c, d, want)
+	*w = written{meant: n.CreateIndex}
+	h.Holds(n.CreateIndex)
 	switch {
 	case err != nil:
 		return "", err
-	case n != nil:
-		return Created(n.ID, r.adopt(ctx, c, n, want))
+	case n.verdict == ownership.Refuse:
+		return "", AlreadyExists(r.Kind, n.different)
+	case n.verdict != ownership.Make:
+		return r.adopt(ctx, r.object(c, n.ID, d), n, want, w)
 	case r.Existing == nil:
 		return r.Create(ctx, c, want)
 	}
-	h := host.From(ctx)
-	h.NoteMaking()
-	id, err := r.Create(ctx, c, want)
+	h.Note(host.Making)
+	id, err := r.Create(client.WithTrace(ctx, &w.Trace), c, want)
 	if id != "" || err != nil && !client.IsUnreachable(err) && ctx.Err() == nil {
-		h.DropNote()
+		h.Note(host.Refused)
+	}
+	if id != n.ID && id != d.Get("name") {
+		// Nomad has chosen the ID, so the object is nobody else's.
+		w.Written = 0
 	}
 	return id, err
 }
 
-func (r Resource[M]) adopt(ctx context.Context, c *client.Client, n *namesake[M], want M) error {
-	if err := n.refusal(); err != nil {
+func (r Resource[M]) adopt(ctx context.Context, o ownership.Object, n namesake[M], want M, w *written) (string, error) {
+	write := func() error {
+		err := r.Update(client.WithTrace(ctx, &w.Trace), o.Client, n.ID, n.live, want)
+		if client.IsNotFound(err) {
+			return fmt.Errorf("%w: %w", ownership.ErrChanged, err)
+		}
 		return err
 	}
-	// Some built-ins refuse every write.
-	if !n.builtIn || len(n.different) > 0 {
-		if err := r.Update(ctx, c, n.ID, n.live, want); err != nil {
-			return err
+	switch builtIn := r.builtIn(n.live); {
+	case builtIn && n.Differs:
+		// Only a built-in that is as the program wants it can have another holder, whom a reset would hurt.
+		return Created(n.ID, write())
+	case builtIn && r.Reset == nil:
+		return n.ID, nil
+	case builtIn:
+		return Created(n.ID, o.Join(ctx, n.verdict))
+	case n.Origin == ownership.Own:
+		host.From(ctx).Info(fmt.Sprintf("%s is from an earlier run of this create, which was cut off", o))
+	case n.Origin == ownership.Nomad:
+		host.From(ctx).Info(fmt.Sprintf("Nomad has made %s by itself, so deleting the resource will leave it", o))
+	}
+	// A change that Nomad refuses must leave no holder.
+	if n.Differs {
+		if err := write(); err != nil {
+			return "", err
 		}
 	}
-	switch {
-	case n.builtIn && (r.Reset == nil || len(n.different) > 0):
-		// Only a built-in that is as the program wants it can have another holder, whom a reset would hurt.
-		return nil
-	case n.own:
-		host.From(ctx).Info(fmt.Sprintf("%s is from an earlier run of this create, which was cut off", n))
-		return nil
-	case n.madeByNomad:
-		host.From(ctx).Info(fmt.Sprintf("Nomad has made %s by itself, so deleting the resource will leave it", n))
+	if err := o.Join(ctx, n.verdict); err != nil || n.Differs {
+		return Created(n.ID, err)
 	}
-	return n.Record(ctx, c)
+	// The write follows the record, so that it fails the check-and-set of a delete which has seen none.
+	return n.ID, write()
 }
+
+// hold stores which object a write has reached, and joins its holders if that is somebody else's.
+func (r Resource[M]) hold(ctx context.Context, o ownership.Object, w written) error {
+	index, strangers := ownership.AfterWrite(w.meant, w.Trace)
+	if (strangers || index != w.CreateIndex) && o.Federated {
+		// The index of the write is the authoritative region's, and may mean nothing in this one.
+		if regions, _ := o.Client.Regions(ctx); len(regions) != 1 {
+			index, strangers = w.CreateIndex, w.CreateIndex != w.ModifyIndex
+		}
+	}
+	var err error
+	if strangers && w.meant == 0 {
+		err = cmp.Or(o.Join(ctx, ownership.Adopt), errOverwritten)
+	} else if strangers {
+		err = o.JoinStranger(ctx, false)
+	}
+	if err == nil || errors.Is(err, errOverwritten) {
+		host.From(ctx).Holds(index)
+	}
+	return err
+}
+
+var errOverwritten = errors.New("somebody else made one of that name at the same moment, and this create has written over it. " +
+	"Both now manage it: make sure that they want the same, and run the update again")
 
 // previewAdoption says what a create will do about a namesake, at the cost of the read that finds it.
 func (r Resource[M]) previewAdoption(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
@@ -134,27 +194,28 @@ func (r Resource[M]) previewAdoption(ctx context.Context, c *client.Client, d *s
 		return err
 	}
 	// The update reports what keeps it from looking, which an earlier step of it may well mend.
-	if n == nil || err != nil {
+	if err != nil {
 		return nil
 	}
 	n.different = slices.DeleteFunc(n.different, func(name string) bool { return unknown(name) || unknown(name+"_wo") })
-	refusal := n.refusal()
-	switch {
-	case refusal == nil:
-		n.Announce(ctx)
-	case len(r.Identity) > 0 && !r.Schema[r.Identity[0]].ForceNew:
-		// Such a name can change in place, so an earlier step may free it.
-		if held, err := host.From(ctx).HeldByAnother(n.Object.Object); held || err != nil {
-			return err
-		}
+	n.Differs = len(n.different) > 0
+	h := host.From(ctx)
+	if verdict := ownership.OnCreate(h.Lineage, n.Existing); verdict != ownership.Refuse {
+		r.object(c, n.ID, d).Announce(ctx, verdict)
+		return nil
 	}
-	return refusal
+	// Such a name can change in place, so an earlier step may free it.
+	if len(r.Identity) > 0 && !r.Schema[r.Identity[0]].ForceNew && h.OtherHolders(n.Object) != nil {
+		return nil
+	}
+	return AlreadyExists(r.Kind, n.different)
 }
 
 // MayOverwrite tells whether a create may take over a different object of the same name: when it is
 // this resource's own, being replaced, or when the user has allowed it.
-func MayOverwrite(ctx context.Context, c *client.Client, id, namespace string) bool {
-	return c.Settings().AdoptExisting || host.From(ctx).Replaces(host.Object{ID: id, Namespace: namespace})
+func MayOverwrite(ctx context.Context, c *client.Client, id string) bool {
+	existing := ownership.Existing{Object: host.Object{ID: id}, Origin: ownership.Stranger, Differs: true, Surrendered: c.Settings().AdoptExisting}
+	return ownership.OnCreate(host.From(ctx).Lineage, existing) != ownership.Refuse
 }
 
 var errTaken = errors.New("already exists")

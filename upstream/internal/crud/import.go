@@ -81,10 +81,14 @@ func (r Resource[M]) importObject(ctx context.Context, c *client.Client, d *sche
 			return ExplainImport(err, r.ImportForm)
 		}
 	}
-	live, err := r.Read(ctx, c, id, known)
+	var trace client.Trace
+	live, err := r.readTraced(ctx, c, id, known, &trace)
 	if err != nil {
 		return ExplainImport(err, r.ImportForm)
 	}
 	SetID(d, id)
-	return codec.Encode(d, r.Schema, live)
+	if err := codec.Encode(d, r.Schema, live); err != nil {
+		return err
+	}
+	return r.object(c, id, d).Import(ctx, trace.CreateIndex)
 }

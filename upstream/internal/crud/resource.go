@@ -5,6 +5,7 @@ package crud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 const (
@@ -41,7 +43,7 @@ type Resource[M any] struct {
 	// may return "" for none. Create adopts or refuses such an object, and never overwrites it.
 	Existing func(ctx context.Context, c *client.Client, want M) (string, error)
 	// Path is where Nomad serves the object. With it, an adoption is recorded and a delete honours the
-	// record; see package holders. Existing needs it.
+	// record; see package ownership. Existing needs it.
 	Path func(id string) string
 	// MadeByNomad recognises an object that Nomad has made for itself. It is adopted although it differs.
 	MadeByNomad func(ctx context.Context, c *client.Client, live M) (bool, error)
@@ -69,6 +71,9 @@ type Resource[M any] struct {
 	Ready func(ctx context.Context, c *client.Client, id string, want M) error
 	// Delete need not tell a missing object from another failure.
 	Delete func(ctx context.Context, c *client.Client, id string, known M) error
+	// ModifyIndex is for a kind whose Delete has a check-and-set on that field of known, unless it is 0.
+	// Delete, and a Create that finds the name taken, then return ownership.ErrChanged.
+	ModifyIndex func(*M) *uint64
 	// Plan, if set, adjusts the diff.
 	Plan func(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error
 }
@@ -77,7 +82,7 @@ type Resource[M any] struct {
 func (r Resource[M]) Build() Definition {
 	mustCover[M](r.Schema)
 	timeout := cmp.Or(r.Timeout, defaultTimeout)
-	if r.Traits.Recorded = r.Path != nil; r.Traits.Names == nil && r.Existing != nil {
+	if r.Traits.Names == nil && r.Existing != nil {
 		r.Traits.Names = NamedBy("name", "path", "volumeId")
 	}
 	return Definition{Traits: r.Traits, List: r.List, refresh: r.read, Resource: &schema.Resource{
@@ -155,20 +160,29 @@ func (r Resource[M]) keepsIdentity(d *schema.ResourceDiff) bool {
 
 func (r Resource[M]) create(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	want := codec.Decode[M](d)
-	id, err := r.createOrAdopt(ctx, c, d, want)
+	var w written
+	id, err := r.createOrAdopt(ctx, c, d, want, &w)
+	for conflicts := 0; errors.Is(err, ownership.ErrChanged) && conflicts < maxConflicts; conflicts++ {
+		id, err = r.createOrAdopt(ctx, c, d, want, &w)
+	}
 	// Without an ID nothing is stored, and whatever was made would leak.
 	SetID(d, id)
 	if err != nil {
 		return err
 	}
-	return r.settle(ctx, c, d, want)
+	return r.settle(ctx, c, d, want, w)
 }
 
 func (r Resource[M]) update(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	want := codec.Decode[M](d)
-	err := r.Update(ctx, c, ID(d), codec.Prior[M](d), want)
+	w := written{meant: host.From(ctx).Lineage.CreateIndex}
+	err := r.Update(client.WithTrace(ctx, &w.Trace), c, ID(d), codec.Prior[M](d), want)
+	if w.meant == 0 {
+		// A state with no create index holds whatever has the name.
+		w.Written = 0
+	}
 	if err == nil {
-		return r.settle(ctx, c, d, want)
+		return r.settle(ctx, c, d, want, w)
 	}
 	// Nomad rejected the write, so the old state still holds.
 	d.Partial(true)
@@ -179,14 +193,17 @@ func (r Resource[M]) update(ctx context.Context, c *client.Client, d *schema.Res
 }
 
 // settle waits for a written object and stores it, also when the wait fails.
-func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) error {
+func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.ResourceData, want M, w written) error {
 	var notReady error
 	if r.Ready != nil {
 		notReady = r.Ready(ctx, c, ID(d), want)
 	}
 	ctx, cancel := Aftermath(ctx)
 	defer cancel()
-	live, err := r.readWritten(ctx, c, d, want)
+	live, err := r.readWritten(ctx, c, d, want, &w.Trace)
+	if err == nil {
+		err = r.hold(ctx, r.object(c, ID(d), d), w)
+	}
 	if err == nil {
 		err = codec.Encode(d, r.Schema, live)
 	}
@@ -195,11 +212,11 @@ func (r Resource[M]) settle(ctx context.Context, c *client.Client, d *schema.Res
 
 // readWritten waits for a write to show. An object that all regions share is written in the
 // authoritative region, and reaches the others a moment later.
-func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, d *schema.ResourceData, want M) (M, error) {
+func (r Resource[M]) readWritten(ctx context.Context, c *client.Client, d *schema.ResourceData, want M, trace *client.Trace) (M, error) {
 	differ := func(a, b M) bool { return len(codec.Differences(r.Schema, a, b)) > 0 }
 	prior, giveUp := codec.Prior[M](d), time.Now().Add(replicationTimeout)
 	for {
-		live, err := r.Read(ctx, c, ID(d), want)
+		live, err := r.readTraced(ctx, c, ID(d), want, trace)
 		lags := client.IsNotFound(err) || err == nil && !d.IsNewResource() && differ(want, live) && !differ(prior, live)
 		if !lags || time.Now().After(giveUp) || client.Sleep(ctx, replicationPause) != nil {
 			return live, err
@@ -220,8 +237,9 @@ func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.Resou
 	if importID, importing := ImportID(d); importing {
 		return r.importObject(ctx, c, d, importID)
 	}
-	live, err := r.Read(ctx, c, ID(d), codec.Decode[M](d))
-	if client.IsNotFound(err) {
+	var trace client.Trace
+	live, err := r.readTraced(ctx, c, ID(d), codec.Decode[M](d), &trace)
+	if client.IsNotFound(err) || err == nil && !r.object(c, ID(d), d).StillHeld(ctx, trace.CreateIndex) {
 		d.SetId("")
 		return nil
 	}
@@ -233,15 +251,21 @@ func (r Resource[M]) read(ctx context.Context, c *client.Client, d *schema.Resou
 
 func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	known := codec.Decode[M](d)
-	builtIn := r.BuiltIn != nil && r.BuiltIn(known)
-	if r.Path == nil || builtIn && r.Reset == nil {
-		return r.remove(ctx, c, d, known)
+	object, modifyIndex := r.object(c, ID(d), d), new(uint64)
+	if r.builtIn(known) && r.Reset == nil {
+		object.Path = ""
 	}
-	return r.object(ID(d), d).Release(ctx, c, func() error { return r.remove(ctx, c, d, known) })
+	if r.ModifyIndex != nil {
+		modifyIndex = r.ModifyIndex(&known)
+	}
+	return object.Release(ctx, host.From(ctx).Lineage, *modifyIndex, func(seen uint64) error {
+		*modifyIndex = seen
+		return r.remove(ctx, c, d, known)
+	})
 }
 
 func (r Resource[M]) remove(ctx context.Context, c *client.Client, d *schema.ResourceData, known M) error {
-	if r.BuiltIn != nil && r.BuiltIn(known) {
+	if r.builtIn(known) {
 		if r.Reset != nil {
 			host.From(ctx).Info(fmt.Sprintf("the %s %q is built in, so it stays in Nomad, without what the resource had set", r.Kind, ID(d)))
 			return r.Reset(ctx, c, ID(d), known)

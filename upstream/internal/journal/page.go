@@ -4,28 +4,13 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net/http"
-	"slices"
-	"strconv"
-	"time"
-
-	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
-)
-
-const (
-	prefix = "pulumi-nomad/"
-	// item is the variable's one key.
-	item = "entries"
-	// conflictPause is the longest pause before a write that lost a race is tried again.
-	conflictPause = 100 * time.Millisecond
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/reserved"
 )
 
 // Entry is what one resource has noted. Whoever may read the variable sees it, so nothing in it derives
@@ -35,6 +20,8 @@ type Entry struct {
 	// ID is the resource's, and Replaces that of the one that it replaces.
 	ID       string `json:",omitempty"`
 	Replaces string `json:",omitempty"`
+	// Renames is the ID of the resource whose run this one has taken over, until that one's delete confirms it.
+	Renames string `json:",omitempty"`
 	// Unstored says that the create has not returned, so no state has the resource.
 	Unstored bool `json:",omitempty"`
 
@@ -48,70 +35,19 @@ type Entry struct {
 }
 
 // Page is one variable. It exists only while it has entries.
-type Page struct {
-	Client            *client.Client
-	Namespace, Region string
-	Key               string
-}
+type Page struct{ reserved.Variable[[]Entry] }
 
 // Key returns the key of the page about a subject.
 func Key(subject ...any) string { return document.Digest(subject) }
 
-// Path returns the variable's path.
-func (p Page) Path() string { return prefix + "journal/" + p.Key }
-
-func (p Page) url() string { return "/v1/var/" + p.Path() }
-
-func (p Page) scope(more ...client.Option) []client.Option {
-	return append(more, client.Namespace(p.Namespace), client.Region(p.Region))
+// PageAt returns the page with a key.
+func PageAt(c *client.Client, namespace, region, key string) Page {
+	return Page{reserved.Variable[[]Entry]{Client: c, Namespace: namespace, Region: region, Path: reserved.Prefix + "journal/" + key, Item: "entries"}}
 }
 
-// Read returns the page's entries.
-func (p Page) Read(ctx context.Context) ([]Entry, error) {
-	entries, _, err := p.read(ctx)
-	return entries, err
-}
-
-func (p Page) read(ctx context.Context) (entries []Entry, index uint64, err error) {
-	var stored api.Variable
-	if err := p.Client.Get(ctx, p.url(), &stored, p.scope()...); client.IsNotFound(err) {
-		return nil, 0, nil
-	} else if err != nil {
-		return nil, 0, err
-	}
-	if json.Unmarshal([]byte(stored.Items[item]), &entries) != nil {
-		return nil, 0, fmt.Errorf("the variable %q holds something that this provider did not write; purge it", stored.Path)
-	}
-	return entries, stored.ModifyIndex, nil
-}
-
-// Edit stores what change makes of the entries. It calls change again if somebody else was faster, or
-// if a reply was lost, so change may meet its own result.
+// Edit is that of the variable, which goes with the last entry.
 func (p Page) Edit(ctx context.Context, change func([]Entry) []Entry) error {
-	for {
-		before, index, err := p.read(ctx)
-		if err != nil {
-			return err
-		}
-		after := change(slices.Clone(before))
-		if slices.Equal(before, after) {
-			return nil
-		}
-		if err = p.write(ctx, after, client.Param("cas", strconv.FormatUint(index, 10))); !client.HasStatus(err, http.StatusConflict) {
-			return err
-		}
-		if err := client.Sleep(ctx, rand.N(conflictPause)); err != nil {
-			return err
-		}
-	}
-}
-
-func (p Page) write(ctx context.Context, entries []Entry, options ...client.Option) error {
-	if len(entries) == 0 {
-		return p.Client.Delete(ctx, p.url(), nil, p.scope(options...)...)
-	}
-	text, _ := json.Marshal(entries) // It holds plain values.
-	return p.Client.Put(ctx, p.url(), api.Variable{Items: api.VariableItems{item: string(text)}}, nil, p.scope(options...)...)
+	return p.Variable.Edit(ctx, func(entries []Entry) []Entry { return append([]Entry(nil), change(entries)...) })
 }
 
 // Refused tells whether Nomad will not keep the journal, as opposed to not answering.
@@ -124,8 +60,7 @@ func Refused(err error) bool {
 func (p Page) Warn(ctx context.Context, loss string, err error) {
 	why := err.Error()
 	if client.IsForbidden(err) {
-		why = fmt.Sprintf("the token's policy needs `namespace %q { variables { path %q { capabilities = "+
-			`["read", "write", "destroy"] } } }`+"`", p.Namespace, prefix+"*")
+		why = "the token's policy needs `" + reserved.Rule(p.Namespace) + "`"
 	}
 	host.From(ctx).Warn(fmt.Sprintf("%s, as Nomad keeps no note of it: %s", loss, why))
 }

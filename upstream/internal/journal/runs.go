@@ -25,7 +25,8 @@ func EarlierNames(entries []Entry, self host.Identity, replaces string) []Entry 
 	}
 	var found []Entry
 	for _, e := range slices.Backward(entries) {
-		if e.By.SameStack(self) {
+		renamed := slices.ContainsFunc(entries, func(other Entry) bool { return other.Renames != "" && other.Renames == e.ID })
+		if e.By.SameStack(self) && !renamed {
 			found = append(found, e)
 		}
 	}

@@ -31,6 +31,7 @@ func TestWhichEntriesANewResourceMayTake(t *testing.T) {
 		"a kill, then a destroy":           {entries: []Entry{{ID: "x", Unstored: true, By: with(func(i *host.Identity) { i.ProviderID = "b" })}}},
 		"another stack":                    {entries: []Entry{{ID: "x", By: with(func(i *host.Identity) { i.Stack = "shop/dev" })}}},
 		"a rename":                         {entries: []Entry{old}, names: "old"},
+		"a run that a twin has taken":      {entries: []Entry{old, {ID: "x", Renames: "old", By: with(func(i *host.Identity) { i.Name = "twin" })}}, names: "x"},
 		"a move to another parent":         {entries: []Entry{{ID: "x", By: with(func(i *host.Identity) { i.Type = "app$dispatch" })}}, names: "x"},
 		"--replace with --target":          {entries: []Entry{old, {ID: "x", By: self}}},
 		"a change to the inputs of a twin": {entries: []Entry{old}, replaces: "1"},

@@ -29,12 +29,29 @@ func Stopped(ctx context.Context, job nomadjob.Job, stopEvaluation string) error
 		if err := o.readAllocations(ctx, true); err != nil {
 			return ending.Explain(fmt.Errorf("the job is stopped, but its allocations have not ended: %w", err), running)
 		}
-		running = collector.Running(ctx, job.Client, slices.DeleteFunc(o.Allocations, Ended), job.Scope()...)
+		unended, err := withoutRestarted(ctx, job, slices.DeleteFunc(o.Allocations, Ended))
+		if err != nil {
+			return fmt.Errorf("the job is stopped, but cannot be read back: %w", err)
+		}
+		running = collector.Running(ctx, job.Client, unended, job.Scope()...)
 		if len(running) == 0 {
 			return nil
 		}
 		reporter.show(fmt.Sprintf("waiting for %s of %s to stop", explain.Count(len(running), "allocation"), job.ID))
 	}
+}
+
+// withoutRestarted leaves out the allocations that are meant to run, if somebody has started the job again.
+func withoutRestarted(ctx context.Context, job nomadjob.Job, allocations []*api.AllocationListStub) ([]*api.AllocationListStub, error) {
+	meantToRun := func(a *api.AllocationListStub) bool { return a.DesiredStatus == api.AllocDesiredStatusRun }
+	if !slices.ContainsFunc(allocations, meantToRun) {
+		return allocations, nil
+	}
+	live, err := job.Find(ctx)
+	if live == nil || *live.Stop {
+		return allocations, err
+	}
+	return slices.DeleteFunc(allocations, meantToRun), nil
 }
 
 // evaluated waits until the scheduler has taken up an evaluation, if there is one.

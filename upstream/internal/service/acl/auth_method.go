@@ -115,7 +115,7 @@ func existingAuthMethod(ctx context.Context, c *client.Client, want authMethod) 
 	if client.IsNotFound(err) {
 		return "", nil
 	}
-	if hidden := live.Config.hidden(); len(hidden) > 0 && !crud.MayOverwrite(ctx, c, want.Name, "") {
+	if hidden := live.Config.hidden(); len(hidden) > 0 && !crud.MayOverwrite(ctx, c, want.Name) {
 		return "", crud.AlreadyExists(authMethodKind,
 			[]string{strings.Join(hidden, " and ") + " (or may: Nomad never returns secrets)"})
 	}

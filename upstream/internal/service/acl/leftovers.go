@@ -18,8 +18,8 @@ func isMark(label string) bool { return strings.HasPrefix(label, markPrefix) }
 
 // markSuffix ends a mark with the resource that makes it. It is empty where that is not known.
 func markSuffix(ctx context.Context) string {
-	if program, ok := host.ProgramOf(ctx); ok {
-		return " by " + journal.Key(program.Self())
+	if l := host.From(ctx).Lineage; l.Known() {
+		return " by " + journal.Key(l.Self)
 	}
 	return ""
 }
@@ -35,12 +35,11 @@ func (u unnamed) clearLeftovers(ctx context.Context, c *client.Client, label str
 		return err
 	}
 	h, own := host.From(ctx), markSuffix(ctx)
-	replaced, _ := h.Replacing()
 	var unfinished, alike []string
 	for _, fields := range listed {
 		object := jsonObject(fields)
 		switch id, has := object.text(u.idField), object.text(u.labelField); {
-		case id == replaced.ID:
+		case id == h.Lineage.Prior.ID:
 		case isMark(has) && own != "" && strings.HasSuffix(has, own):
 			if err := u.revoke(ctx, c, id); err != nil {
 				return err

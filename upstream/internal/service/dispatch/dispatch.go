@@ -22,6 +22,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 // The values of a dispatch's status.
@@ -69,7 +70,7 @@ type dispatch struct {
 func Service() crud.Service {
 	return crud.Service{Resources: map[string]crud.Definition{"nomad_job_dispatch": {
 		Resource: resource(),
-		Traits:   host.Traits{Sources: []string{"idPrefixTemplate"}, Derived: []string{"dispatchedJobId"}},
+		Traits:   host.Traits{Names: crud.NamedBy("jobId"), Sources: []string{"idPrefixTemplate"}, Derived: []string{"dispatchedJobId"}},
 	}}}
 }
 
@@ -95,7 +96,7 @@ func resource() *schema.Resource {
 				attr.OneOf(await.Completion, await.Start)),
 		}),
 		Timeouts:      &schema.ResourceTimeout{Create: new(await.DefaultTimeout), Update: new(await.DefaultTimeout)},
-		CustomizeDiff: planDispatch,
+		CustomizeDiff: launcher.plan,
 		CreateContext: launcher.run,
 		UpdateContext: launcher.run,
 		ReadContext:   schema.NoopContext,
@@ -128,21 +129,21 @@ func (r dispatch) parent(meta any) nomadjob.Job {
 	return nomadjob.Job{Client: client.From(meta), ID: r.JobID, Namespace: r.Namespace, Region: r.Region}
 }
 
-// planDispatch keeps a run that was not seen to succeed pending, which a refresh would otherwise end.
-func planDispatch(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+// plan keeps a run that was not seen to succeed pending, which a refresh would otherwise end.
+func (l *launcher) plan(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	switch r := load(d, meta); {
 	case d.Id() == "":
-		return preview(client.WithRetryLimit(ctx, patience), d, r, r.parent(meta))
+		return l.preview(client.WithRetryLimit(ctx, patience), d, r, r.parent(meta))
+	case r.Child == "", onceFor(ctx, r.parent(meta), r, d.Id()).renameIsOpen(client.WithRetryLimit(ctx, patience), r):
+		return errors.Join(d.SetNewComputed("status"), d.SetNewComputed("dispatched_job_id"))
 	case r.reached():
 		return nil
-	case r.Child == "":
-		return errors.Join(d.SetNewComputed("status"), d.SetNewComputed("dispatched_job_id"))
 	}
 	return d.SetNewComputed("status")
 }
 
 // preview says whether a new resource runs the job.
-func preview(ctx context.Context, d *schema.ResourceDiff, r dispatch, parent nomadjob.Job) error {
+func (l *launcher) preview(ctx context.Context, d *schema.ResourceDiff, r dispatch, parent nomadjob.Job) error {
 	const unknown = "The job runs, unless this resource has run it under another name or in an update that was cut off. That is not known yet, as "
 	h := host.From(ctx)
 	if !h.Previewing() {
@@ -154,7 +155,7 @@ func preview(ctx context.Context, d *schema.ResourceDiff, r dispatch, parent nom
 			return nil
 		}
 	}
-	earlier, err := onceFor(ctx, parent, r, "").earlierRun(ctx, r)
+	earlier, err := onceFor(ctx, parent, r, "").earlierRun(ctx, r, &l.taken)
 	if client.IsUnreachable(err) {
 		h.Info(unknown + "Nomad does not answer.")
 		return nil
@@ -172,7 +173,10 @@ func (l *launcher) run(ctx context.Context, d *schema.ResourceData, meta any) di
 	o := onceFor(ctx, r.parent(meta), r, d.Id())
 	var err error
 	if d.Id() == "" {
-		err = o.takeOver(ctx, &r)
+		err = o.takeOver(ctx, &r, &l.taken)
+	} else if err = o.reviewRename(ctx, &r); err != nil {
+		d.Partial(true)
+		return crud.Failure("run", "job", r.JobID, err)
 	}
 	if err == nil && r.Child == "" {
 		err = l.launch(ctx, &r, o)
@@ -187,8 +191,11 @@ func (l *launcher) run(ctx context.Context, d *schema.ResourceData, meta any) di
 
 func remove(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	r := codec.Decode[dispatch](d)
-	onceFor(ctx, r.parent(meta), r, d.Id()).forget(ctx)
-	return nil
+	// The note is the resource's object: a new name that was not created needs it.
+	note := ownership.Object{Object: host.Object{ID: r.JobID}, Client: client.From(meta), Kind: "note of the run of"}
+	return crud.Failure("forget the run of", "job", r.JobID, note.Release(ctx, host.From(ctx).Lineage, 0, func(uint64) error {
+		return onceFor(ctx, r.parent(meta), r, d.Id()).forget(ctx)
+	}))
 }
 
 const neverRepeated = "A run is never repeated unasked: change triggers to run the job again"

@@ -22,6 +22,8 @@ type launcher struct {
 	// forcing holds a mutex for each periodic job. Its forced launches take turns, so that each can tell
 	// which new job is its own.
 	forcing sync.Map
+	// taken is for once.earlierRun.
+	taken sync.Map
 }
 
 // launch starts one run, and gives r its job's ID.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
@@ -30,6 +31,9 @@ func parseID(id string) runID {
 	return runID{parts[0], parts[1], parts[2]}
 }
 
+// names tells whether an ID is of the same resource, whose ticket can have changed.
+func (id runID) names(other string) bool { return other != "" && parseID(other).own == id.own }
+
 func (id runID) String() string {
 	if id.ticket == "" || id.page == "" {
 		return id.ticket
@@ -40,27 +44,20 @@ func (id runID) String() string {
 // once keeps a run from being repeated by a create that has no state to tell it of that run: after a
 // killed update, and after a rename. The journal has a page for each stack and set of inputs.
 type once struct {
-	parent nomadjob.Job
-	// program is nil where no journal is kept.
-	program  host.Program
-	id       runID
-	replaces string
-	// hasSecrets says that the page's key leaves out some values.
-	hasSecrets bool
+	parent  nomadjob.Job
+	lineage host.Lineage
+	// id has no page where no journal is kept.
+	id runID
+	// renames is journal.Entry.Renames.
+	renames string
 }
 
 // onceFor takes the ID of the resource, which is empty for a new one.
 func onceFor(ctx context.Context, parent nomadjob.Job, r dispatch, id string) *once {
-	o := &once{parent: parent, id: parseID(id)}
-	program, ok := host.ProgramOf(ctx)
-	if !ok || id != "" && o.id.page == "" {
-		return o
-	}
-	if o.program = program; id == "" {
-		h := host.From(ctx)
-		replaced, _ := h.Replacing()
-		o.replaces, o.hasSecrets = replaced.ID, h.Secret("meta") || h.Secret("payload") || h.Secret("triggers")
-		o.id = runID{page: journal.Key(program.Self().Stack, r.JobID, r.publicInputs(h)), own: rand.Text()[:8]}
+	h := host.From(ctx)
+	o := &once{parent: parent, lineage: h.Lineage, id: parseID(id)}
+	if id == "" && h.Lineage.Known() {
+		o.id = runID{page: journal.Key(h.Lineage.Self.Stack, r.JobID, r.publicInputs(h)), own: rand.Text()[:8]}
 	}
 	return o
 }
@@ -82,7 +79,7 @@ func (r dispatch) publicInputs(secrets host.Secrets) map[string]*string {
 }
 
 func (o *once) page() journal.Page {
-	return journal.Page{Client: o.parent.Client, Namespace: o.parent.Namespace, Region: o.parent.Region, Key: o.id.page}
+	return journal.PageAt(o.parent.Client, o.parent.Namespace, o.parent.Region, o.id.page)
 }
 
 // doWithout goes on with no journal if err is Nomad's refusal to keep one.
@@ -91,22 +88,23 @@ func (o *once) doWithout(ctx context.Context, err error) error {
 		return err
 	}
 	o.page().Warn(ctx, "A killed update or a rename would repeat this run", err)
-	o.program, o.id.page = nil, ""
+	o.id.page = ""
 	return nil
 }
 
-// earlierRun returns the run that a new resource stands for already, if any, and tells the user.
-func (o *once) earlierRun(ctx context.Context, r dispatch) (*journal.Entry, error) {
-	if o.program == nil {
+// earlierRun returns the run that a new resource stands for already, if any, and tells the user. taken
+// holds the IDs of the entries that other new resources of this command have chosen.
+func (o *once) earlierRun(ctx context.Context, r dispatch, taken *sync.Map) (*journal.Entry, error) {
+	if o.id.page == "" {
 		return nil, nil
 	}
-	entries, err := o.page().Read(ctx)
+	entries, _, err := o.page().Read(ctx)
 	if err != nil {
 		return nil, o.doWithout(ctx, err)
 	}
-	self := o.program.Self()
-	candidates := journal.EarlierNames(entries, self, o.replaces)
-	own, wasCutOff := journal.CutOff(entries, self, o.replaces)
+	h := host.From(ctx)
+	candidates := journal.EarlierNames(entries, o.lineage.Self, o.lineage.Prior.ID)
+	own, wasCutOff := journal.CutOff(entries, o.lineage.Self, o.lineage.Prior.ID)
 	if wasCutOff {
 		candidates = []journal.Entry{own}
 	}
@@ -115,8 +113,11 @@ func (o *once) earlierRun(ctx context.Context, r dispatch) (*journal.Entry, erro
 		if err != nil {
 			return nil, err
 		}
-		if same && (wasCutOff || o.program.Succeed(ctx, e.By, e.ID)) {
-			host.From(ctx).Warn(takeoverNotice(e, r.JobID, wasCutOff, certain))
+		if !same {
+			continue
+		}
+		if _, chosen := taken.LoadOrStore(e.ID, true); wasCutOff || !chosen && h.AssumeGone(ctx, e.By, e.ID) {
+			h.Warn(takeoverNotice(e, r.JobID, wasCutOff, certain))
 			return &e, nil
 		}
 	}
@@ -124,20 +125,33 @@ func (o *once) earlierRun(ctx context.Context, r dispatch) (*journal.Entry, erro
 }
 
 // takeOver gives a new resource its earlier run, if it has one.
-func (o *once) takeOver(ctx context.Context, r *dispatch) error {
-	earlier, err := o.earlierRun(ctx, *r)
+func (o *once) takeOver(ctx context.Context, r *dispatch, taken *sync.Map) error {
+	earlier, err := o.earlierRun(ctx, *r, taken)
 	if earlier == nil {
 		return err
 	}
 	o.id.ticket, r.Child, r.Status = parseID(earlier.ID).ticket, earlier.Job, earlier.Status
-	return o.note(ctx, *r, earlier.ID)
+	// No delete will come for a resource that no state has.
+	formerly := earlier.ID
+	if o.renames = earlier.Renames; !earlier.Unstored {
+		o.renames, formerly = earlier.ID, ""
+	}
+	if o.renames != "" {
+		o.id.own = renamedPrefix + o.id.own
+	}
+	if err := o.note(ctx, *r, formerly); err != nil || !earlier.Unstored {
+		return err
+	}
+	return o.reviewRename(ctx, r)
 }
 
-// sameSecrets compares the values that the page's key leaves out with the run itself, while Nomad has it.
-// No run has its triggers.
+// sameSecrets compares the secret values, which the page's key leaves out, with the run itself while Nomad
+// has it. A run does not keep its triggers, so secret ones stay uncertain.
 func (o *once) sameSecrets(ctx context.Context, r dispatch, e journal.Entry) (same, certain bool, err error) {
-	if !o.hasSecrets || e.Job == "" {
-		return true, !o.hasSecrets, nil
+	h := host.From(ctx)
+	hasSecrets := h.Secret("meta") || h.Secret("payload") || h.Secret("triggers")
+	if !hasSecrets || e.Job == "" {
+		return true, !hasSecrets, nil
 	}
 	run, err := o.parent.Sibling(e.Job).Find(ctx)
 	if run == nil {
@@ -147,7 +161,7 @@ func (o *once) sameSecrets(ctx context.Context, r dispatch, e journal.Entry) (sa
 	for key, value := range r.Meta {
 		same = same && run.Meta[key] == value
 	}
-	return same, !host.From(ctx).Secret("triggers"), nil
+	return same, !h.Secret("triggers"), nil
 }
 
 func takeoverNotice(e journal.Entry, jobID string, wasCutOff, certain bool) string {
@@ -155,8 +169,8 @@ func takeoverNotice(e journal.Entry, jobID string, wasCutOff, certain bool) stri
 	if e.Job != "" {
 		run = fmt.Sprintf("the run %q", e.Job)
 	}
-	notice := fmt.Sprintf("Job %q does not run again: this resource takes over %s of %q, which had the same inputs, as its new name.",
-		jobID, run, e.By.Name)
+	notice := fmt.Sprintf("Job %q does not run again: this resource takes over %s of %q, which had the same inputs, as its new name. "+
+		"Should the program still have that one, a later update runs the job.", jobID, run, e.By.Name)
 	if wasCutOff {
 		notice = fmt.Sprintf("Job %q does not run again: this resource takes up %s that it began in an update that was cut off.", jobID, run)
 	}
@@ -168,24 +182,24 @@ func takeoverNotice(e journal.Entry, jobID string, wasCutOff, certain bool) stri
 
 // note records a run that no state has yet, in the place of the entry with the ID formerly.
 func (o *once) note(ctx context.Context, r dispatch, formerly string) error {
-	if o.program == nil {
+	if o.id.page == "" {
 		return nil
 	}
 	entry := o.entry(r)
 	entry.Unstored = true
 	return o.doWithout(ctx, o.page().Edit(ctx, func(entries []journal.Entry) []journal.Entry {
-		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == entry.ID || e.ID == formerly }), entry)
+		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return o.id.names(e.ID) || e.ID == formerly }), entry)
 	}))
 }
 
 func (o *once) entry(r dispatch) journal.Entry {
-	return journal.Entry{By: o.program.Self(), ID: o.id.String(), Replaces: o.replaces, Job: r.Child, Status: r.Status}
+	return journal.Entry{By: o.lineage.Self, ID: o.id.String(), Replaces: o.lineage.Prior.ID, Renames: o.renames, Job: r.Child, Status: r.Status}
 }
 
 // settle records that the engine is about to store the run, so that a create of the same resource is a
 // replacement from now on. Of a launch that Nomad refused, it leaves nothing.
 func (o *once) settle(ctx context.Context, r dispatch) {
-	if o.program == nil || !o.program.Awaited() {
+	if o.id.page == "" || !host.From(ctx).Awaited() {
 		return
 	}
 	ctx, cancel := crud.Aftermath(ctx)
@@ -193,9 +207,9 @@ func (o *once) settle(ctx context.Context, r dispatch) {
 	entry := o.entry(r)
 	err := o.page().Edit(ctx, func(entries []journal.Entry) []journal.Entry {
 		if entry.ID == "" {
-			return slices.DeleteFunc(entries, func(e journal.Entry) bool { return parseID(e.ID).own == o.id.own })
+			return slices.DeleteFunc(entries, func(e journal.Entry) bool { return o.id.names(e.ID) })
 		}
-		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == entry.ID || e.By.SameResource(entry.By) }), entry)
+		return append(slices.DeleteFunc(entries, func(e journal.Entry) bool { return o.id.names(e.ID) || e.By.SameResource(entry.By) }), entry)
 	})
 	if err != nil && entry.ID != "" {
 		o.page().Warn(ctx, "The next replacement of this resource may take this run for its own", err)
@@ -203,14 +217,17 @@ func (o *once) settle(ctx context.Context, r dispatch) {
 }
 
 // forget removes the run of a resource that is deleted. That works without Nomad, as it stops nothing.
-func (o *once) forget(ctx context.Context) {
-	if o.program == nil {
-		return
+func (o *once) forget(ctx context.Context) (mistake error) {
+	if o.id.page == "" {
+		return nil
 	}
-	err := o.page().Edit(client.WithRetryLimit(ctx, patience), func(entries []journal.Entry) []journal.Entry {
-		return slices.DeleteFunc(entries, func(e journal.Entry) bool { return e.ID == o.id.String() })
+	h := host.From(ctx)
+	err := o.page().Edit(client.WithRetryLimit(ctx, patience), func(entries []journal.Entry) (rest []journal.Entry) {
+		rest, mistake = afterDelete(entries, o.id, h.Declares(o.lineage.Self))
+		return rest
 	})
 	if err != nil {
-		host.From(ctx).Warn(fmt.Sprintf("The note of this run stays in Nomad, in the variable %q: %s", o.page().Path(), err))
+		h.Warn(fmt.Sprintf("The note of this run stays in Nomad, in the variable %q: %s", o.page().Path, err))
 	}
+	return mistake
 }

@@ -59,15 +59,12 @@ func (j *jobs) update(ctx context.Context, c *client.Client, d *schema.ResourceD
 
 // apply carries out the decision. Once Nomad may have the job, it is stored however the rest ends.
 func (s *situation) apply(ctx context.Context, d *schema.ResourceData) error {
-	index, err := s.write(ctx)
+	index, err := s.writeAndHold(ctx)
 	for conflicts := 0; errors.Is(err, nomadjob.ErrConflict) && conflicts < maxConflicts; conflicts++ {
 		_ = client.Sleep(ctx, time.Duration(conflicts)*conflictPause) // The look reports an interruption.
 		if err = s.look(ctx); err == nil {
-			index, err = s.write(ctx)
+			index, err = s.writeAndHold(ctx)
 		}
-	}
-	if err == nil && s.decision.Adopts {
-		err = s.adoption().Record(ctx, s.target.Client)
 	}
 	unconfirmed := s.stored == nil && errors.Is(err, nomadjob.ErrMaybeRegistered)
 	if err != nil && !unconfirmed {

@@ -16,8 +16,8 @@ import (
 
 func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
 	s := loadState(crud.ID(d), d)
-	held := heldObject(s.job(c))
-	if successors, err := host.From(ctx).Successors(held.Object); err == nil && len(successors) == 0 {
+	l := host.From(ctx).Lineage
+	if l.Successors == nil && l.Pending == "" {
 		s.forgetRun(ctx, c)
 	}
 	if s.record.Unconfirmed {
@@ -25,7 +25,7 @@ func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceD
 			return err
 		}
 	}
-	return held.Release(ctx, c, func() error { return j.remove(ctx, c, s) })
+	return heldObject(s.job(c)).Release(ctx, l, 0, func(uint64) error { return j.remove(ctx, c, s) })
 }
 
 // remove is the delete of the job's last holder.
@@ -107,7 +107,17 @@ func stop(ctx context.Context, job nomadjob.Job, how stopping) error {
 			return err
 		}
 	}
-	for i := len(family) - 1; how.purge && i >= 0; i-- {
+	if !how.purge {
+		return nil
+	}
+	// The wait can be long enough for another stack to register the job again.
+	if live, err := job.Find(ctx); err != nil {
+		return err
+	} else if live != nil && !*live.Stop {
+		host.From(ctx).Info(fmt.Sprintf("job %q is not purged: somebody else has started it again", job.ID))
+		return nil
+	}
+	for i := len(family) - 1; i >= 0; i-- {
 		if _, err := how.deregister(ctx, family[i], true); err != nil {
 			return err
 		}

@@ -36,6 +36,9 @@ func importJob(ctx context.Context, c *client.Client, d *schema.ResourceData, im
 	if err != nil {
 		return crud.ExplainImport(err, crud.NamespacedForm)
 	}
+	if err := heldObject(s.job(c)).Import(ctx, *live.CreateIndex); err != nil {
+		return err
+	}
 	s.observe(live)
 	w, err := recoverSource(ctx, s.job(c), s.inputs, live)
 	if err != nil {

@@ -29,11 +29,12 @@ func (d differ) preview(ctx context.Context, s *situation) error {
 	if err := d.SetNew("planned_job", s.plannedJob(ctx)); err != nil {
 		return err
 	}
-	if s.decision.Adopts {
-		s.adoption().Announce(ctx)
+	heldObject(s.target).Announce(ctx, s.decision.Holding)
+	if s.overwritesStranger() {
+		h.Warn(fmt.Sprintf("The update writes over job %q, which somebody else made after the one that this resource held was gone.", s.target.ID))
 	}
 	switch {
-	case s.decision.Action == plan.Refuse && s.decision.Fixed != "" && s.wanted.Replaces:
+	case s.decision.Action == plan.Refuse && s.decision.Fixed != "" && s.wanted.Replaces(s.live.Job):
 		// Only a warning, because deleteBeforeReplace may clear the way first.
 		h.Warn("Unless the update deletes the old job first, it will fail: " + s.refusal().Error())
 	case s.decision.Action == plan.Refuse:
@@ -132,8 +133,8 @@ func (s *situation) gate(ctx context.Context, groups []explain.GroupPlan, lost [
 		found = append(found, "the update undoes an outside change: "+someFields(lost))
 	}
 	if slices.Contains(s.FailPreviewOn, onDestructive) {
-		held, replacing := host.From(ctx).Replacing()
-		if replacing && !s.wanted.Replaces && (held.ID == s.target.ID || s.DeregisterOnIDChange) || s.decision.Fixed != "" {
+		held := s.wanted.Lineage.Prior
+		if held.ID != "" && !s.wanted.Replaces(s.live.Job) && (held.ID == s.target.ID || s.DeregisterOnIDChange) || s.decision.Fixed != "" {
 			found = append(found, "the job is replaced, which stops all its allocations")
 		}
 		for _, g := range groups {

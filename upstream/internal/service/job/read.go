@@ -27,6 +27,9 @@ func (j *jobs) read(ctx context.Context, c *client.Client, d *schema.ResourceDat
 	}
 	job := s.job(c)
 	live, err := j.find(ctx, job)
+	if live != nil && !s.record.Unconfirmed && !heldObject(job).StillHeld(ctx, *live.CreateIndex) {
+		live = nil
+	}
 	switch {
 	case err != nil:
 		return err

@@ -59,7 +59,6 @@ func resource() crud.Definition {
 		Traits: host.Traits{
 			HasJobSpec: true,
 			Compact:    true,
-			Recorded:   true,
 			Names:      names,
 			Sources:    []string{"jobspec", "spec", "hcl2"},
 			Derived:    []string{"taskGroups", "constraints", "datacenters", "periodicConfigs", "name", "drift", "applied", "plannedJob"},

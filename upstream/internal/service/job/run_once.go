@@ -26,7 +26,7 @@ const (
 )
 
 func runsOf(job nomadjob.Job) journal.Page {
-	return journal.Page{Client: job.Client, Namespace: job.Namespace, Region: job.Region, Key: journal.Key("run once", job.ID)}
+	return journal.PageAt(job.Client, job.Namespace, job.Region, journal.Key("run once", job.ID))
 }
 
 func (w *want) runsOnce() bool {
@@ -53,20 +53,18 @@ func (w *want) publicDigests(secrets host.Secrets) (job, triggers string) {
 // findEarlierRun learns whether a new resource has run its job under another name.
 func (s *situation) findEarlierRun(ctx context.Context) error {
 	s.live.EarlierRun, s.earlierRun = nil, journal.Entry{}
-	program, ok := host.ProgramOf(ctx)
-	if !ok || !s.runsOnce() {
+	h, page := host.From(ctx), runsOf(s.target)
+	if !h.Lineage.Known() || !s.runsOnce() {
 		return nil
 	}
-	h, page := host.From(ctx), runsOf(s.target)
-	entries, err := page.Read(ctx)
+	entries, _, err := page.Read(ctx)
 	if journal.Refused(err) {
 		if h.Previewing() {
 			page.Warn(ctx, repeatRisk, err)
 		}
 		return nil
 	}
-	replaced, _ := h.Replacing()
-	if earlier := journal.EarlierNames(entries, program.Self(), replaced.ID); len(earlier) > 0 {
+	if earlier := journal.EarlierNames(entries, h.Lineage.Self, h.Lineage.Prior.ID); len(earlier) > 0 {
 		e := earlier[0]
 		job, triggers := s.publicDigests(h)
 		s.earlierRun, s.live.EarlierRun = e, &plan.EarlierRun{Index: e.Index, SameJob: job == e.Inputs, SameTriggers: triggers == e.Triggers}
@@ -108,12 +106,12 @@ func (s *situation) inheritRun(ctx context.Context, now *state) error {
 // noteRun brings the journal up to date with the state that a create or an update stores. A run that
 // has failed is not noted, as the next update repeats it.
 func (s *situation) noteRun(ctx context.Context, now state) {
-	program, ok := host.ProgramOf(ctx)
-	if !ok || !now.runsOnce() && !value(s.stored).runsOnce() || !program.Awaited() {
+	h := host.From(ctx)
+	if !h.Lineage.Known() || !now.runsOnce() && !value(s.stored).runsOnce() || !h.Awaited() {
 		return
 	}
-	entry := journal.Entry{By: program.Self(), Region: now.Region, Index: now.record.Index}
-	entry.Inputs, entry.Triggers = s.publicDigests(host.From(ctx))
+	entry := journal.Entry{By: h.Lineage.Self, Region: now.Region, Index: now.record.Index}
+	entry.Inputs, entry.Triggers = s.publicDigests(h)
 	if !now.record.Unproven {
 		entry.Status = runSucceeded
 	}
@@ -140,10 +138,10 @@ func (s state) noteSuccess(ctx context.Context, job nomadjob.Job) {
 
 // forgetRun removes the entry of a resource that is deleted, unless its new name has that by now.
 func (s state) forgetRun(ctx context.Context, c *client.Client) {
-	if program, ok := host.ProgramOf(ctx); ok && s.runsOnce() {
+	if h := host.From(ctx); h.Lineage.Known() && s.runsOnce() {
 		editRuns(ctx, s.job(c), func(entries []journal.Entry) []journal.Entry {
 			return slices.DeleteFunc(entries, func(e journal.Entry) bool {
-				return e.By.SameStack(program.Self()) && e.Index == s.record.Index && (e.By.SameResource(program.Self()) || !program.Declares(e.By, ""))
+				return e.By.SameStack(h.Lineage.Self) && e.Index == s.record.Index && (e.By.SameResource(h.Lineage.Self) || !h.Declares(e.By))
 			})
 		}, false)
 	}

@@ -56,7 +56,7 @@ func (j *jobs) newSituation(ctx context.Context, c *client.Client, in inputs, st
 		Floating: in.floating(document.Autoscaled(w.Job)), Triggers: in.Triggers, SecretTriggers: h.Secret("triggers"),
 		SecretSource: hasSecretSource(h),
 		RunOnce:      in.RunOnce, RerunIfDead: in.RerunIfDead, MayOverwrite: c.Settings().AdoptExisting,
-		Canaries: w.canaryPolicy(), Tagged: in.VersionTag != nil,
+		Canaries: w.canaryPolicy(), Tagged: in.VersionTag != nil, Lineage: h.Lineage,
 	}}
 	s.wanted.Floating.Paths = w.source.JobPaths(h.IgnoredChanges())
 	if stopped, due := j.deletedFirst.Load(nameOf(w.target)); due {
@@ -107,7 +107,7 @@ func (s *situation) decide(ctx context.Context, live *document.Stored) error {
 func (s *situation) decideOn(ctx context.Context, seen reading) (err error) {
 	live := seen.job
 	s.live.Job, s.live.Plan, s.nomadsPlan = live, seen.planned, nil
-	s.live.Own = live != nil && (s.prior == nil || s.prior.Unconfirmed) && s.findOwn(ctx)
+	s.live.Own = live != nil && (s.prior == nil || s.prior.Unconfirmed || s.wanted.Lineage.Lost(*live.CreateIndex)) && s.findOwn()
 	if s.prior == nil {
 		err = cmp.Or(s.findPredecessor(ctx), s.findEarlierRun(ctx))
 	} else if live != nil {
@@ -150,14 +150,9 @@ func (s *situation) askForPlan(ctx context.Context) (err error) {
 
 // findPredecessor looks at the job that a new resource replaces, whose live counts move with it.
 func (s *situation) findPredecessor(ctx context.Context) (err error) {
-	held, replacing := host.From(ctx).Replacing()
-	old, floating := nomadjob.Job{Client: s.target.Client, ID: held.ID, Namespace: held.Namespace, Region: held.Region}, s.wanted.Floating
-	switch {
-	case s.live.Job != nil:
-		s.wanted.Replaces = host.From(ctx).Replaces(host.Object{ID: s.target.ID, Namespace: s.target.Namespace, Region: *s.live.Job.Region})
-	case !replacing:
-	case floating.AllCounts || floating.Resources || len(floating.Counts) > 0:
-		s.live.Predecessor, err = old.Find(ctx)
+	held, floating := s.wanted.Lineage.Prior, s.wanted.Floating
+	if s.live.Job == nil && held.ID != "" && (floating.AllCounts || floating.Resources || len(floating.Counts) > 0) {
+		s.live.Predecessor, err = nomadjob.Job{Client: s.target.Client, ID: held.ID, Namespace: held.Namespace, Region: held.Region}.Find(ctx)
 	}
 	return err
 }

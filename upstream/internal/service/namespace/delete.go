@@ -9,7 +9,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/reserved"
 )
 
 // defaultDescription is the one that Nomad gives the default namespace.
@@ -22,7 +22,7 @@ func remove(ctx context.Context, c *client.Client, name string, _ model) error {
 	err := c.Delete(ctx, path, nil)
 	// The provider's records of objects that keep no namespace alive must not keep it alive either.
 	if client.Says(err, "variables associated") && !client.Says(err, "non-terminal") && !client.Says(err, "volumes associated") {
-		if swept, sweepErr := holders.Sweep(ctx, c, name); sweepErr != nil {
+		if swept, sweepErr := reserved.Sweep(ctx, c, name); sweepErr != nil {
 			return fmt.Errorf("%w; %w", err, sweepErr)
 		} else if swept {
 			err = c.Delete(ctx, path, nil)

@@ -17,7 +17,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/codec"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 const metaEndpoint = "/v1/client/metadata"
@@ -73,13 +73,14 @@ func planMeta(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) err
 	if prior := codec.Prior[metaModel](d); d.Id() == "" || prior.selector != codec.Decode[metaModel](d).selector {
 		return nil
 	}
-	return hold(ctx, d.Id(), keys)
+	hold(ctx, d.Id(), keys)
+	return nil
 }
 
 func keyOf(nodeID, key string) host.Object { return host.Object{ID: nodeID + "/" + key} }
 
-func heldKey(nodeID, key string) holders.Object {
-	return holders.Object{Object: keyOf(nodeID, key), Kind: "metadata key", Path: client.Path("/v1/node", nodeID)}
+func heldKey(c *client.Client, nodeID, key string) ownership.Object {
+	return ownership.Object{Object: keyOf(nodeID, key), Client: c, Kind: "metadata key", Path: client.Path("/v1/node", nodeID)}
 }
 
 // dynamicValue is nil for a value that only repeats the agent's configuration, which is nobody's.
@@ -90,13 +91,12 @@ func dynamicValue(live api.NodeMetaResponse, key string) *string {
 	return live.Dynamic[key]
 }
 
-func hold(ctx context.Context, nodeID string, keys []string) error {
+func hold(ctx context.Context, nodeID string, keys []string) {
+	var parts []host.Object
 	for _, key := range keys {
-		if err := host.From(ctx).Hold(keyOf(nodeID, key)); err != nil {
-			return err
-		}
+		parts = append(parts, keyOf(nodeID, key))
 	}
-	return nil
+	host.From(ctx).HoldsPart(parts...)
 }
 
 // getMeta asks the node itself, as the servers learn of a change some seconds later.
@@ -161,19 +161,6 @@ func createMeta(ctx context.Context, c *client.Client, want metaModel) (string, 
 	if _, err := awaitReady(ctx, c, id); err != nil {
 		return "", err
 	}
-	live, err := getMeta(ctx, c, id)
-	if err != nil {
-		return "", err
-	}
-	var different []string
-	for _, key := range slices.Sorted(maps.Keys(want.Meta)) {
-		if value := dynamicValue(live, key); value != nil && *value != want.Meta[key] {
-			different = append(different, "the value of "+key)
-		}
-	}
-	if len(different) > 0 && !crud.MayOverwrite(ctx, c, id, "") {
-		return "", crud.AlreadyExists("metadata key", different)
-	}
 	return crud.Created(id, writeMeta(ctx, c, id, nil, want.Meta))
 }
 
@@ -183,54 +170,82 @@ func writeMeta(ctx context.Context, c *client.Client, id string, before, after m
 	turn := c.Memory().NodeMetaWrites.At(id)
 	turn.Lock()
 	defer turn.Unlock()
-	if err := hold(ctx, id, slices.Collect(maps.Keys(after))); err != nil {
-		return err
-	}
+	keys := slices.Sorted(maps.Keys(after))
 	live, err := getMeta(ctx, c, id)
 	if err != nil {
 		return err
 	}
-	changes := map[string]*string{}
-	var dropped []holders.Object
-	for key := range before {
-		if _, kept := after[key]; !kept {
-			dropped = append(dropped, heldKey(id, key))
+	verdicts := map[string]ownership.Verdict{}
+	if before == nil {
+		if verdicts, err = onCreate(ctx, c, id, live, after); err != nil {
+			return err
 		}
 	}
-	err = holders.ReleaseAll(ctx, c, dropped, func(o holders.Object) {
-		key := strings.TrimPrefix(o.ID, id+"/")
-		changes[key] = nil
-		// Removing the key would hide the value from the agent's configuration too.
-		if static, isStatic := live.Static[key]; isStatic {
-			changes[key] = &static
-		}
-	})
+	hold(ctx, id, keys)
+	changes, err := release(ctx, c, id, live, before, after)
 	for key, value := range after {
 		changes[key] = &value
 	}
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	if err := c.Post(ctx, metaEndpoint, api.NodeMetaApplyRequest{NodeID: id, Meta: changes}, nil); err != nil || before != nil {
-		return err
+	err = c.Post(ctx, metaEndpoint, api.NodeMetaApplyRequest{NodeID: id, Meta: changes}, nil)
+	for i := 0; i < len(keys) && err == nil; i++ {
+		err = heldKey(c, id, keys[i]).Join(ctx, verdicts[keys[i]])
 	}
-	return adoptKeys(ctx, c, id, live, after)
+	return err
 }
 
-// adoptKeys makes a new resource a holder of those of its keys that the node had already.
-func adoptKeys(ctx context.Context, c *client.Client, id string, had api.NodeMetaResponse, meta map[string]string) error {
-	for key := range meta {
-		if dynamicValue(had, key) == nil {
-			continue
+// onCreate returns the verdicts on those keys of a new resource that the node has already.
+func onCreate(ctx context.Context, c *client.Client, id string, live api.NodeMetaResponse, meta map[string]string) (map[string]ownership.Verdict, error) {
+	verdicts := map[string]ownership.Verdict{}
+	var different []string
+	for _, key := range slices.Sorted(maps.Keys(meta)) {
+		if value := dynamicValue(live, key); value != nil {
+			verdicts[key] = ownership.OnCreate(host.From(ctx).Lineage, ownership.Existing{
+				Object: host.Object{ID: id}, Origin: ownership.Stranger, Differs: *value != meta[key], Surrendered: c.Settings().AdoptExisting,
+			})
 		}
-		adoption := holders.Adoption{
-			Object: heldKey(id, key), TakesOver: c.Settings().AdoptExisting, Expected: host.From(ctx).Replaces(host.Object{ID: id}),
-		}
-		if err := adoption.Record(ctx, c); err != nil {
-			return err
+		if verdicts[key] == ownership.Refuse {
+			different = append(different, "the value of "+key)
 		}
 	}
-	return nil
+	if different != nil {
+		return nil, crud.AlreadyExists("metadata key", different)
+	}
+	return verdicts, nil
+}
+
+// release lets go of the keys that only before has, and returns the changes that remove them.
+func release(ctx context.Context, c *client.Client, id string, live api.NodeMetaResponse, before, after map[string]string) (map[string]*string, error) {
+	h, changes := host.From(ctx), map[string]*string{}
+	var dropped []ownership.Object
+	for key := range before {
+		if _, kept := after[key]; !kept {
+			dropped = append(dropped, heldKey(c, id, key))
+		}
+	}
+	ownership.SkipUnrecorded(ctx, dropped)
+	for _, object := range dropped {
+		key, l := strings.TrimPrefix(object.ID, id+"/"), h.Lineage
+		l.Successors = h.OtherHolders(object.Object)
+		err := object.Release(ctx, l, 0, func(uint64) error {
+			// A key has no create index, so its value is all that tells it from somebody else's.
+			if value := dynamicValue(live, key); value != nil && *value != before[key] {
+				h.Info(fmt.Sprintf("%s stays in Nomad: somebody else has given it another value", object))
+			} else if static, isStatic := live.Static[key]; isStatic {
+				// Removing the key would hide the value from the agent's configuration too.
+				changes[key] = &static
+			} else {
+				changes[key] = nil
+			}
+			return nil
+		})
+		if err != nil {
+			return changes, err
+		}
+	}
+	return changes, nil
 }
 
 // awaitMeta waits until the servers know the values, so that a dependent job can be placed by them.

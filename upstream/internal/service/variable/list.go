@@ -4,7 +4,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/reserved"
 )
 
 func listVariables() crud.Lister {
@@ -12,7 +12,7 @@ func listVariables() crud.Lister {
 		listed := crud.InNamespace(variable.Path, variable.Namespace)
 		if variable.Lock != nil {
 			listed.Unfit = "used as a lock"
-		} else if holders.IsReserved(variable.Path) {
+		} else if reserved.Is(variable.Path) {
 			listed.Unfit = "the provider's own record"
 		}
 		return listed

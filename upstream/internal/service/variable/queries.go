@@ -12,7 +12,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/attr"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/holders"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/reserved"
 )
 
 func lookup() *schema.Resource {
@@ -55,7 +55,7 @@ func list() *schema.Resource {
 			found, err := client.List[api.VariableMetadata](ctx, c, "/v1/vars",
 				client.Namespace(result.Namespace), client.Param("prefix", result.Prefix))
 			for _, variable := range found {
-				if !holders.IsReserved(variable.Path) {
+				if !reserved.Is(variable.Path) {
 					result.Variables = append(result.Variables, model{Path: variable.Path, Namespace: variable.Namespace})
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -18,6 +19,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/facts"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 // Service returns the package's resource and data sources.
@@ -109,10 +111,8 @@ func resource() crud.Definition {
 		Update: func(ctx context.Context, c *client.Client, id string, _, want model) error {
 			return explainLock(write(ctx, c, locate(id), want))
 		},
-		Delete: func(ctx context.Context, c *client.Client, id string, _ model) error {
-			at := locate(id)
-			return explainLock(c.Delete(ctx, at.url(), nil, client.Namespace(at.namespace)))
-		},
+		Delete:      remove,
+		ModifyIndex: func(m *model) *uint64 { return &m.ModifyIndex },
 		Plan: func(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
 			// A path that is not known reads as empty.
 			facts.ExpectVariable(ctx, c, facts.Namespace(d, "namespace"), cleanPath(d.Get("path").(string)))
@@ -153,16 +153,34 @@ func (m model) holds(items map[string]string) bool {
 // looked for.
 func create(ctx context.Context, c *client.Client, want model) (string, error) {
 	at := locate(want.id())
-	err := write(ctx, c, at, want, client.Param("cas", "0"))
+	inDoubt := false
+	err := write(ctx, c, at, want, client.Param("cas", "0"), client.Landed(func(context.Context) (bool, error) {
+		inDoubt = true
+		return false, nil
+	}))
 	if !client.HasStatus(err, http.StatusConflict) {
 		return crud.Created(want.id(), err)
 	}
 	// The conflict can also be with an earlier attempt whose reply was lost.
-	live, err := at.get(ctx, c)
-	if err == nil && !want.holds(live.Items) {
-		err = crud.AlreadyExists(kind, []string{"items"})
+	if inDoubt {
+		if live, err := at.get(ctx, c); err != nil || want.holds(live.Items) {
+			return crud.Created(want.id(), err)
+		}
 	}
-	return crud.Created(want.id(), err)
+	return "", ownership.ErrChanged
+}
+
+func remove(ctx context.Context, c *client.Client, id string, known model) error {
+	at := locate(id)
+	options := []client.Option{client.Namespace(at.namespace)}
+	if known.ModifyIndex != 0 {
+		options = append(options, client.Param("cas", strconv.FormatUint(known.ModifyIndex, 10)))
+	}
+	err := c.Delete(ctx, at.url(), nil, options...)
+	if client.HasStatus(err, http.StatusConflict) {
+		return fmt.Errorf("%w, or %w", ownership.ErrChanged, explainLock(err))
+	}
+	return err
 }
 
 func write(ctx context.Context, c *client.Client, at location, want model, options ...client.Option) error {
@@ -182,7 +200,7 @@ func write(ctx context.Context, c *client.Client, at location, want model, optio
 	return c.Put(ctx, at.url(), body, nil, append(options, client.Namespace(at.namespace))...)
 }
 
-// explainLock words the conflict of a call that has no check-and-set.
+// explainLock words a conflict that is not with a check-and-set.
 func explainLock(err error) error {
 	if client.HasStatus(err, http.StatusConflict) {
 		return errors.New("somebody holds its lock: try again once the lock is released")

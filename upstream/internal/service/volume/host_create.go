@@ -54,7 +54,7 @@ func existingHost(ctx context.Context, c *client.Client, want hostModel) (string
 		if want.NodeID != "" {
 			return ids[0], nil
 		}
-		if held, replacing := host.From(ctx).Replacing(); replacing && slices.Contains(ids, held.ID) {
+		if held := host.From(ctx).Lineage.Prior; slices.Contains(ids, held.ID) {
 			return held.ID, nil
 		}
 		return onlyFree(ctx, ids, group.Taken, want.Namespace)
@@ -65,11 +65,8 @@ func existingHost(ctx context.Context, c *client.Client, want hostModel) (string
 func onlyFree(ctx context.Context, ids, taken []string, namespace string) (string, error) {
 	var free string
 	for _, id := range ids {
-		held, err := host.From(ctx).HeldByAnother(host.Object{ID: id, Namespace: namespace})
 		switch {
-		case err != nil:
-			return "", err
-		case held || slices.Contains(taken, id):
+		case host.From(ctx).OtherHolders(host.Object{ID: id, Namespace: namespace}) != nil || slices.Contains(taken, id):
 		case free != "":
 			return "", fmt.Errorf("several nodes have a volume of that name, such as %s and %s, and this resource "+
 				"may stand for any of them: set nodeId to say which node is meant", free, id)

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 // RunKey is the meta key that makes a job differ from itself, since Nomad does nothing for a job that
@@ -55,8 +56,8 @@ type Decision struct {
 	Fixed string
 	// Taken says that a new resource is refused because a different job has its name. Reason may then be empty.
 	Taken bool
-	// Adopts says that a new resource joins whoever has the job. With TakesOver, its delete stops the job all the same.
-	Adopts, TakesOver bool
+	// Holding is how a new resource comes to hold the job.
+	Holding ownership.Verdict
 }
 
 // Registers tells whether the action writes the job.
@@ -71,9 +72,6 @@ func Decide(want Want, prior *Prior, live Live) Decision {
 		d = Decision{Action: Replace, Job: want.Job}
 	case prior == nil || prior.Unconfirmed:
 		d = decideCreate(want, live)
-		// A job that is stopped or has to be purged is made anew.
-		d.Adopts = d.Action != Refuse && live.Job != nil && !*live.Job.Stop && d.Fixed == "" && !live.Own
-		d.TakesOver = d.Adopts && (want.MayOverwrite || deployedByNomadPack(want.Job, live.Job))
 	default:
 		d = decideUpdate(want, *prior, live)
 	}
@@ -112,9 +110,9 @@ func decideCreate(want Want, live Live) Decision {
 	}
 	d := compare(want, live, live.Job.Meta[RunKey], true)
 	d.Fixed = fixed(want.Job, live.Job)
-	mayOverwrite := want.MayOverwrite || live.Own || want.Replaces || deployedByNomadPack(want.Job, live.Job)
+	how, replaces := ownership.OnCreate(want.Lineage, existing(want, live, len(d.Changes) > 0)), want.Replaces(live.Job)
 	switch {
-	case *live.Job.Stop:
+	case how == ownership.Restart:
 		// This also resumes a replacement whose create has failed: the engine does not repeat the delete.
 		d.Action = Register
 	case d.Fixed != "" && live.Retained:
@@ -122,15 +120,15 @@ func decideCreate(want Want, live Live) Decision {
 			"or was started again; give the new job another ID, or stop the old one", d.Fixed)
 	case d.Fixed != "" && (live.Cleared || want.MayOverwrite):
 		d.Action = Register
-	case d.Fixed != "" && want.Replaces:
+	case d.Fixed != "" && replaces:
 		return d.refuse("Nomad cannot change %s in a job, so the old job must be deleted first; "+
 			"run the update without --replace or a new replacementTrigger, or set deleteBeforeReplace", d.Fixed)
-	case want.Replaces && len(want.Triggers) > 0 && !live.Own:
+	case replaces && len(want.Triggers) > 0 && how != ownership.Resume:
 		d = compare(want, live, strconv.FormatUint(*live.Job.JobModifyIndex, 10), false)
 		d.Action, d.Reason = RunAgain, "it is replaced"
-	case want.Replaces || len(d.Changes) > 0 && mayOverwrite:
+	case replaces || len(d.Changes) > 0 && how != ownership.Refuse:
 		d = overwrite(want, live, d)
-	case len(d.Changes) > 0:
+	case how == ownership.Refuse:
 		d.Action, d.Taken = Refuse, true
 		d.Reason = otherDeployment(want, live.Job)
 	case earlier != nil && !earlier.SameTriggers && earlier.Index == *live.Job.JobModifyIndex:
@@ -139,7 +137,24 @@ func decideCreate(want Want, live Live) Decision {
 	default:
 		d.Action = Store
 	}
+	// A job that has to be purged is made anew.
+	if d.Fixed == "" {
+		d.Holding = how
+	}
 	return d
+}
+
+func existing(want Want, live Live, differs bool) ownership.Existing {
+	e := ownership.Existing{
+		Object: want.object(live.Job), CreateIndex: *live.Job.CreateIndex, Origin: ownership.Stranger, Differs: differs,
+		Surrendered: want.MayOverwrite || deployedByNomadPack(want.Job, live.Job),
+	}
+	if *live.Job.Stop {
+		e.Origin = ownership.Stopped
+	} else if live.Own {
+		e.Origin = ownership.Own
+	}
+	return e
 }
 
 // overwrite registers the job if it differs at all. An edit may lie within a random value, which only

@@ -27,6 +27,7 @@ func storedAs(job document.Object, index uint64) *document.Stored {
 	stored.Set("JobModifyIndex", json.Number(strconv.FormatUint(index, 10)))
 	stored.Set("Status", "running")
 	typed, _ := stored.Typed()
+	typed.Region, typed.CreateIndex = new("global"), new(uint64(5))
 	return &document.Stored{Job: typed, Document: stored}
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
 )
 
@@ -30,10 +31,18 @@ type Want struct {
 	// Tagged says that the version is to get a tag.
 	Tagged bool
 
-	// Replaces says that a new resource takes the place of one that holds this very job.
-	Replaces bool
+	Lineage host.Lineage
 	// MayOverwrite lets a new resource take over a different job of the same name.
 	MayOverwrite bool
+}
+
+// Replaces tells whether a new resource takes the place of the one that holds a live job.
+func (w Want) Replaces(live *document.Stored) bool {
+	return live != nil && w.Lineage.Replaces(w.object(live), *live.CreateIndex)
+}
+
+func (w Want) object(live *document.Stored) host.Object {
+	return host.Object{ID: w.Address.ID, Namespace: w.Address.Namespace, Region: *live.Region}
 }
 
 // CanaryPolicy is what an update does with a job's canaries.
@@ -73,7 +82,7 @@ type Live struct {
 	// Rollout and Canaries are those of the version in state.
 	Rollout  Rollout
 	Canaries Canaries
-	// Own says that the job is from an earlier register of the resource being created, whose outcome it never learned.
+	// Own says that the job is from an earlier register of the resource, whose outcome it never learned.
 	Own bool
 	// Predecessor is the job that a new resource replaces under another address.
 	Predecessor *document.Stored

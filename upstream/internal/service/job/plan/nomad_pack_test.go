@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/document"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 func TestAPackTakesOverOnlyItsOwnDeployment(t *testing.T) {
@@ -25,7 +26,7 @@ func TestAPackTakesOverOnlyItsOwnDeployment(t *testing.T) {
 	for theirs, ours := range map[string]string{"production": "production", "shop@v1": "shop@v2", "shop@latest": "shop", "shop": "shop@v1"} {
 		d := arrange(theirs, ours).decide()
 		require.Equal(t, Register, d.Action, theirs)
-		require.True(t, d.TakesOver, theirs)
+		require.Equal(t, ownership.Overwrite, d.Holding, theirs)
 	}
 	for theirs, ours := range map[string]string{"production": "staging", "blue": "shop", "shop@v1": "green", "live@eu": "live@us"} {
 		s := arrange(theirs, ours)

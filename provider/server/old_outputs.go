@@ -1,11 +1,7 @@
 package server
 
 import (
-	"os"
-	"strings"
-
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"github.com/shirou/gopsutil/v3/process"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -31,24 +27,4 @@ func oldOutputs(req *rpc.CheckRequest) *structpb.Struct {
 		rest = rest[length:]
 	}
 	return nil
-}
-
-// forcedReplacements reads the engine's command line, because no request tells a resource under
-// --replace from a new one. The engine refuses a URN there that is not in the state.
-func forcedReplacements() []string {
-	arguments, _ := (&process.Process{Pid: int32(os.Getppid())}).CmdlineSlice()
-	return replaceFlags(arguments)
-}
-
-func replaceFlags(arguments []string) (urns []string) {
-	for i, argument := range arguments {
-		flag, value, joined := strings.Cut(argument, "=")
-		if !joined && i+1 < len(arguments) {
-			value = arguments[i+1]
-		}
-		if flag == "--replace" || flag == "--target-replace" {
-			urns = append(urns, value)
-		}
-	}
-	return urns
 }
