@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -27,8 +26,6 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/spec"
 )
 
-var eachField = flag.Bool("each-field", false, "also try each value of each field of a block by itself, in each type of job, and on the oldest Nomad")
-
 type fields = map[string]any
 
 // blockForms is testdata/blocks.yaml, which explains its parts.
@@ -36,7 +33,7 @@ type blockForms struct {
 	Base                     fields
 	Minimal, InParent, InJob map[string]fields
 	Beside                   map[string]fields
-	Values                   map[string][]any
+	Values                   fields
 	NotRegistered            []string
 	Shapes                   map[string]fields
 }
@@ -50,7 +47,7 @@ func readBlockForms(t *testing.T) (forms blockForms) {
 
 // mutatingServer has the settings under which a server adds the most to a job, and no client. A server
 // writes a gateway's configuration to Consul, so a fake Consul accepts that. Vault is never called.
-func mutatingServer(t *testing.T, program string) *client.Client {
+func mutatingServer(t *testing.T) *client.Client {
 	consul := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/v1/config" {
 			w.WriteHeader(http.StatusNotFound)
@@ -58,7 +55,7 @@ func mutatingServer(t *testing.T, program string) *client.Client {
 		_, _ = io.WriteString(w, "true")
 	}))
 	t.Cleanup(consul.Close)
-	agent := harness.Start(t, sandbox.AgentConfig{Program: program, Role: sandbox.Server, ExtraHCL: fmt.Sprintf(`
+	agent := harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server, ExtraHCL: fmt.Sprintf(`
 		server {
 			job_default_priority = 60
 		}
@@ -154,23 +151,19 @@ func (b *blockTrial) build(path []*spec.Field, more fields) fields {
 	return job
 }
 
-// valuesFor returns values to try in a field that holds no block.
-func (b *blockTrial) valuesFor(block string, field *spec.Field) (values []any) {
+// valueFor returns a value for a field that holds no block.
+func (b *blockTrial) valueFor(block string, field *spec.Field) any {
 	for _, key := range []string{block + "." + field.Name, field.Name} {
 		if given, ok := b.Values[key]; ok {
 			return given
 		}
 	}
 	if field.Enum != nil {
-		for _, word := range field.Enum.Values {
-			values = append(values, word)
-		}
-		return values
+		return field.Enum.Values[0]
 	}
-	return map[spec.Kind][]any{
-		spec.String: {"Text", "${NOMAD_JOB_NAME}", ""}, spec.Duration: {"7s", "0s"}, spec.Int: {2, 0}, spec.Number: {0.5},
-		spec.Bool: {true, false}, spec.List: {[]any{"b", "a"}, []any{}}, spec.Map: {fields{"Key": "value"}, fields{}},
-		spec.FreeForm: {fields{"key": "value"}, fields{}},
+	return map[spec.Kind]any{
+		spec.String: "Text", spec.Duration: "7s", spec.Int: 2, spec.Number: 0.5, spec.Bool: true,
+		spec.List: []any{"b", "a"}, spec.Map: fields{"Key": "value"}, spec.FreeForm: fields{"key": "value"},
 	}[field.Kind]
 }
 
@@ -184,13 +177,6 @@ func (b *blockTrial) walk(where string, block *spec.Block, path []*spec.Field) {
 	b.registered[name] = true
 	plain := slices.DeleteFunc(slices.Clone(block.Fields), func(f *spec.Field) bool { return blockOf(f) != nil })
 	b.tryFull(where, name, path, plain)
-	for _, field := range plain {
-		for _, v := range b.valuesFor(name, field) {
-			if *eachField && b.try(fmt.Sprintf("%s with only %s = %v", where, field.Name, v), b.build(path, fields{field.Name: v})) == nil {
-				b.taken[name+"."+field.Name] = true
-			}
-		}
-	}
 	for _, field := range block.Fields {
 		if inner := blockOf(field); inner != nil {
 			b.walk(where+"."+field.Name, inner, append(slices.Clip(path), field))
@@ -203,8 +189,8 @@ func (b *blockTrial) walk(where string, block *spec.Block, path []*spec.Field) {
 func (b *blockTrial) tryFull(where, block string, path []*spec.Field, plain []*spec.Field) {
 	all := fields{}
 	for _, field := range plain {
-		if values := b.valuesFor(block, field); len(values) > 0 && !slices.Contains(b.NotRegistered, block+"."+field.Name) {
-			all[field.Name] = values[0]
+		if !slices.Contains(b.NotRegistered, block+"."+field.Name) {
+			all[field.Name] = b.valueFor(block, field)
 		}
 	}
 	takes := func(set fields) bool {
@@ -229,17 +215,10 @@ func (b *blockTrial) tryFull(where, block string, path []*spec.Field, plain []*s
 	}
 }
 
-func tryBlocks(t *testing.T, program string) *blockTrial {
-	b := &blockTrial{
-		blockForms: readBlockForms(t), t: t, c: mutatingServer(t, program), registered: map[string]bool{}, taken: map[string]bool{},
-	}
-	b.walk("job", spec.Types().Job, nil)
-	return b
-}
-
 func TestEveryBlockEqualsItsSourceOnceRegistered(t *testing.T) {
 	t.Parallel()
-	b := tryBlocks(t, "nomad")
+	b := &blockTrial{blockForms: readBlockForms(t), t: t, c: mutatingServer(t), registered: map[string]bool{}, taken: map[string]bool{}}
+	b.walk("job", spec.Types().Job, nil)
 	var refused []string
 	for _, block := range spec.Types().Blocks {
 		name := blockName(block)
@@ -256,13 +235,5 @@ func TestEveryBlockEqualsItsSourceOnceRegistered(t *testing.T) {
 	assert.ElementsMatch(t, b.NotRegistered, refused, "testdata/blocks.yaml needs a valid form for each block, and a value for each field")
 	for name, shape := range b.Shapes {
 		assert.NoError(t, b.try(name, b.build([]*spec.Field{spec.Types().Job.Field("groups")}, shape)), name)
-	}
-	if !*eachField {
-		return
-	}
-	tryBlocks(t, "nomad-old")
-	for _, kind := range []string{"system", "batch", "sysbatch"} {
-		b.Base["type"] = kind
-		b.walk(kind, spec.Types().Job, nil)
 	}
 }

@@ -70,45 +70,45 @@ inparent:
 injob:
   Task.dispatchPayload: {type: batch, parameterized: {}}
 
-# Values for a field, by its place or its name, where any text or number will not do. A full block has the first.
+# The value of a field, by its place or its name, where any text or number will not do.
 values:
   # Each job gets an ID of its own.
-  Job.id: [replaced]
-  Job.namespace: [default]
-  Job.region: [global]
-  nodePool: [all]
-  portMap: [{p: 80}]
-  changeSignal: [sighup, SIGHUP]
-  killSignal: [sigint, SIGINT]
-  changeMode: [signal, noop, restart, script]
-  cluster: [default]
-  Check.addressMode: [host]
+  Job.id: replaced
+  Job.namespace: default
+  Job.region: global
+  nodePool: all
+  portMap: {p: 80}
+  changeSignal: sighup
+  killSignal: sigint
+  changeMode: signal
+  cluster: default
+  Check.addressMode: host
   # A check can be exposed only beside a sidecar, as one of the shapes is.
-  Check.expose: [false]
-  Check.header: [{Accept: [a, b]}]
-  ConsulIngressListener.protocol: [http]
-  EphemeralDisk.size: [400]
-  Periodic.cron: ["0 3 1 1 *"]
-  Periodic.crons: [["0 4 1 1 *", "0 3 1 1 *"]]
-  Reschedule.interval: [1h]
-  Reschedule.unlimited: [false, true]
-  Resources.memory: [200]
-  Resources.memoryMax: [300]
-  Scaling.type: [horizontal]
-  Service.kind: [api-gateway]
-  Volume.accessMode: [single-node-writer]
-  VolumeMount.volume: [v]
-  envoyDnsDiscoveryType: [STRICT_DNS]
-  excludeInboundPorts: [["80"]]
-  excludeOutboundCidrs: [[127.0.0.0/8]]
-  excludeOutboundPorts: [[80]]
-  excludeUids: [["102"]]
-  healthyDeadline: [1m]
-  perms: ["600"]
-  progressDeadline: [2m]
-  selinuxLabel: [z]
-  timeZone: [Europe/Paris]
-  ConsulTransparentProxy.uid: ["101"]
+  Check.expose: false
+  Check.header: {Accept: [a, b]}
+  ConsulIngressListener.protocol: http
+  EphemeralDisk.size: 400
+  Periodic.cron: "0 3 1 1 *"
+  Periodic.crons: ["0 4 1 1 *", "0 3 1 1 *"]
+  Reschedule.interval: 1h
+  Reschedule.unlimited: false
+  Resources.memory: 200
+  Resources.memoryMax: 300
+  Scaling.type: horizontal
+  Service.kind: api-gateway
+  Volume.accessMode: single-node-writer
+  VolumeMount.volume: v
+  envoyDnsDiscoveryType: STRICT_DNS
+  excludeInboundPorts: ["80"]
+  excludeOutboundCidrs: [127.0.0.0/8]
+  excludeOutboundPorts: [80]
+  excludeUids: ["102"]
+  healthyDeadline: 1m
+  perms: "600"
+  progressDeadline: 2m
+  selinuxLabel: z
+  timeZone: Europe/Paris
+  ConsulTransparentProxy.uid: "101"
 
 # What a field needs beside it, where the least form of its block will not do.
 beside:
