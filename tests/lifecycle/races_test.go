@@ -2,8 +2,10 @@ package lifecycle_test
 
 import (
 	"net/http"
+	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/stretchr/testify/assert"
@@ -16,15 +18,21 @@ import (
 const wide = "--parallel=16"
 
 // interrupt holds a number of a stack's requests until all have arrived and another stack's command has ended.
-func (e estate) interrupt(s *harness.Stack, requests string, times int, other *harness.Stack, command string) {
+// It lets one request for each of the earlier patterns pass first.
+func (e estate) interrupt(s *harness.Stack, requests string, times int, other *harness.Stack, command string, earlier ...string) {
 	var arrived sync.WaitGroup
 	arrived.Add(times)
 	runOther := sync.OnceFunc(func() {
 		arrived.Wait()
+		// A delete trusts for a moment what it has seen of the holders.
+		defer time.Sleep(time.Second)
 		result := other.Try(command)
 		assert.NoError(e.t, result.Err, result.Output)
 	})
 	proxy := e.cluster.Proxy(e.t)
+	for _, pattern := range earlier {
+		proxy.Inject(pattern, 1, func(w http.ResponseWriter, r *http.Request, nomad http.Handler) { nomad.ServeHTTP(w, r) })
+	}
 	proxy.Inject(requests, times, func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		arrived.Done()
 		runOther()
@@ -59,6 +67,7 @@ func TestADestroyLeavesWhatAnotherStackTakesUpMeanwhile(t *testing.T) {
 	t.Parallel()
 	e := newEstate(t)
 	e.kinds = []kind{
+		kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == "volume" })],
 		{"variable", "Variable", `namespace: SPACE, path: app, items: {note: NOTE}`, "/v1/var/app?namespace=SPACE"},
 		{"job", "Job", `namespace: SPACE, purgeOnDestroy: true, spec: {id: app, groups: [{name: g, tasks: [
       {name: t, driver: raw_exec, config: {command: /bin/sleep, args: ["600"]}, resources: {cpu: 10, memory: 32}}]}]}`, "/v1/job/app?namespace=SPACE"},
@@ -69,7 +78,9 @@ func TestADestroyLeavesWhatAnotherStackTakesUpMeanwhile(t *testing.T) {
 		return len(allocations) > 0
 	})
 	next := e.stack(edition{})
-	e.interrupt(old, "^DELETE /v1/var/app|^GET /v1/job/app/allocations", 2, next, "up")
+	// The volume's second read is that of the wait for its release.
+	const volume = "^GET /v1/volume/host/"
+	e.interrupt(old, "^DELETE /v1/var/app|^GET /v1/job/app/allocations|"+volume, len(e.kinds), next, "up", volume)
 	assert.Contains(t, old.Destroy(wide).Output, "is not purged")
 	require.Equal(t, before, e.live())
 	next.Destroy()

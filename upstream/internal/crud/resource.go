@@ -23,6 +23,8 @@ const (
 	defaultTimeout     = 5 * time.Minute
 	replicationTimeout = 10 * time.Second
 	replicationPause   = 200 * time.Millisecond
+	// verdictLife is how long a delete may wait before it looks again for another holder.
+	verdictLife = 500 * time.Millisecond
 )
 
 // Resource describes one kind of Nomad object, whose attributes are the fields of the model M.
@@ -69,6 +71,8 @@ type Resource[M any] struct {
 	Update func(ctx context.Context, c *client.Client, id string, prior, want M) error
 	// Ready, if set, waits after each write until the object is usable.
 	Ready func(ctx context.Context, c *client.Client, id string, want M) error
+	// AwaitUnused, if set, goes before Delete. Whether the object is to go is decided again after a wait.
+	AwaitUnused func(ctx context.Context, c *client.Client, id string, known M) error
 	// Delete need not tell a missing object from another failure.
 	Delete func(ctx context.Context, c *client.Client, id string, known M) error
 	// ModifyIndex is for a kind whose Delete has a check-and-set on that field of known, unless it is 0.
@@ -258,8 +262,19 @@ func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.Res
 	if r.ModifyIndex != nil {
 		modifyIndex = r.ModifyIndex(&known)
 	}
+	awaited := r.AwaitUnused == nil
 	return object.Release(ctx, host.From(ctx).Lineage, *modifyIndex, func(seen uint64) error {
 		*modifyIndex = seen
+		if !awaited {
+			awaited = true
+			began := time.Now()
+			if err := r.AwaitUnused(ctx, c, ID(d), known); err != nil && !client.IsNotFound(err) {
+				return err
+			}
+			if seen != 0 && time.Since(began) > verdictLife {
+				return ownership.ErrChanged
+			}
+		}
 		return r.remove(ctx, c, d, known)
 	})
 }

@@ -48,11 +48,12 @@ func (k csiKind) build(description, deprecation string) crud.Definition {
 			}
 			return id, checkVolumeID(id)
 		},
-		Read:   k.read,
-		Create: k.create,
-		Update: k.update,
-		Delete: k.delete,
-		Plan:   k.plan,
+		Read:        k.read,
+		Create:      k.create,
+		Update:      k.update,
+		AwaitUnused: k.awaitUnused,
+		Delete:      k.delete,
+		Plan:        k.plan,
 	}.Build()
 }
 

@@ -10,6 +10,13 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
+func (k csiKind) awaitUnused(ctx context.Context, c *client.Client, id string, known csiModel) (err error) {
+	if k.makesStorage || known.Deregister {
+		_, err = awaitCSIUnused(ctx, c, id, known.Namespace)
+	}
+	return err
+}
+
 func (k csiKind) delete(ctx context.Context, c *client.Client, id string, known csiModel) error {
 	if !k.makesStorage && !known.Deregister {
 		host.From(ctx).Info(fmt.Sprintf("the volume %q stays registered, as deregisterOnDestroy is off", id))
@@ -22,14 +29,19 @@ func csiUsage(volume api.CSIVolume) usage {
 	return usageOf(volume.Allocations, len(volume.ReadAllocs)+len(volume.WriteAllocs))
 }
 
+func awaitCSIUnused(ctx context.Context, c *client.Client, id, namespace string) (api.CSIVolume, error) {
+	var live api.CSIVolume
+	err := awaitRelease(ctx, func() (u usage, err error) {
+		live, err = getCSI(ctx, c, id, namespace)
+		return csiUsage(live), err
+	})
+	return live, err
+}
+
 // removeCSI deregisters a volume once it is free. Trying would not do in place of waiting, since
 // a delete goes to the plugin, which need not mind that the volume is in use.
 func removeCSI(ctx context.Context, c *client.Client, id string, known csiModel, withStorage bool) error {
-	var live api.CSIVolume
-	err := awaitRelease(ctx, func() (u usage, err error) {
-		live, err = getCSI(ctx, c, id, known.Namespace)
-		return csiUsage(live), err
-	})
+	live, err := awaitCSIUnused(ctx, c, id, known.Namespace)
 	if err != nil {
 		return err
 	}

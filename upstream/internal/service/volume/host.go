@@ -54,10 +54,10 @@ func (k hostKind) build(description string) crud.Definition {
 		Create: k.create,
 		Update: k.update,
 		Ready:  awaitHost,
+		AwaitUnused: func(ctx context.Context, c *client.Client, id string, known hostModel) error {
+			return awaitHostUnused(ctx, c, id, known.Namespace)
+		},
 		Delete: func(ctx context.Context, c *client.Client, id string, known hostModel) error {
-			if err := awaitHostUnused(ctx, c, id, known.Namespace); err != nil {
-				return err
-			}
 			return explainLostNode(c.Delete(ctx, client.Path(hostEndpoint, id), nil, client.Namespace(known.Namespace)), id)
 		},
 		Plan: k.plan,
