@@ -12,7 +12,8 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 )
 
-// oldestCLI is the first that sends Cancel at the end of every command, when the plugin settles who holds what.
+// oldestCLI is the first that sends Cancel at the end of every command, when the plugin records an import
+// and removes the records of holders that are no longer needed.
 const oldestCLI = "3.231.0"
 
 // cliVersionCheck warns of a Pulumi CLI that is too old. It does not refuse one, as stacks that work today must go on working.
@@ -33,7 +34,7 @@ func (c cliVersionCheck) Configure(ctx context.Context, req *rpc.ConfigureReques
 		RequirePulumiVersion(ctx, &rpc.RequirePulumiVersionRequest{PulumiVersionRange: ">=" + oldestCLI})
 	if saysTooOld(err) {
 		host.From(ctx).Warn("This Pulumi CLI is older than " + oldestCLI + ", the oldest that the Nomad provider supports. " +
-			"Under it, a destroy may delete an object that another stack also manages. Upgrade the CLI.")
+			"Under it, other stacks do not learn of an import, so their destroy may delete the imported object. Upgrade the CLI.")
 	}
 	return c.ResourceProviderServer.Configure(ctx, req)
 }

@@ -41,7 +41,8 @@ func (v *visit) lineage() host.Lineage {
 				host.From(v.ctx).Warn(fmt.Sprintf("Deletes cannot see what the stack's other Nomad providers hold (%s): make PULUMI_HOME writable.", err))
 			})
 		}
-		if l.Pending = v.pending(); !v.HoldsParts {
+		l.Pending = v.pending()
+		if !v.HoldsParts {
 			l.Successors = v.OtherHolders(objectOf(v.id, v.state))
 		}
 	}
@@ -168,7 +169,8 @@ func (v *visit) endNote(stored bool, err error) {
 	if note.Names == "" || v.preview || err != nil && !stored {
 		return
 	}
-	if note.Joined = ""; err == nil {
+	note.Joined = ""
+	if err == nil {
 		note.Making = time.Time{}
 	}
 	note.Save()
@@ -182,14 +184,17 @@ func (v *visit) AssumeGone(ctx context.Context, other host.Identity, id string) 
 	assume := func(digests []string) {
 		v.table.Edit(v.urn, func(row *run.Row) { row.Facts[run.AssumesGone] = digests })
 	}
-	for v.rest(); ctx.Err() == nil && v.table.Find(run.Is, digests...) == nil; time.Sleep(pause) {
+	v.rest()
+	for ctx.Err() == nil && v.table.Find(run.Is, digests...) == nil {
 		if v.working.Load() == 0 && time.Since(time.Unix(0, v.lastWorked.Load())) > quietPeriod {
 			// A check enters itself and then looks for this, so one of the two sees the other.
-			if assume(digests); v.table.Find(run.Is, digests...) == nil {
+			assume(digests)
+			if v.table.Find(run.Is, digests...) == nil {
 				return true
 			}
 			assume(nil)
 		}
+		time.Sleep(pause)
 	}
 	return false
 }

@@ -59,7 +59,8 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 	query, notes, _ := strings.Cut(textOf(state, privateKey), "#")
 	values, _ := url.ParseQuery(query)
 	p := &private{Held: run.Held{Mark: values.Get("m"), Fingerprint: values["k"], Address: values.Get("a")}, notes: notes}
-	if p.CreateIndex, _ = strconv.ParseUint(values.Get("c"), 10, 64); p.CreateIndex == 0 {
+	p.CreateIndex, _ = strconv.ParseUint(values.Get("c"), 10, 64)
+	if p.CreateIndex == 0 {
 		p.CreateIndex = createIndexOutput(state)
 	}
 	if p.format, _ = strconv.Atoi(values.Get("v")); p.format > stateFormat {

@@ -133,7 +133,8 @@ func (o *once) takeOver(ctx context.Context, r *dispatch, taken *sync.Map) error
 	o.id.ticket, r.Child, r.Status = parseID(earlier.ID).ticket, earlier.Job, earlier.Status
 	// No delete will come for a resource that no state has.
 	formerly := earlier.ID
-	if o.renames = earlier.Renames; !earlier.Unstored {
+	o.renames = earlier.Renames
+	if !earlier.Unstored {
 		o.renames, formerly = earlier.ID, ""
 	}
 	if o.renames != "" {
