@@ -181,21 +181,19 @@ func (v *visit) Declares(other host.Identity) bool { return v.table.Find(run.Is,
 func (v *visit) AssumeGone(ctx context.Context, other host.Identity, id string) bool {
 	const pause = 50 * time.Millisecond
 	digests := []string{nameOf(other), run.Digest(v.kind, id)}
-	assume := func(digests []string) {
-		v.table.Edit(v.urn, func(row *run.Row) { row.Facts[run.AssumesGone] = digests })
-	}
 	v.rest()
 	for ctx.Err() == nil && v.table.Find(run.Is, digests...) == nil {
 		if v.working.Load() == 0 && time.Since(time.Unix(0, v.lastWorked.Load())) > quietPeriod {
 			// A check enters itself and then looks for this, so one of the two sees the other.
-			assume(digests)
+			v.table.Edit(v.urn, func(row *run.Row) { row.Add(run.AssumesGone, digests...) })
 			if v.table.Find(run.Is, digests...) == nil {
 				return true
 			}
-			assume(nil)
 		}
 		time.Sleep(pause)
 	}
+	// The resource takes no run over, so nothing that it has assumed matters any more.
+	v.table.Edit(v.urn, func(row *run.Row) { delete(row.Facts, run.AssumesGone) })
 	return false
 }
 

@@ -152,7 +152,7 @@ func OnDelete(l host.Lineage, live uint64, r Record) Parting {
 		if listed {
 			r = r.without(l.Mark, nil)
 		}
-		return leave(r, "the one that this resource held is gone, and somebody else has made this one")
+		return leave(r, "the one that this resource held is gone, and this one was made since")
 	case len(l.Successors) > 0:
 		return leave(next, "the resource %q now manages it", l.Successors[0].Name)
 	case !current:

@@ -60,6 +60,12 @@ func TestAPagesKeyTakesNothingFromASecret(t *testing.T) {
 	assert.NotEqual(t, key("a", "1"), key("a", "2"))
 }
 
+func TestARunBehindAnOpenRenameIsStillTheFirstResources(t *testing.T) {
+	entries := []journal.Entry{{ID: "T.page.FIRST"}, {ID: "T.page.rTWIN", Renames: "T.page.FIRST"}}
+	assert.Equal(t, []journal.Entry{entries[1], entries[0]}, formerNames(entries, entries[1]))
+	assert.Equal(t, entries[:1], formerNames(entries, entries[0]))
+}
+
 func TestTheOldResourcesDeleteSettlesARename(t *testing.T) {
 	const oldest, old, renamed = "T.page.OLDEST", "T.page.rOLD", "T.page.rNEW"
 	entries := func(formerly string) []journal.Entry {

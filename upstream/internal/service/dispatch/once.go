@@ -116,7 +116,7 @@ func (o *once) earlierRun(ctx context.Context, r dispatch, taken *sync.Map) (*jo
 		if !same {
 			continue
 		}
-		if _, chosen := taken.LoadOrStore(e.ID, true); wasCutOff || !chosen && h.AssumeGone(ctx, e.By, e.ID) {
+		if _, chosen := taken.LoadOrStore(e.ID, true); wasCutOff || !chosen && assumeFree(ctx, entries, e) {
 			h.Warn(takeoverNotice(e, r.JobID, wasCutOff, certain))
 			return &e, nil
 		}

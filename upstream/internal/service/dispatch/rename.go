@@ -31,6 +31,8 @@ func afterDelete(entries []journal.Entry, deleted runID, declared bool) (_ []jou
 		case declared:
 			entries[i].Renames, entries[i].Job, entries[i].Status = "", "", runDue
 			mistake = fmt.Errorf("%q was taken for a new name of this resource, and has run nothing yet; run the update again", e.By.Name)
+		case own.Status == runDue:
+			entries[i].Renames, entries[i].Job, entries[i].Status = "", "", runDue
 		default:
 			entries[i].Renames = own.Renames
 		}
@@ -44,6 +46,23 @@ func entryOf(entries []journal.Entry, id runID) journal.Entry {
 		return entries[i]
 	}
 	return journal.Entry{}
+}
+
+// formerNames returns the entries whose resources must all be gone for the run of e to be free: its own,
+// and that of each open rename behind it.
+func formerNames(entries []journal.Entry, e journal.Entry) []journal.Entry {
+	var chain []journal.Entry
+	for ; e.ID != "" && !slices.Contains(chain, e); e = entryOf(entries, parseID(e.Renames)) {
+		chain = append(chain, e)
+	}
+	return chain
+}
+
+// assumeFree tells whether the program has, so far, no resource that the run of e belongs to.
+func assumeFree(ctx context.Context, entries []journal.Entry, e journal.Entry) bool {
+	return !slices.ContainsFunc(formerNames(entries, e), func(former journal.Entry) bool {
+		return former.Status == runDue || !host.From(ctx).AssumeGone(ctx, former.By, former.ID)
+	})
 }
 
 // renameEntries returns the page of a resource that has taken a run over, and nothing for any other.
@@ -78,7 +97,7 @@ func (o *once) reviewRename(ctx context.Context, r *dispatch) error {
 	}
 	o.id.ticket, o.renames, r.Child, r.Status = parseID(own.ID).ticket, "", own.Job, own.Status
 	if old := entryOf(entries, parseID(own.Renames)); own.Renames != "" && old.ID != "" {
-		if host.From(ctx).AssumeGone(ctx, old.By, old.ID) {
+		if assumeFree(ctx, entries, old) {
 			o.renames = own.Renames
 			host.From(ctx).Warn(takeoverNotice(old, r.JobID, false, true))
 			return nil
