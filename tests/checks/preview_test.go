@@ -2,6 +2,7 @@ package checks_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -103,6 +104,7 @@ func TestFactsAreReadOnceAndOnlyAsFarAsTheTokenMay(t *testing.T) {
 			for _, id := range []string{"consul", "consul-too"} {
 				resources[id] = jobResource(namespace, batchJob(id, `service { name = "web" }`, runsTrue))
 			}
+			resources["native"] = jobResource(namespace, batchJob("native", "service {\nname = \"web\"\nprovider = \"nomad\"\n}", runsTrue))
 			// Each provider is a process of its own.
 			resources["admin"] = object{"type": "pulumi:providers:nomad", "properties": object{"address": cluster.Address}}
 			resources["variable"] = object{"type": "nomad:Variable", "properties": object{
@@ -118,11 +120,13 @@ func TestFactsAreReadOnceAndOnlyAsFarAsTheTokenMay(t *testing.T) {
 			assert.Equal(t, map[string]string{
 				"missing": "variable-missing", "forbidden": "variable-access", "consul": "no-consul", "consul-too": "no-consul",
 			}, full.rules())
+			assert.Contains(t, strings.Join(full.warnings["consul"], "\n"), "${attr.consul.version}", "Nomad finds no node for it")
+			assert.Empty(t, full.warnings["native"])
 			assert.NotContains(t, full.output, item)
-			for pattern, most := range map[string]int{
+			for pattern, count := range map[string]int{
 				"/v1/nodes$": 2, "/v1/node/": 1, "/v1/vars$": 1, "/v1/var/nomad/jobs": 1, "/v1/acl/policies$": 1, "/v1/acl/policy/" + namespace + "$": 1,
 			} {
-				assert.Len(t, proxy.Requests(pattern), most, pattern)
+				assert.Len(t, proxy.Requests(pattern), count, pattern)
 			}
 
 			for _, name := range []string{"admin", "variable", "policy", "supplied"} {

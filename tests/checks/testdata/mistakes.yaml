@@ -15,6 +15,16 @@ no-command:
   fails: '"command" is required'
   wrong: {driver: raw_exec, config: 'args = ["a"]'}
   right: {driver: raw_exec, config: 'command = "/bin/true"'}
+no-target:
+  rule: config-missing
+  fails: Target must not be empty
+  wrong: {config: 'mount { type = "tmpfs" }'}
+  right: {config: "mount {\ntype = \"tmpfs\"\ntarget = \"/data\"\n}"}
+no-device:
+  rule: config-missing
+  fails: host path must be set
+  wrong: {config: 'devices { container_path = "/dev/empty" }'}
+  right: {config: "devices {\nhost_path = \"/dev/null\"\ncontainer_path = \"/dev/empty\"\n}"}
 text-for-list:
   rule: config-type
   fails: list of string required

@@ -18,9 +18,10 @@ const commentKey = "//"
 
 // block is a config, or a block inside one, beside the keys that it may have.
 type block struct {
-	place  string
-	keys   []drivers.Key
-	values map[string]any
+	// name is that of the key under which the block stands.
+	name, place string
+	keys        []drivers.Key
+	values      map[string]any
 }
 
 // blocks returns the task's config and every block in it, and nothing for a driver that is not checked.
@@ -28,7 +29,7 @@ func (t task) blocks() []block {
 	if t.table.Keys == nil {
 		return nil
 	}
-	return block{"config", t.table.Keys, t.Config}.withInner()
+	return block{"config", "config", t.table.Keys, t.Config}.withInner()
 }
 
 func (b block) withInner() []block {
@@ -49,7 +50,7 @@ func (b block) inner(key drivers.Key) []block {
 	bodies, _ := bodiesOf(b.values[key.Name])
 	var blocks []block
 	for i, body := range bodies {
-		blocks = append(blocks, block{itemPlace(b.placeOf(key.Name), i, len(bodies)), key.Keys, body})
+		blocks = append(blocks, block{key.Name, itemPlace(b.placeOf(key.Name), i, len(bodies)), key.Keys, body})
 	}
 	return blocks
 }

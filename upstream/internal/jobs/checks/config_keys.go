@@ -33,7 +33,7 @@ func unknownKeys(t task) []mistake {
 
 func (t task) explainUnknownKey(b block, name string) string {
 	cause := fmt.Sprintf("the %s driver has no such key", t.Driver)
-	if b.place == "config" && slices.Contains(taskFields, name) {
+	if b.name == "config" && slices.Contains(taskFields, name) {
 		return fmt.Sprintf("%s. Move %s out of config, into the task.", cause, name)
 	}
 	// A key that is there beside the one it resembles is no misspelling of it.
@@ -74,11 +74,15 @@ func isOlder(running, series string) bool {
 	return err == nil && parsed.Core().LessThan(version.Must(version.NewVersion(series)))
 }
 
+// neededByDocker has, by block, the keys that the driver's schema leaves optional and no container starts without.
+var neededByDocker = map[string]string{"devices": "host_path", "mount": "target", "mounts": "target"}
+
 func missingKeys(t task) []mistake {
 	var found []mistake
 	for _, b := range t.blocks() {
 		for _, key := range b.keys {
-			if key.Required && b.lacks(key.Name) {
+			isNeeded := key.Required || t.Driver == "docker" && neededByDocker[b.name] == key.Name
+			if isNeeded && b.lacks(key.Name) {
 				found = append(found, mistake{b.placeOf(key.Name), fmt.Sprintf("the %s driver needs this key. Give it a value.", t.Driver)})
 			}
 		}

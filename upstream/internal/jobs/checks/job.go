@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/nomad/api"
@@ -41,11 +43,37 @@ func (g group) name() string { return value(g.Name) }
 
 func (g group) tasks() []task {
 	var tasks []task
-	for _, t := range present(g.Tasks) {
+	for _, t := range append(present(g.Tasks), g.sidecars()...) {
 		table, _ := drivers.Find(t.Driver)
 		tasks = append(tasks, task{Task: t, wording: g.wording, group: g, table: table, templates: templatesOf(t, g.wording)})
 	}
 	return tasks
+}
+
+// sidecars returns the tasks of Connect whose config the job adds to, as far as the job tells of them.
+func (g group) sidecars() []*api.Task {
+	uses := func(driver string) bool {
+		return slices.ContainsFunc(present(g.Tasks), func(t *api.Task) bool { return t.Driver == driver })
+	}
+	defaultDriver := "docker"
+	if uses("podman") && !uses("docker") {
+		defaultDriver = "podman"
+	}
+	var sidecars []*api.Task
+	for _, service := range present(g.Services) {
+		given := value(value(service.Connect).SidecarTask)
+		if len(given.Config) == 0 {
+			continue
+		}
+		sidecar := &api.Task{
+			Name: cmp.Or(given.Name, "sidecar_task"), Kind: "connect", Driver: cmp.Or(given.Driver, defaultDriver), Config: maps.Clone(given.Config),
+		}
+		if sidecar.Config["image"] == nil && (sidecar.Driver == "docker" || sidecar.Driver == "podman") {
+			sidecar.Config["image"] = "${meta.connect.sidecar_image}"
+		}
+		sidecars = append(sidecars, sidecar)
+	}
+	return sidecars
 }
 
 // services returns those of the group and of its tasks.

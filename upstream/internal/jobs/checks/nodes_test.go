@@ -22,16 +22,16 @@ func dockerNode(id string, allowed ...string) *api.Node {
 
 func TestWhatNeedsTheNodesConsent(t *testing.T) {
 	samples := map[sample]string{
-		{config: "privileged: 'true'"}:                                   "allow_privileged",
-		{config: "volumes: ['/srv:/srv:ro']"}:                            `the host's path "/srv"`,
-		{config: "volumes: ['../../other:/a']"}:                          `"../../other"`,
-		{config: "volumes: ['${NOMAD_ALLOC_DIR}/a:/a']"}:                 "config.volumes: ",
-		{config: "mount: [{type: bind, source: /srv}]"}:                  "config.mount: ",
-		{config: "mounts: [{type: tmpfs}, {source: data}]"}:              "config.mounts[1]: ",
-		{config: "volume_driver: nfs"}:                                   "volume driver",
-		{config: "privileged: false, mount: [{type: bind, source: a}]"}:  "",
-		{config: "volumes: ['local:/a', '../alloc/a:/b', '..:/c']"}:      "",
-		{config: "volumes: ['/data/${NOMAD_ALLOC_ID}:/a', 'C:\\a:C:b']"}: "",
+		{config: "privileged: 'true'"}:                                              "allow_privileged",
+		{config: "volumes: ['/srv:/srv:ro']"}:                                       `the host's path "/srv"`,
+		{config: "volumes: ['../../other:/a']"}:                                     `"../../other"`,
+		{config: "volumes: ['${NOMAD_ALLOC_DIR}/a:/a']"}:                            "config.volumes: ",
+		{config: "mount: [{type: bind, source: /srv, target: /t}]"}:                 "config.mount: ",
+		{config: "mounts: [{type: tmpfs, target: /t}, {source: data, target: /t}]"}: "config.mounts[1]: ",
+		{config: "volume_driver: nfs"}:                                              "volume driver",
+		{config: "privileged: false, mount: [{type: bind, source: a, target: /t}]"}: "",
+		{config: "volumes: ['local:/a', '../alloc/a:/b', '..:/c']"}:                 "",
+		{config: "volumes: ['/data/${NOMAD_ALLOC_ID}:/a', 'C:\\a:C:b']"}:            "",
 	}
 	expect(t, &fakeCluster{nodes: []*api.Node{dockerNode("a")}}, samples)
 	for s := range samples {

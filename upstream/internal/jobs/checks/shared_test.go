@@ -43,7 +43,7 @@ func publicJobs(t *testing.T) map[string]harness.JobFile {
 	root, jobs := os.Getenv("SHARED"), map[string]harness.JobFile{}
 	var manifest map[string]struct {
 		File string
-		Vars        map[string]string
+		Vars map[string]string
 	}
 	readJSON(t, filepath.Join(root, "jobs", "manifest.json"), &manifest)
 	for name, entry := range manifest {
