@@ -146,6 +146,18 @@ func (v *visit) HoldsPart(parts ...host.Object) {
 	})
 }
 
+func (v *visit) Foretell(event string) {
+	v.table.Edit(v.urn, func(row *run.Row) { row.Add(run.Foretells, run.Digest(event)) })
+}
+
+func (v *visit) Foretold(events ...string) bool {
+	var digests []string
+	for _, event := range events {
+		digests = append(digests, run.Digest(event))
+	}
+	return len(v.table.Find(run.Foretells, digests...)) > 0
+}
+
 func (v *visit) Note(attempt host.Attempt) {
 	if v.noted.Names == "" {
 		v.noted = v.note

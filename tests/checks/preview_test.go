@@ -110,10 +110,13 @@ func TestFactsAreReadOnceAndOnlyAsFarAsTheTokenMay(t *testing.T) {
 			resources["variable"] = object{"type": "nomad:Variable", "properties": object{
 				"namespace": namespace, "path": "team/new", "items": object{"key": item},
 			}}
-			resources["policy"] = object{"type": "nomad:AclPolicy", "properties": object{
+			resources["policy"] = object{"type": "nomad:AclPolicy", "options": object{"provider": "${admin}"}, "properties": object{
 				"name": namespace + "-new", "rulesHcl": mayRead, "jobAcl": object{"namespace": namespace, "jobId": "supplied"},
 			}}
 			resources["supplied"]["options"] = object{"dependsOn": []string{"${variable}", "${policy}"}}
+			// What is coming for one job excuses no other.
+			resources["missing"]["options"] = resources["supplied"]["options"]
+			resources["forbidden"]["options"] = resources["supplied"]["options"]
 			declare(t, s, resources)
 
 			full := previewOf(t, s.Run("preview", "--json"))
@@ -129,9 +132,18 @@ func TestFactsAreReadOnceAndOnlyAsFarAsTheTokenMay(t *testing.T) {
 				assert.Len(t, proxy.Requests(pattern), count, pattern)
 			}
 
-			for _, name := range []string{"admin", "variable", "policy", "supplied"} {
+			// A name that only the update will know could be any.
+			resources["token"] = object{"type": "nomad:AclToken", "properties": object{"type": "management"}}
+			properties(resources["variable"])["path"] = "${token.accessorId}"
+			properties(resources["policy"])["jobAcl"] = object{"namespace": "${token.accessorId}", "jobId": "${token.accessorId}"}
+			declare(t, s, resources)
+			assert.Equal(t, map[string]string{"consul": "no-consul", "consul-too": "no-consul"}, previewOf(t, s.Run("preview", "--json")).rules())
+
+			for _, name := range []string{"admin", "token", "variable", "policy", "supplied"} {
 				delete(resources, name)
 			}
+			delete(resources["missing"], "options")
+			delete(resources["forbidden"], "options")
 			declare(t, s, resources)
 			s.Setenv("NOMAD_TOKEN", cluster.TokenFor(t, `namespace "*" { policy = "write" }`))
 			limited := previewOf(t, s.Run("preview", "--json"))

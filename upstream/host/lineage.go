@@ -49,6 +49,10 @@ type Run interface {
 	HoldsPart(...Object)
 	// OtherHolders returns the other resources that have created or kept an object so far.
 	OtherHolders(Object) []Holder
+	// Foretell says in a preview what the update will bring about, to the resources that are previewed later.
+	Foretell(event string)
+	// Foretold tells whether a resource of any provider has foretold one of some events.
+	Foretold(events ...string) bool
 	// Note leaves word on this machine for the command that follows a killed one.
 	Note(Attempt)
 	// Declares tells whether the program has declared a resource so far.

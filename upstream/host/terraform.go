@@ -28,6 +28,8 @@ func (terraform) UpToDate(string)            {}
 func (terraform) Holds(uint64)                                      {}
 func (terraform) HoldsPart(...Object)                               {}
 func (terraform) OtherHolders(Object) []Holder                      { return nil }
+func (terraform) Foretell(string)                                   {}
+func (terraform) Foretold(...string) bool                           { return false }
 func (terraform) Note(Attempt)                                      {}
 func (terraform) Declares(Identity) bool                            { return false }
 func (terraform) AssumeGone(context.Context, Identity, string) bool { return false }

@@ -34,6 +34,8 @@ const (
 	Is
 	// AssumesGone is for the name and the ID of the resource that it takes itself to be the new name of.
 	AssumesGone
+	// Foretells is for what the update of a previewed resource will bring about.
+	Foretells
 )
 
 // Held is what a resource's state says of the object that it holds.

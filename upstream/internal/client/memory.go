@@ -38,8 +38,6 @@ type Memory struct {
 
 	// CheckFacts has what the checks of jobs have read, by keys of package facts.
 	CheckFacts Keyed[any, Once[any]]
-	// Expected has what a preview's resources have said that they will write.
-	Expected Keyed[string, atomic.Bool]
 
 	// NodeMetaWrites makes the writes to a node's metadata take turns, by the node's ID.
 	NodeMetaWrites Keyed[string, sync.Mutex]

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
-	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
 )
 
 // A preview makes nothing, so the cluster does not show what the update will have made by the time that a job
@@ -27,13 +26,13 @@ func Namespace(d *schema.ResourceDiff, attribute string) string {
 }
 
 // ExpectVariable says that the update which is being previewed writes a variable.
-func ExpectVariable(ctx context.Context, c *client.Client, namespace, path string) {
-	expect(ctx, c, "variable", namespace, path)
+func ExpectVariable(ctx context.Context, namespace, path string) {
+	expect(ctx, "variable", namespace, path)
 }
 
 // ExpectPolicy says that the update which is being previewed writes a policy that is tied to a job.
-func ExpectPolicy(ctx context.Context, c *client.Client, namespace, jobID string) {
-	expect(ctx, c, "policy", namespace, jobID)
+func ExpectPolicy(ctx context.Context, namespace, jobID string) {
+	expect(ctx, "policy", namespace, jobID)
 }
 
 func (c Cluster) expectsVariable(namespace, path string) bool {
@@ -44,21 +43,16 @@ func (c Cluster) expectsPolicy(namespace, jobID string) bool {
 	return c.expects("policy", namespace, jobID)
 }
 
-func expect(ctx context.Context, c *client.Client, kind, namespace, name string) {
-	if host.From(ctx).Previewing() {
-		c.Memory().Expected.At(expectation(kind, namespace, name)).Store(true)
+func expect(ctx context.Context, kind, namespace, name string) {
+	if h := host.From(ctx); h.Previewing() {
+		h.Foretell(event(kind, namespace, name))
 	}
 }
 
 func (c Cluster) expects(kind, namespace, name string) bool {
-	for _, namespace := range []string{namespace, Any} {
-		for _, name := range []string{name, Any} {
-			if c.client.Memory().Expected.At(expectation(kind, namespace, name)).Load() {
-				return true
-			}
-		}
-	}
-	return false
+	return host.From(c.ctx).Foretold(
+		event(kind, namespace, name), event(kind, namespace, Any), event(kind, Any, name), event(kind, Any, Any),
+	)
 }
 
-func expectation(parts ...string) string { return strings.Join(parts, "\x00") }
+func event(parts ...string) string { return strings.Join(parts, "\x00") }

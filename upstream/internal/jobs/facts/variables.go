@@ -19,7 +19,7 @@ func (c Cluster) LacksVariable(namespace, path string) bool {
 	if !possiblePath.MatchString(path) {
 		return true
 	}
-	if c.expectsVariable(namespace, path) || c.variablesIn(namespace)[path] {
+	if c.variablesIn(namespace)[path] || c.expectsVariable(namespace, path) {
 		return false
 	}
 	return remember(c, "no variable", namespace+"/"+path, func() (bool, error) {

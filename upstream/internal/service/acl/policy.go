@@ -91,12 +91,12 @@ func policyResource() crud.Definition {
 }
 
 // announceTie keeps the checks of a job from judging it by the policies that the cluster has before the update.
-func announceTie(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
+func announceTie(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) error {
 	switch tie := d.GetRawConfig().GetAttr("job_acl"); {
 	case !tie.IsKnown():
-		facts.ExpectPolicy(ctx, c, facts.Any, facts.Any)
+		facts.ExpectPolicy(ctx, facts.Any, facts.Any)
 	case !tie.IsNull() && tie.LengthInt() > 0:
-		facts.ExpectPolicy(ctx, c, facts.Namespace(d, "job_acl.0.namespace"), d.Get("job_acl.0.job_id").(string))
+		facts.ExpectPolicy(ctx, facts.Namespace(d, "job_acl.0.namespace"), d.Get("job_acl.0.job_id").(string))
 	}
 	return nil
 }

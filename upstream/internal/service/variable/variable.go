@@ -113,9 +113,9 @@ func resource() crud.Definition {
 		},
 		Delete:      remove,
 		ModifyIndex: func(m *model) *uint64 { return &m.ModifyIndex },
-		Plan: func(ctx context.Context, c *client.Client, d *schema.ResourceDiff) error {
+		Plan: func(ctx context.Context, _ *client.Client, d *schema.ResourceDiff) error {
 			// A path that is not known reads as empty.
-			facts.ExpectVariable(ctx, c, facts.Namespace(d, "namespace"), cleanPath(d.Get("path").(string)))
+			facts.ExpectVariable(ctx, facts.Namespace(d, "namespace"), cleanPath(d.Get("path").(string)))
 			return planModifyIndex(d)
 		},
 	}.Build()
