@@ -28,7 +28,7 @@ func (e *evaluator) construct(ctx context.Context, req *rpc.ConstructRequest, pr
 	for _, warning := range optionWarnings(req) {
 		host.From(ctx).Warn(warning)
 	}
-	facts := m.gatherInputFacts(ctx, given)
+	facts := m.gatherInputFacts(given)
 	if doubt := facts.doubt(); doubt != nil && !req.GetDryRun() {
 		if facts.standing != leftOut {
 			return nil, doubt

@@ -52,22 +52,30 @@ func (f inputFacts) doubt() error {
 	return nil
 }
 
-// gatherInputFacts asks the same in a preview, which has no use for the answers: the first question
-// adds a default provider to the stack, and an update must not depart from a saved plan.
-func (m *monitor) gatherInputFacts(ctx context.Context, given resource.PropertyMap) inputFacts {
+func (m *monitor) gatherInputFacts(given resource.PropertyMap) inputFacts {
 	facts := inputFacts{standing: m.standing}
 	for _, name := range given.StableKeys() {
 		if given[name].ContainsUnknowns() {
 			facts.unknown = append(facts.unknown, string(name))
 		}
 	}
-	for _, urn := range m.inputDependencies() {
-		// A component has no provider, and never an ID.
-		if found, ok := m.lookUp(ctx, urn); ok && found.provider != "" && found.id == "" {
-			facts.uncreated = append(facts.uncreated, resource.URN(urn).Name())
-		}
+	for _, urn := range m.uncreated {
+		facts.uncreated = append(facts.uncreated, resource.URN(urn).Name())
 	}
 	return facts
+}
+
+// findUncreated returns the resources that give an input, and do not exist. It asks in a preview too, which has
+// no use for the answers: the first question adds a default provider to the stack, and an update must not
+// depart from a saved plan.
+func (m *monitor) findUncreated(ctx context.Context) (urns []string) {
+	for _, urn := range m.inputDependencies() {
+		// A component has no provider, and never an ID.
+		if found, ok := m.lookUp(ctx, urn); ok && found.provider != "" && found.id == "" && !m.request.GetDryRun() {
+			urns = append(urns, urn)
+		}
+	}
+	return urns
 }
 
 // standingOf reads the engine's answer to the registration of the Pack.

@@ -26,6 +26,8 @@ type monitor struct {
 
 	urn      string
 	standing standing
+	// uncreated holds the URNs of the resources that give an input, and that the update has not created.
+	uncreated []string
 	// children holds the URNs of those that are registered.
 	children []string
 }
@@ -57,8 +59,11 @@ func (m *monitor) registerComponent(ctx context.Context) error {
 	req := m.request
 	component := m.registration(req.GetType(), req.GetName(), req.GetParent())
 	component.Aliases, component.Providers = req.GetAliases(), req.GetProviders()
-	// So the engine tells whether any of them has failed.
-	component.Dependencies = slices.Concat(req.GetDependencies(), m.inputDependencies())
+	m.uncreated = m.findUncreated(ctx)
+	// So the engine tells whether any of them has failed. It would store a dependency on one that it has
+	// left out, and then refuse that state as corrupt.
+	component.Dependencies = slices.DeleteFunc(slices.Concat(req.GetDependencies(), m.inputDependencies()),
+		func(urn string) bool { return slices.Contains(m.uncreated, urn) })
 	if hooks := req.GetResourceHooks(); hooks != nil {
 		component.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
 			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),

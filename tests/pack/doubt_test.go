@@ -44,6 +44,9 @@ resources:
 	declare("${queue.id}")
 	require.Contains(t, s.Fail("up", "--continue-on-error").Output, "a resource that this Pack depends on has failed")
 	require.Contains(t, s.Fail("up", "--target", "**::"+worker).Output, "takes an input from queue, which was not created")
+	excluded := s.Fail("up", "--exclude", "**::failing", "--exclude", "**::queue").Output
+	require.Contains(t, excluded, "takes an input from queue, which was not created")
+	require.NotContains(t, excluded, "integrity")
 	require.False(t, *liveJob(t, namespace, "worker").Stop)
 	s.Resource("shop/settings")
 
