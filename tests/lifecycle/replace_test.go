@@ -72,53 +72,6 @@ func TestReplacingLeavesObjectsAlive(t *testing.T) {
 	assert.Empty(t, litter)
 }
 
-// broken fails the update after the team's creates and before its deletes.
-func broken(suffix string) string {
-	return fmt.Sprintf(`  broken:
-    type: nomad:Namespace
-    properties: {name: "not a name"}
-    options: {dependsOn: ["${job%[1]s}", "${role%[1]s}", "${variable%[1]s}"]}
-`, suffix)
-}
-
-func TestALaterRunFinishesAFailedReplacement(t *testing.T) {
-	t.Parallel()
-	team, s, before := deploy(t)
-
-	s.Program(team.program(edition{extra: broken("")}))
-	s.Fail(append([]string{"up"}, replaceAll(s)...)...)
-	require.Len(t, s.State(), 2*len(members))
-	s.Program(team.program(edition{}))
-	s.Up("--refresh")
-	require.Len(t, s.State(), len(members))
-	require.Equal(t, before, team.live(), "--replace")
-
-	for _, finalSuffix := range []string{"", "2"} {
-		s.Program(team.program(edition{suffix: "2", extra: broken("2")}))
-		s.Fail("up")
-		require.Len(t, s.State(), 2*len(members))
-		s.Program(team.program(edition{suffix: finalSuffix}))
-		s.Up()
-		require.Len(t, s.State(), len(members))
-		require.Equal(t, before, team.live(), "a rename")
-	}
-
-	s.Program(team.program(edition{suffix: "2", extra: broken("2")}))
-	s.Fail(append([]string{"up"}, replaceAll(s)...)...)
-	s.Destroy("--refresh")
-	assert.Empty(t, team.live())
-}
-
-func TestDeleteBeforeReplaceStillDeletes(t *testing.T) {
-	t.Parallel()
-	team, s, before := deploy(t)
-	s.Program(team.program(edition{options: "deleteBeforeReplace: true"}))
-	s.Up("--replace", s.Resource("variable").URN, "--replace", s.Resource("role").URN)
-	team.requireNote("first")
-	assert.NotEqual(t, before["variable"], team.live()["variable"])
-	assert.NotEqual(t, before["role"], team.live()["role"])
-}
-
 func TestANewIdentityIsCreatedBeforeTheOldOneGoes(t *testing.T) {
 	t.Parallel()
 	old, s, _ := deploy(t)

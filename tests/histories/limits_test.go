@@ -1,0 +1,54 @@
+package histories_test
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file has the limits that docs/lifecycle.md lists, and nothing else: what is not here is a fault.
+
+// loss is the delete of an object that somebody holds, and whose program still declares it.
+type loss struct {
+	victim, deleter   *party
+	held, deleterHeld hold
+}
+
+func (l loss) isDocumented() bool {
+	switch {
+	case l.held.lettingGo:
+		// deleteBeforeReplace asks for it, and a delete that was cut off has to be finished.
+		return true
+	case l.victim == l.deleter:
+		return leavesOutNewName(l.deleter.step)
+	case l.deleter.blind:
+		// Without check-and-set, a delete cannot see a takeover that follows its look at the record.
+		return true
+	case l.held.unrecorded:
+		// An import writes no record where there is none.
+		return true
+	}
+	// An import and adoptExisting take the object from its maker.
+	return l.deleterHeld.takesOver && !l.held.found
+}
+
+// leavesOutNewName is true of a rename that is only a delete to the provider: the engine gives no sign of
+// a resource that it leaves out.
+func leavesOutNewName(st step) bool { return st.has("--exclude=new") || st.has("--target=old") }
+
+// isPastItsLook tells whether a delete has read the record of holders before its latest request.
+func isPastItsLook(requests []request) bool {
+	return slices.ContainsFunc(requests[:len(requests)-1], func(r request) bool {
+		return strings.HasPrefix(r.text, "GET /v1/var/pulumi-nomad/holders/")
+	})
+}
+
+// mayRunAgain tells whether the next command cannot know that a job has run.
+func mayRunAgain(st step, out outcome) bool {
+	if leavesOutNewName(st) {
+		return true
+	}
+	// The run is noted as ended, and the kill comes before the engine has stored it.
+	isDispatch := func(r request) bool { return strings.HasSuffix(r.text, "/dispatch") }
+	return st.upset == killAfter && len(out.requests) == st.at && out.requests[st.at-1].writes &&
+		slices.ContainsFunc(out.requests[:st.at-1], isDispatch)
+}
