@@ -58,7 +58,7 @@ func TestDriftIsNamedAndUndone(t *testing.T) {
 			"scaled": `group "app" Count 1 => 3`, "stopped": "stopped", "churned": "it is now version 8",
 		} {
 			if name != "stopped" {
-				what += ". To keep that, give the program what `pulumi-resource-nomad convert -job " + name + "@" + p.namespace + " -language hcl` prints"
+				what += ". To keep that, give the program what `pulumi plugin run --kind resource nomad -- convert -job " + name + "@" + p.namespace + " -language hcl` prints"
 			}
 			require.Equal(t, "changed outside the stack: "+what, p.output(name, "drift"))
 		}

@@ -75,7 +75,7 @@ func TestAReviewerSeesAllThatChangesAndWhatIsUndone(t *testing.T) {
 	requireAll(t, strings.Join(preview.Messages, "\n")+"\n",
 		`task "main" Template[local/nginx.conf].EmbeddedTmpl:`+undone, "+ timeout 60s;\n", "+ allow everybody;\n", "- deny crawler;"+undone,
 		`["-c","setup && exec sleep 120"]`+"\n", "MemoryMB: 256 => 32"+undone,
-		"`pulumi-resource-nomad convert -job proxy@"+p.namespace+" -language hcl`",
+		"`pulumi plugin run --kind resource nomad -- convert -job proxy@"+p.namespace+" -language hcl`",
 		`Env[MODE]: "7" => "ours"`+undone, "Count: 1 => 2\n",
 		`job "purged" was deleted outside the stack`,
 		`Env[RELEASE]: "v1" => "v2"`+"\n", "Env[PASSWORD]: [secret] => [secret]"+undone, `["-key",[secret],"v1"] => ["-key",[secret],"v2"]`)

@@ -124,5 +124,5 @@ func (s state) wayToKeep(live *document.Stored) string {
 	if s.Spec != "" {
 		language = "LANGUAGE"
 	}
-	return fmt.Sprintf(". To keep that, give the program what `pulumi-resource-nomad convert -job %s -language %s` prints", job, language)
+	return fmt.Sprintf(". To keep that, give the program what `pulumi plugin run --kind resource nomad -- convert -job %s -language %s` prints", job, language)
 }
