@@ -97,7 +97,8 @@ func TestAFailedContainerNamesItsCauseAndKeepsVaultsSecret(t *testing.T) {
 	ns := c.Namespace(t)
 	require.NoError(t, c.Vault.PutSecret(t.Context(), "db", map[string]string{"password": "hush"}))
 	leaky := func(id string) container {
-		script := "echo " + id + " has $(cat /local/index.html) >&2; exit 1"
+		// Nomad can lose the output of a container that ends at once.
+		script := "echo " + id + " has $(cat /local/index.html) >&2; sleep 3; exit 1"
 		return container{id: id, script: script, page: readsSecret("db"), group: noRestart, task: withVault}
 	}
 	s := c.Stack(t, programOf(
