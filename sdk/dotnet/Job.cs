@@ -138,7 +138,7 @@ namespace Puluminomad.Nomad
         public Output<string> DeploymentStatus { get; private set; } = null!;
 
         /// <summary>
-        /// Whether deleting the resource stops the job.
+        /// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         /// </summary>
         [Output("deregisterOnDestroy")]
         public Output<bool?> DeregisterOnDestroy { get; private set; } = null!;
@@ -174,7 +174,7 @@ namespace Puluminomad.Nomad
         public Output<bool?> FailFast { get; private set; } = null!;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         [Output("failPreviewOn")]
         public Output<ImmutableArray<string>> FailPreviewOn { get; private set; } = null!;
@@ -301,13 +301,13 @@ namespace Puluminomad.Nomad
         public Output<string> Region { get; private set; } = null!;
 
         /// <summary>
-        /// Whether a job that was dead when last read runs again.
+        /// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
         /// </summary>
         [Output("rerunIfDead")]
         public Output<bool?> RerunIfDead { get; private set; } = null!;
 
         /// <summary>
-        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         /// </summary>
         [Output("runOnce")]
         public Output<bool?> RunOnce { get; private set; } = null!;
@@ -373,7 +373,7 @@ namespace Puluminomad.Nomad
         public Output<ImmutableArray<Outputs.JobTaskGroup>> TaskGroups { get; private set; } = null!;
 
         /// <summary>
-        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         /// </summary>
         [Output("triggers")]
         public Output<ImmutableDictionary<string, string>?> Triggers { get; private set; } = null!;
@@ -491,7 +491,7 @@ namespace Puluminomad.Nomad
         }
 
         /// <summary>
-        /// Whether deleting the resource stops the job.
+        /// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         /// </summary>
         [Input("deregisterOnDestroy")]
         public Input<bool>? DeregisterOnDestroy { get; set; }
@@ -524,7 +524,7 @@ namespace Puluminomad.Nomad
         private InputList<string>? _failPreviewOn;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         public InputList<string> FailPreviewOn
         {
@@ -606,13 +606,13 @@ namespace Puluminomad.Nomad
         public Input<string>? Region { get; set; }
 
         /// <summary>
-        /// Whether a job that was dead when last read runs again.
+        /// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
         /// </summary>
         [Input("rerunIfDead")]
         public Input<bool>? RerunIfDead { get; set; }
 
         /// <summary>
-        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
@@ -651,7 +651,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _triggers;
 
         /// <summary>
-        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         /// </summary>
         public InputMap<string> Triggers
         {
@@ -787,7 +787,7 @@ namespace Puluminomad.Nomad
         public Input<string>? DeploymentStatus { get; set; }
 
         /// <summary>
-        /// Whether deleting the resource stops the job.
+        /// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         /// </summary>
         [Input("deregisterOnDestroy")]
         public Input<bool>? DeregisterOnDestroy { get; set; }
@@ -826,7 +826,7 @@ namespace Puluminomad.Nomad
         private InputList<string>? _failPreviewOn;
 
         /// <summary>
-        /// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        /// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         public InputList<string> FailPreviewOn
         {
@@ -968,13 +968,13 @@ namespace Puluminomad.Nomad
         public Input<string>? Region { get; set; }
 
         /// <summary>
-        /// Whether a job that was dead when last read runs again.
+        /// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
         /// </summary>
         [Input("rerunIfDead")]
         public Input<bool>? RerunIfDead { get; set; }
 
         /// <summary>
-        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
@@ -1055,7 +1055,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _triggers;
 
         /// <summary>
-        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        /// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         /// </summary>
         public InputMap<string> Triggers
         {

@@ -81,7 +81,7 @@ namespace Puluminomad.Nomad
         public Output<string> NodeId { get; private set; } = null!;
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Output("nodeName")]
         public Output<string> NodeName { get; private set; } = null!;
@@ -170,7 +170,7 @@ namespace Puluminomad.Nomad
         public Input<string>? NodeId { get; set; }
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Input("nodeName")]
         public Input<string>? NodeName { get; set; }
@@ -220,7 +220,7 @@ namespace Puluminomad.Nomad
         public Input<string>? NodeId { get; set; }
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Input("nodeName")]
         public Input<string>? NodeName { get; set; }

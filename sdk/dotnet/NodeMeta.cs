@@ -60,7 +60,7 @@ namespace Puluminomad.Nomad
         public Output<string> NodeId { get; private set; } = null!;
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Output("nodeName")]
         public Output<string> NodeName { get; private set; } = null!;
@@ -131,7 +131,7 @@ namespace Puluminomad.Nomad
         public Input<string>? NodeId { get; set; }
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Input("nodeName")]
         public Input<string>? NodeName { get; set; }
@@ -163,7 +163,7 @@ namespace Puluminomad.Nomad
         public Input<string>? NodeId { get; set; }
 
         /// <summary>
-        /// The node's name, which no other live node may have. Give this or `NodeId`.
+        /// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
         /// </summary>
         [Input("nodeName")]
         public Input<string>? NodeName { get; set; }

@@ -164,7 +164,7 @@ namespace Puluminomad.Nomad
         public Input<string>? DeploymentName { get; set; }
 
         /// <summary>
-        /// As on each `Job`. Whether deleting the resource stops the job.
+        /// As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         /// </summary>
         [Input("deregisterOnDestroy")]
         public Input<bool>? DeregisterOnDestroy { get; set; }
@@ -197,7 +197,7 @@ namespace Puluminomad.Nomad
         private InputList<string>? _failPreviewOn;
 
         /// <summary>
-        /// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        /// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         /// </summary>
         public InputList<string> FailPreviewOn
         {
@@ -278,13 +278,13 @@ namespace Puluminomad.Nomad
         public Input<string>? Region { get; set; }
 
         /// <summary>
-        /// As on each `Job`. Whether a job that was dead when last read runs again.
+        /// As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
         /// </summary>
         [Input("rerunIfDead")]
         public Input<bool>? RerunIfDead { get; set; }
 
         /// <summary>
-        /// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        /// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         /// </summary>
         [Input("runOnce")]
         public Input<bool>? RunOnce { get; set; }
@@ -341,7 +341,7 @@ namespace Puluminomad.Nomad
         private InputMap<string>? _triggers;
 
         /// <summary>
-        /// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        /// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         /// </summary>
         public InputMap<string> Triggers
         {

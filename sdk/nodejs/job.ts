@@ -130,7 +130,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly deploymentStatus: pulumi.Output<string>;
     /**
-     * Whether deleting the resource stops the job.
+     * Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
      */
     declare public readonly deregisterOnDestroy: pulumi.Output<boolean | undefined>;
     /**
@@ -154,7 +154,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly failFast: pulumi.Output<boolean | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+     * What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
      */
     declare public readonly failPreviewOn: pulumi.Output<string[] | undefined>;
     /**
@@ -240,11 +240,11 @@ export class Job extends pulumi.CustomResource {
      */
     declare public readonly region: pulumi.Output<string>;
     /**
-     * Whether a job that was dead when last read runs again.
+     * Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      */
     declare public readonly rerunIfDead: pulumi.Output<boolean | undefined>;
     /**
-     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      */
     declare public readonly runOnce: pulumi.Output<boolean | undefined>;
     /**
@@ -288,7 +288,7 @@ export class Job extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly taskGroups: pulumi.Output<outputs.JobTaskGroup[]>;
     /**
-     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      */
     declare public readonly triggers: pulumi.Output<{[key: string]: string} | undefined>;
     /**
@@ -502,7 +502,7 @@ export interface JobState {
      */
     deploymentStatus?: pulumi.Input<string | undefined>;
     /**
-     * Whether deleting the resource stops the job.
+     * Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
      */
     deregisterOnDestroy?: pulumi.Input<boolean | undefined>;
     /**
@@ -526,7 +526,7 @@ export interface JobState {
      */
     failFast?: pulumi.Input<boolean | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+     * What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
      */
     failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -612,11 +612,11 @@ export interface JobState {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * Whether a job that was dead when last read runs again.
+     * Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      */
     rerunIfDead?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
@@ -660,7 +660,7 @@ export interface JobState {
      */
     taskGroups?: pulumi.Input<pulumi.Input<inputs.JobTaskGroup>[] | undefined>;
     /**
-     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      */
     triggers?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -706,7 +706,7 @@ export interface JobArgs {
      */
     consulToken?: pulumi.Input<string | undefined>;
     /**
-     * Whether deleting the resource stops the job.
+     * Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
      */
     deregisterOnDestroy?: pulumi.Input<boolean | undefined>;
     /**
@@ -726,7 +726,7 @@ export interface JobArgs {
      */
     failFast?: pulumi.Input<boolean | undefined>;
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+     * What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
      */
     failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -780,11 +780,11 @@ export interface JobArgs {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * Whether a job that was dead when last read runs again.
+     * Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      */
     rerunIfDead?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
@@ -804,7 +804,7 @@ export interface JobArgs {
      */
     storeSource?: pulumi.Input<boolean | undefined>;
     /**
-     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      */
     triggers?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**

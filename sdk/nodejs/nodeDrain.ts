@@ -81,7 +81,7 @@ export class NodeDrain extends pulumi.CustomResource {
      */
     declare public readonly nodeId: pulumi.Output<string>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     declare public readonly nodeName: pulumi.Output<string>;
     /**
@@ -155,7 +155,7 @@ export interface NodeDrainState {
      */
     nodeId?: pulumi.Input<string | undefined>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     nodeName?: pulumi.Input<string | undefined>;
     /**
@@ -189,7 +189,7 @@ export interface NodeDrainArgs {
      */
     nodeId?: pulumi.Input<string | undefined>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     nodeName?: pulumi.Input<string | undefined>;
 }

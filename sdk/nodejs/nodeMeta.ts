@@ -67,7 +67,7 @@ export class NodeMeta extends pulumi.CustomResource {
      */
     declare public readonly nodeId: pulumi.Output<string>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     declare public readonly nodeName: pulumi.Output<string>;
 
@@ -114,7 +114,7 @@ export interface NodeMetaState {
      */
     nodeId?: pulumi.Input<string | undefined>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     nodeName?: pulumi.Input<string | undefined>;
 }
@@ -132,7 +132,7 @@ export interface NodeMetaArgs {
      */
     nodeId?: pulumi.Input<string | undefined>;
     /**
-     * The node's name, which no other live node may have. Give this or `nodeId`.
+     * The node's name, which no other node may have unless that is down. Give this or `nodeId`.
      */
     nodeName?: pulumi.Input<string | undefined>;
 }

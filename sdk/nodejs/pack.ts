@@ -166,7 +166,7 @@ export interface PackArgs {
      */
     deploymentName?: pulumi.Input<string | undefined>;
     /**
-     * As on each `Job`. Whether deleting the resource stops the job.
+     * As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
      */
     deregisterOnDestroy?: pulumi.Input<boolean | undefined>;
     /**
@@ -186,7 +186,7 @@ export interface PackArgs {
      */
     failFast?: pulumi.Input<boolean | undefined>;
     /**
-     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
      */
     failPreviewOn?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -240,11 +240,11 @@ export interface PackArgs {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * As on each `Job`. Whether a job that was dead when last read runs again.
+     * As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      */
     rerunIfDead?: pulumi.Input<boolean | undefined>;
     /**
-     * As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      */
     runOnce?: pulumi.Input<boolean | undefined>;
     /**
@@ -272,7 +272,7 @@ export interface PackArgs {
      */
     templateDependsOn?: pulumi.Input<{[key: string]: pulumi.Input<pulumi.Input<string>[]>} | undefined>;
     /**
-     * As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      */
     triggers?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**

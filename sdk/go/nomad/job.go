@@ -103,7 +103,7 @@ type Job struct {
 	DeploymentId pulumi.StringOutput `pulumi:"deploymentId"`
 	// The status of that deployment. It is empty when the update did not wait.
 	DeploymentStatus pulumi.StringOutput `pulumi:"deploymentStatus"`
-	// Whether deleting the resource stops the job.
+	// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy pulumi.BoolPtrOutput `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrOutput `pulumi:"deregisterOnIdChange"`
@@ -115,7 +115,7 @@ type Job struct {
 	EvalPriority pulumi.IntPtrOutput `pulumi:"evalPriority"`
 	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast pulumi.BoolPtrOutput `pulumi:"failFast"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayOutput `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrOutput `pulumi:"hcl2"`
@@ -159,9 +159,9 @@ type Job struct {
 	ReadAllocationIds pulumi.BoolPtrOutput `pulumi:"readAllocationIds"`
 	// The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region pulumi.StringOutput `pulumi:"region"`
-	// Whether a job that was dead when last read runs again.
+	// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead pulumi.BoolPtrOutput `pulumi:"rerunIfDead"`
-	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce pulumi.BoolPtrOutput `pulumi:"runOnce"`
 	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput pulumi.BoolPtrOutput `pulumi:"showTaskOutput"`
@@ -183,7 +183,7 @@ type Job struct {
 	SubmitTime pulumi.StringOutput `pulumi:"submitTime"`
 	// The job's groups.
 	TaskGroups JobTaskGroupArrayOutput `pulumi:"taskGroups"`
-	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers pulumi.StringMapOutput `pulumi:"triggers"`
 	// The job's type: `service`, `system`, `batch` or `sysbatch`.
 	Type pulumi.StringOutput `pulumi:"type"`
@@ -266,7 +266,7 @@ type jobState struct {
 	DeploymentId *string `pulumi:"deploymentId"`
 	// The status of that deployment. It is empty when the update did not wait.
 	DeploymentStatus *string `pulumi:"deploymentStatus"`
-	// Whether deleting the resource stops the job.
+	// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
@@ -278,7 +278,7 @@ type jobState struct {
 	EvalPriority *int `pulumi:"evalPriority"`
 	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast *bool `pulumi:"failFast"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
@@ -322,9 +322,9 @@ type jobState struct {
 	ReadAllocationIds *bool `pulumi:"readAllocationIds"`
 	// The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region *string `pulumi:"region"`
-	// Whether a job that was dead when last read runs again.
+	// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
-	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce *bool `pulumi:"runOnce"`
 	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
@@ -346,7 +346,7 @@ type jobState struct {
 	SubmitTime *string `pulumi:"submitTime"`
 	// The job's groups.
 	TaskGroups []JobTaskGroup `pulumi:"taskGroups"`
-	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers map[string]string `pulumi:"triggers"`
 	// The job's type: `service`, `system`, `batch` or `sysbatch`.
 	Type *string `pulumi:"type"`
@@ -389,7 +389,7 @@ type JobState struct {
 	DeploymentId pulumi.StringPtrInput
 	// The status of that deployment. It is empty when the update did not wait.
 	DeploymentStatus pulumi.StringPtrInput
-	// Whether deleting the resource stops the job.
+	// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
@@ -401,7 +401,7 @@ type JobState struct {
 	EvalPriority pulumi.IntPtrInput
 	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast pulumi.BoolPtrInput
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
@@ -445,9 +445,9 @@ type JobState struct {
 	ReadAllocationIds pulumi.BoolPtrInput
 	// The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region pulumi.StringPtrInput
-	// Whether a job that was dead when last read runs again.
+	// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead pulumi.BoolPtrInput
-	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce pulumi.BoolPtrInput
 	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput pulumi.BoolPtrInput
@@ -469,7 +469,7 @@ type JobState struct {
 	SubmitTime pulumi.StringPtrInput
 	// The job's groups.
 	TaskGroups JobTaskGroupArrayInput
-	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers pulumi.StringMapInput
 	// The job's type: `service`, `system`, `batch` or `sysbatch`.
 	Type pulumi.StringPtrInput
@@ -498,7 +498,7 @@ type jobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
 	ConsulToken *string `pulumi:"consulToken"`
-	// Whether deleting the resource stops the job.
+	// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
@@ -508,7 +508,7 @@ type jobArgs struct {
 	EvalPriority *int `pulumi:"evalPriority"`
 	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast *bool `pulumi:"failFast"`
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 *JobHcl2 `pulumi:"hcl2"`
@@ -536,9 +536,9 @@ type jobArgs struct {
 	ReadAllocationIds *bool `pulumi:"readAllocationIds"`
 	// The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region *string `pulumi:"region"`
-	// Whether a job that was dead when last read runs again.
+	// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
-	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce *bool `pulumi:"runOnce"`
 	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
@@ -548,7 +548,7 @@ type jobArgs struct {
 	Spec *JobSpec `pulumi:"spec"`
 	// Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
 	StoreSource *bool `pulumi:"storeSource"`
-	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers map[string]string `pulumi:"triggers"`
 	// A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
 	//
@@ -568,7 +568,7 @@ type JobArgs struct {
 	//
 	// Deprecated: Nomad 1.10 dropped Consul tokens in jobs. Use workload identities.
 	ConsulToken pulumi.StringPtrInput
-	// Whether deleting the resource stops the job.
+	// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
@@ -578,7 +578,7 @@ type JobArgs struct {
 	EvalPriority pulumi.IntPtrInput
 	// Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast pulumi.BoolPtrInput
-	// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayInput
 	// How an HCL `jobspec` is evaluated.
 	Hcl2 JobHcl2PtrInput
@@ -606,9 +606,9 @@ type JobArgs struct {
 	ReadAllocationIds pulumi.BoolPtrInput
 	// The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region pulumi.StringPtrInput
-	// Whether a job that was dead when last read runs again.
+	// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead pulumi.BoolPtrInput
-	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce pulumi.BoolPtrInput
 	// Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput pulumi.BoolPtrInput
@@ -618,7 +618,7 @@ type JobArgs struct {
 	Spec JobSpecPtrInput
 	// Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
 	StoreSource pulumi.BoolPtrInput
-	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers pulumi.StringMapInput
 	// A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
 	//
@@ -771,7 +771,7 @@ func (o JobOutput) DeploymentStatus() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.DeploymentStatus }).(pulumi.StringOutput)
 }
 
-// Whether deleting the resource stops the job.
+// Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 func (o JobOutput) DeregisterOnDestroy() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.DeregisterOnDestroy }).(pulumi.BoolPtrOutput)
 }
@@ -801,7 +801,7 @@ func (o JobOutput) FailFast() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.FailFast }).(pulumi.BoolPtrOutput)
 }
 
-// What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+// What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 func (o JobOutput) FailPreviewOn() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringArrayOutput { return v.FailPreviewOn }).(pulumi.StringArrayOutput)
 }
@@ -908,12 +908,12 @@ func (o JobOutput) Region() pulumi.StringOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringOutput { return v.Region }).(pulumi.StringOutput)
 }
 
-// Whether a job that was dead when last read runs again.
+// Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 func (o JobOutput) RerunIfDead() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.RerunIfDead }).(pulumi.BoolPtrOutput)
 }
 
-// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+// Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 func (o JobOutput) RunOnce() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Job) pulumi.BoolPtrOutput { return v.RunOnce }).(pulumi.BoolPtrOutput)
 }
@@ -968,7 +968,7 @@ func (o JobOutput) TaskGroups() JobTaskGroupArrayOutput {
 	return o.ApplyT(func(v *Job) JobTaskGroupArrayOutput { return v.TaskGroups }).(JobTaskGroupArrayOutput)
 }
 
-// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+// Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 func (o JobOutput) Triggers() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Job) pulumi.StringMapOutput { return v.Triggers }).(pulumi.StringMapOutput)
 }

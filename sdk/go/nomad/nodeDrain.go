@@ -63,7 +63,7 @@ type NodeDrain struct {
 	MoveTimeout pulumi.StringPtrOutput `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringOutput `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringOutput `pulumi:"nodeName"`
 	// The node's pool.
 	NodePool pulumi.StringOutput `pulumi:"nodePool"`
@@ -111,7 +111,7 @@ type nodeDrainState struct {
 	MoveTimeout *string `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName *string `pulumi:"nodeName"`
 	// The node's pool.
 	NodePool *string `pulumi:"nodePool"`
@@ -130,7 +130,7 @@ type NodeDrainState struct {
 	MoveTimeout pulumi.StringPtrInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringPtrInput
 	// The node's pool.
 	NodePool pulumi.StringPtrInput
@@ -151,7 +151,7 @@ type nodeDrainArgs struct {
 	MoveTimeout *string `pulumi:"moveTimeout"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName *string `pulumi:"nodeName"`
 }
 
@@ -167,7 +167,7 @@ type NodeDrainArgs struct {
 	MoveTimeout pulumi.StringPtrInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringPtrInput
 }
 
@@ -288,7 +288,7 @@ func (o NodeDrainOutput) NodeId() pulumi.StringOutput {
 	return o.ApplyT(func(v *NodeDrain) pulumi.StringOutput { return v.NodeId }).(pulumi.StringOutput)
 }
 
-// The node's name, which no other live node may have. Give this or `NodeId`.
+// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 func (o NodeDrainOutput) NodeName() pulumi.StringOutput {
 	return o.ApplyT(func(v *NodeDrain) pulumi.StringOutput { return v.NodeName }).(pulumi.StringOutput)
 }

@@ -58,7 +58,7 @@ type NodeMeta struct {
 	Meta pulumi.StringMapOutput `pulumi:"meta"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringOutput `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringOutput `pulumi:"nodeName"`
 }
 
@@ -99,7 +99,7 @@ type nodeMetaState struct {
 	Meta map[string]string `pulumi:"meta"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName *string `pulumi:"nodeName"`
 }
 
@@ -108,7 +108,7 @@ type NodeMetaState struct {
 	Meta pulumi.StringMapInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringPtrInput
 }
 
@@ -121,7 +121,7 @@ type nodeMetaArgs struct {
 	Meta map[string]string `pulumi:"meta"`
 	// The node's ID. Give this or `NodeName`.
 	NodeId *string `pulumi:"nodeId"`
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName *string `pulumi:"nodeName"`
 }
 
@@ -131,7 +131,7 @@ type NodeMetaArgs struct {
 	Meta pulumi.StringMapInput
 	// The node's ID. Give this or `NodeName`.
 	NodeId pulumi.StringPtrInput
-	// The node's name, which no other live node may have. Give this or `NodeId`.
+	// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 	NodeName pulumi.StringPtrInput
 }
 
@@ -232,7 +232,7 @@ func (o NodeMetaOutput) NodeId() pulumi.StringOutput {
 	return o.ApplyT(func(v *NodeMeta) pulumi.StringOutput { return v.NodeId }).(pulumi.StringOutput)
 }
 
-// The node's name, which no other live node may have. Give this or `NodeId`.
+// The node's name, which no other node may have unless that is down. Give this or `NodeId`.
 func (o NodeMetaOutput) NodeName() pulumi.StringOutput {
 	return o.ApplyT(func(v *NodeMeta) pulumi.StringOutput { return v.NodeName }).(pulumi.StringOutput)
 }

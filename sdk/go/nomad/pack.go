@@ -99,7 +99,7 @@ type packArgs struct {
 	ConsulToken *string `pulumi:"consulToken"`
 	// The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
 	DeploymentName *string `pulumi:"deploymentName"`
-	// As on each `Job`. Whether deleting the resource stops the job.
+	// As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy *bool `pulumi:"deregisterOnDestroy"`
 	// As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange *bool `pulumi:"deregisterOnIdChange"`
@@ -109,7 +109,7 @@ type packArgs struct {
 	EvalPriority *int `pulumi:"evalPriority"`
 	// As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast *bool `pulumi:"failFast"`
-	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn []string `pulumi:"failPreviewOn"`
 	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
 	IgnoreMissingVars *bool `pulumi:"ignoreMissingVars"`
@@ -137,9 +137,9 @@ type packArgs struct {
 	Ref *string `pulumi:"ref"`
 	// As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region *string `pulumi:"region"`
-	// As on each `Job`. Whether a job that was dead when last read runs again.
+	// As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead *bool `pulumi:"rerunIfDead"`
-	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce *bool `pulumi:"runOnce"`
 	// As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput *bool `pulumi:"showTaskOutput"`
@@ -153,7 +153,7 @@ type packArgs struct {
 	Syntax *string `pulumi:"syntax"`
 	// For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `JobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
 	TemplateDependsOn map[string][]string `pulumi:"templateDependsOn"`
-	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers map[string]string `pulumi:"triggers"`
 	// Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
 	VarFiles []string `pulumi:"varFiles"`
@@ -187,7 +187,7 @@ type PackArgs struct {
 	ConsulToken pulumi.StringPtrInput
 	// The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
 	DeploymentName pulumi.StringPtrInput
-	// As on each `Job`. Whether deleting the resource stops the job.
+	// As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
 	DeregisterOnDestroy pulumi.BoolPtrInput
 	// As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
 	DeregisterOnIdChange pulumi.BoolPtrInput
@@ -197,7 +197,7 @@ type PackArgs struct {
 	EvalPriority pulumi.IntPtrInput
 	// As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
 	FailFast pulumi.BoolPtrInput
-	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+	// As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
 	FailPreviewOn pulumi.StringArrayInput
 	// Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
 	IgnoreMissingVars pulumi.BoolPtrInput
@@ -225,9 +225,9 @@ type PackArgs struct {
 	Ref pulumi.StringPtrInput
 	// As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
 	Region pulumi.StringPtrInput
-	// As on each `Job`. Whether a job that was dead when last read runs again.
+	// As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `RunOnce`.
 	RerunIfDead pulumi.BoolPtrInput
-	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+	// As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
 	RunOnce pulumi.BoolPtrInput
 	// As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `HideTaskOutput` wins.
 	ShowTaskOutput pulumi.BoolPtrInput
@@ -241,7 +241,7 @@ type PackArgs struct {
 	Syntax pulumi.StringPtrInput
 	// For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `JobIds`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
 	TemplateDependsOn pulumi.StringArrayMapInput
-	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+	// As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
 	Triggers pulumi.StringMapInput
 	// Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
 	VarFiles pulumi.StringArrayInput

@@ -57,12 +57,12 @@ class JobArgs:
 
         :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -75,13 +75,13 @@ class JobArgs:
         :param pulumi.Input[_builtins.bool] purge_on_destroy: Whether deleting the resource also purges the job, once its allocations have ended.
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input['JobVersionTagArgs'] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
@@ -185,7 +185,7 @@ class JobArgs:
     @pulumi.getter(name="deregisterOnDestroy")
     def deregister_on_destroy(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether deleting the resource stops the job.
+        Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         """
         return pulumi.get(self, "deregister_on_destroy")
 
@@ -245,7 +245,7 @@ class JobArgs:
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -402,7 +402,7 @@ class JobArgs:
     @pulumi.getter(name="rerunIfDead")
     def rerun_if_dead(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a job that was dead when last read runs again.
+        Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
         """
         return pulumi.get(self, "rerun_if_dead")
 
@@ -414,7 +414,7 @@ class JobArgs:
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         """
         return pulumi.get(self, "run_once")
 
@@ -474,7 +474,7 @@ class JobArgs:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         """
         return pulumi.get(self, "triggers")
 
@@ -592,13 +592,13 @@ class _JobState:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] datacenters: The datacenters in which the job may run.
         :param pulumi.Input[_builtins.str] deployment_id: The ID of the deployment that the last update waited for, if any.
         :param pulumi.Input[_builtins.str] deployment_status: The status of that deployment. It is empty when the update did not wait.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input['JobHcl2Args'] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -619,8 +619,8 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] purge_on_destroy: Whether deleting the resource also purges the job, once its allocations have ended.
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input['JobSpecArgs'] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
@@ -631,7 +631,7 @@ class _JobState:
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] submit_time: When this version was submitted, in nanoseconds since 1970.
         :param pulumi.Input[Sequence[pulumi.Input['JobTaskGroupArgs']]] task_groups: The job's groups.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[_builtins.str] type: The job's type: `service`, `system`, `batch` or `sysbatch`.
         :param pulumi.Input[Sequence[pulumi.Input['JobUpdateStrategyArgs']]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
@@ -890,7 +890,7 @@ class _JobState:
     @pulumi.getter(name="deregisterOnDestroy")
     def deregister_on_destroy(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether deleting the resource stops the job.
+        Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         """
         return pulumi.get(self, "deregister_on_destroy")
 
@@ -962,7 +962,7 @@ class _JobState:
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -1215,7 +1215,7 @@ class _JobState:
     @pulumi.getter(name="rerunIfDead")
     def rerun_if_dead(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a job that was dead when last read runs again.
+        Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
         """
         return pulumi.get(self, "rerun_if_dead")
 
@@ -1227,7 +1227,7 @@ class _JobState:
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         """
         return pulumi.get(self, "run_once")
 
@@ -1359,7 +1359,7 @@ class _JobState:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         """
         return pulumi.get(self, "triggers")
 
@@ -1532,12 +1532,12 @@ class Job(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] canaries: What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1550,13 +1550,13 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] purge_on_destroy: Whether deleting the resource also purges the job, once its allocations have ended.
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[Union['JobVersionTagArgs', 'JobVersionTagArgsDict']] version_tag: A tag for the job's current version. Nomad keeps tagged versions, and can revert to one by name. With a wait, a version is tagged only once it works and its canaries are promoted. Deleting the resource removes the tags that it has set, since Nomad never collects a job that has one. A job whose ID has a slash cannot be tagged.
         :param pulumi.Input[_builtins.str] wait_for: What a wait for a batch or sysbatch job ends at: its successful `completion` (the default), or its `start`.
@@ -1812,13 +1812,13 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] datacenters: The datacenters in which the job may run.
         :param pulumi.Input[_builtins.str] deployment_id: The ID of the deployment that the last update waited for, if any.
         :param pulumi.Input[_builtins.str] deployment_status: The status of that deployment. It is empty when the update did not wait.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.str] drift: Why the next update has work to do although the program is unchanged: what a refresh found changed, or that the last rollout did not finish. It is empty otherwise.
         :param pulumi.Input[_builtins.int] eval_priority: The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[Union['JobHcl2Args', 'JobHcl2ArgsDict']] hcl2: How an HCL `jobspec` is evaluated.
         :param pulumi.Input[_builtins.str] jobspec: The job, as HCL or as JSON: whatever `nomad job run` takes. Set this or `spec`.
         :param pulumi.Input[_builtins.bool] json: Whether `jobspec` is the JSON of Nomad's API. JSON is recognised without this too.
@@ -1839,8 +1839,8 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] purge_on_destroy: Whether deleting the resource also purges the job, once its allocations have ended.
         :param pulumi.Input[_builtins.bool] read_allocation_ids: Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] region: The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[Union['JobSpecArgs', 'JobSpecArgsDict']] spec: The job as a typed value, with the names of Nomad's HCL. Set this or `jobspec`.
@@ -1851,7 +1851,7 @@ class Job(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] store_source: Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] submit_time: When this version was submitted, in nanoseconds since 1970.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobTaskGroupArgs', 'JobTaskGroupArgsDict']]]] task_groups: The job's groups.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[_builtins.str] type: The job's type: `service`, `system`, `batch` or `sysbatch`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['JobUpdateStrategyArgs', 'JobUpdateStrategyArgsDict']]]] update_strategies: The job's own update settings.
         :param pulumi.Input[_builtins.str] vault_token: A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
@@ -2007,7 +2007,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="deregisterOnDestroy")
     def deregister_on_destroy(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether deleting the resource stops the job.
+        Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         """
         return pulumi.get(self, "deregister_on_destroy")
 
@@ -2055,7 +2055,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -2224,7 +2224,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="rerunIfDead")
     def rerun_if_dead(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether a job that was dead when last read runs again.
+        Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
         """
         return pulumi.get(self, "rerun_if_dead")
 
@@ -2232,7 +2232,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         """
         return pulumi.get(self, "run_once")
 
@@ -2320,7 +2320,7 @@ class Job(pulumi.CustomResource):
     @pulumi.getter
     def triggers(self) -> pulumi.Output[Optional[Mapping[str, _builtins.str]]]:
         """
-        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         """
         return pulumi.get(self, "triggers")
 

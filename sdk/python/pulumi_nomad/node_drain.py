@@ -33,7 +33,7 @@ class NodeDrainArgs:
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
         :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         if deadline is not None:
             pulumi.set(__self__, "deadline", deadline)
@@ -112,7 +112,7 @@ class NodeDrainArgs:
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 
@@ -141,7 +141,7 @@ class _NodeDrainState:
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
         :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         :param pulumi.Input[_builtins.str] node_pool: The node's pool.
         """
         if datacenter is not None:
@@ -237,7 +237,7 @@ class _NodeDrainState:
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 
@@ -302,7 +302,7 @@ class NodeDrain(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
         :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         ...
     @overload
@@ -403,7 +403,7 @@ class NodeDrain(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] ignore_system_jobs: Leave the allocations of system jobs running.
         :param pulumi.Input[_builtins.str] move_timeout: How long the delete waits, once the node is empty, for the services that were moved to be healthy on other nodes. One minute when unset or zero.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         :param pulumi.Input[_builtins.str] node_pool: The node's pool.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -472,7 +472,7 @@ class NodeDrain(pulumi.CustomResource):
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Output[_builtins.str]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 

@@ -27,7 +27,7 @@ class NodeMetaArgs:
 
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The keys and values. A key is made of identifiers and dots, such as `rack.row`.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         pulumi.set(__self__, "meta", meta)
         if node_id is not None:
@@ -63,7 +63,7 @@ class NodeMetaArgs:
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 
@@ -83,7 +83,7 @@ class _NodeMetaState:
 
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The keys and values. A key is made of identifiers and dots, such as `rack.row`.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         if meta is not None:
             pulumi.set(__self__, "meta", meta)
@@ -120,7 +120,7 @@ class _NodeMetaState:
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 
@@ -169,7 +169,7 @@ class NodeMeta(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The keys and values. A key is made of identifiers and dots, such as `rack.row`.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         ...
     @overload
@@ -257,7 +257,7 @@ class NodeMeta(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] meta: The keys and values. A key is made of identifiers and dots, such as `rack.row`.
         :param pulumi.Input[_builtins.str] node_id: The node's ID. Give this or `node_name`.
-        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other live node may have. Give this or `node_id`.
+        :param pulumi.Input[_builtins.str] node_name: The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
 
@@ -288,7 +288,7 @@ class NodeMeta(pulumi.CustomResource):
     @pulumi.getter(name="nodeName")
     def node_name(self) -> pulumi.Output[_builtins.str]:
         """
-        The node's name, which no other live node may have. Give this or `node_id`.
+        The node's name, which no other node may have unless that is down. Give this or `node_id`.
         """
         return pulumi.get(self, "node_name")
 

@@ -69,12 +69,12 @@ class PackArgs:
         :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.str] deployment_name: The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[_builtins.bool] ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
         :param pulumi.Input[_builtins.bool] keep_children: As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
@@ -87,15 +87,15 @@ class PackArgs:
         :param pulumi.Input[_builtins.bool] read_allocation_ids: As on each `Job`. Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
         :param pulumi.Input[_builtins.str] region: As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[_builtins.str] source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
         :param pulumi.Input[_builtins.bool] store_source: As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] syntax: The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
         :param pulumi.Input[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]] template_depends_on: For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `job_ids`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
         :param pulumi.Input[Mapping[str, Any]] vars: Values for the pack's variables, which are converted to the declared types and override `var_files`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
         :param pulumi.Input[_builtins.str] vault_token: As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
@@ -279,7 +279,7 @@ class PackArgs:
     @pulumi.getter(name="deregisterOnDestroy")
     def deregister_on_destroy(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        As on each `Job`. Whether deleting the resource stops the job.
+        As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         """
         return pulumi.get(self, "deregister_on_destroy")
 
@@ -339,7 +339,7 @@ class PackArgs:
     @pulumi.getter(name="failPreviewOn")
     def fail_preview_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         """
         return pulumi.get(self, "fail_preview_on")
 
@@ -496,7 +496,7 @@ class PackArgs:
     @pulumi.getter(name="rerunIfDead")
     def rerun_if_dead(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        As on each `Job`. Whether a job that was dead when last read runs again.
+        As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
         """
         return pulumi.get(self, "rerun_if_dead")
 
@@ -508,7 +508,7 @@ class PackArgs:
     @pulumi.getter(name="runOnce")
     def run_once(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         """
         return pulumi.get(self, "run_once")
 
@@ -592,7 +592,7 @@ class PackArgs:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         """
         return pulumi.get(self, "triggers")
 
@@ -738,12 +738,12 @@ class Pack(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] canaries: As on each `Job`. What a wait does once canaries are healthy: `wait` for somebody to promote them (the default), `promote` them, or `return`. `fail` gives up the canaries that the last update left, as `nomad deployment fail` does, and refuses to start others.
         :param pulumi.Input[_builtins.str] consul_token: As on each `Job`. A Consul token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.
         :param pulumi.Input[_builtins.str] deployment_name: The jobs' meta key `pack.deployment_name`, which `nomad-pack run --name` sets. Defaults to the pack's name, followed by `@` and the ref for a `source`.
-        :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job.
+        :param pulumi.Input[_builtins.bool] deregister_on_destroy: As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job's type is refused.
         :param pulumi.Input[_builtins.bool] deregister_on_id_change: As on each `Job`. Whether the job under the old ID is stopped when the job's ID changes.
         :param pulumi.Input[_builtins.bool] detach: As on each `Job`. Whether to return as soon as the job is registered. When false, the update waits until the job works, and fails if it does not. Defaults to the provider's setting, or else true.
         :param pulumi.Input[_builtins.int] eval_priority: As on each `Job`. The priority of the evaluations that registering and stopping the job make, from 1 to 100. Defaults to the job's.
         :param pulumi.Input[_builtins.bool] fail_fast: As on each `Job`. Whether a wait ends as soon as one allocation of the new version has failed for good, and fails the deployment, so that `auto_revert` acts at once. Defaults to the provider's setting, or else false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider's setting; an empty list turns that off.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] fail_preview_on: As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job's checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider's setting; an empty list turns that off.
         :param pulumi.Input[_builtins.bool] ignore_missing_vars: Whether to skip values that the pack declares no variable for, as in a var file that several packs share. One in `vars` gives a warning.
         :param pulumi.Input[_builtins.bool] keep_children: As on each `Job`. Whether the jobs that a periodic or parameterized job has launched keep running when it is deleted.
         :param pulumi.Input[_builtins.str] namespace: As on each `Job`. The job's namespace. Defaults to the one that the job names, or else `default`. Changing it replaces the job.
@@ -756,15 +756,15 @@ class Pack(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] read_allocation_ids: As on each `Job`. Whether to fill `allocation_ids`.
         :param pulumi.Input[_builtins.str] ref: The tag, commit or branch of `source`. Defaults to the tip of the default branch.
         :param pulumi.Input[_builtins.str] region: As on each `Job`. The job's region. Defaults to the one that the job names, or else the provider's. Changing it replaces the job.
-        :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again.
-        :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+        :param pulumi.Input[_builtins.bool] rerun_if_dead: As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `run_once`.
+        :param pulumi.Input[_builtins.bool] run_once: As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
         :param pulumi.Input[_builtins.bool] show_task_output: As on each `Job`. Whether a wait shows what a task or its checks have printed even if that may hold a secret that cannot be hidden, as from Vault. The provider's `hide_task_output` wins.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] skip_checks: As on each `Job`. The rules that a preview is not to check this job by, such as `host-access`. Each finding ends with the name of its rule: `config-key`, `config-missing`, `config-type`, `port-label`, `image-name`, `host-access`, `interpolation`, `template-syntax`, `template-name`, `env-template`, `vault-block`, `variable-missing`, `variable-access`, `no-consul`.
         :param pulumi.Input[_builtins.str] source: The pack's git address, with its folder after `//`, such as `github.com/hashicorp/nomad-pack-community-registry//packs/redis`. Set this or `path`.
         :param pulumi.Input[_builtins.bool] store_source: As on each `Job`. Whether Nomad stores the job's source, which its UI shows to any token with `read-job`. Defaults to true. Secret inputs are never stored.
         :param pulumi.Input[_builtins.str] syntax: The syntax that the pack is written in: `v2` (the default), or `v1` as with `nomad-pack --parser-v1`.
         :param pulumi.Input[Mapping[str, pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]]] template_depends_on: For a job template, those that it waits for, by names such as `templates/web.nomad.tpl` or as in `job_ids`. Their jobs must work first, whatever `detach` is: a failed one keeps this job as it was.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] triggers: As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] var_files: Var files in HCL or JSON, relative to the Pulumi project. A later one overrides an earlier one.
         :param pulumi.Input[Mapping[str, Any]] vars: Values for the pack's variables, which are converted to the declared types and override `var_files`. Those of a dependency go by `alias.name`. One secret makes all rendered text secret.
         :param pulumi.Input[_builtins.str] vault_token: As on each `Job`. A Vault token to submit the job with, in place of the provider's. Only servers older than Nomad 1.10 take it.

@@ -250,14 +250,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.deploymentStatus;
     }
     /**
-     * Whether deleting the resource stops the job.
+     * Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     @Export(name="deregisterOnDestroy", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> deregisterOnDestroy;
 
     /**
-     * @return Whether deleting the resource stops the job.
+     * @return Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     public Output<Optional<Boolean>> deregisterOnDestroy() {
@@ -334,14 +334,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.failFast);
     }
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Export(name="failPreviewOn", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> failPreviewOn;
 
     /**
-     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Output<Optional<List<String>>> failPreviewOn() {
@@ -632,28 +632,28 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.region;
     }
     /**
-     * Whether a job that was dead when last read runs again.
+     * Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     @Export(name="rerunIfDead", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> rerunIfDead;
 
     /**
-     * @return Whether a job that was dead when last read runs again.
+     * @return Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     public Output<Optional<Boolean>> rerunIfDead() {
         return Codegen.optional(this.rerunIfDead);
     }
     /**
-     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     @Export(name="runOnce", refs={Boolean.class}, tree="[0]")
     private Output</* @Nullable */ Boolean> runOnce;
 
     /**
-     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     public Output<Optional<Boolean>> runOnce() {
@@ -800,14 +800,14 @@ public class Job extends com.pulumi.resources.CustomResource {
         return this.taskGroups;
     }
     /**
-     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     @Export(name="triggers", refs={Map.class,String.class}, tree="[0,1,1]")
     private Output</* @Nullable */ Map<String,String>> triggers;
 
     /**
-     * @return Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * @return Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     public Output<Optional<Map<String,String>>> triggers() {

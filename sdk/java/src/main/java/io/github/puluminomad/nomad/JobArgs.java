@@ -61,14 +61,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether deleting the resource stops the job.
+     * Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     @Import(name="deregisterOnDestroy")
     private @Nullable Output<Boolean> deregisterOnDestroy;
 
     /**
-     * @return Whether deleting the resource stops the job.
+     * @return Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     public Optional<Output<Boolean>> deregisterOnDestroy() {
@@ -136,14 +136,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Import(name="failPreviewOn")
     private @Nullable Output<List<String>> failPreviewOn;
 
     /**
-     * @return What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * @return What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Optional<Output<List<String>>> failPreviewOn() {
@@ -339,14 +339,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether a job that was dead when last read runs again.
+     * Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     @Import(name="rerunIfDead")
     private @Nullable Output<Boolean> rerunIfDead;
 
     /**
-     * @return Whether a job that was dead when last read runs again.
+     * @return Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     public Optional<Output<Boolean>> rerunIfDead() {
@@ -354,14 +354,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     @Import(name="runOnce")
     private @Nullable Output<Boolean> runOnce;
 
     /**
-     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     public Optional<Output<Boolean>> runOnce() {
@@ -429,14 +429,14 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     @Import(name="triggers")
     private @Nullable Output<Map<String,String>> triggers;
 
     /**
-     * @return Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * @return Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     public Optional<Output<Map<String,String>>> triggers() {
@@ -600,7 +600,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param deregisterOnDestroy Whether deleting the resource stops the job.
+         * @param deregisterOnDestroy Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
          * 
          * @return builder
          * 
@@ -611,7 +611,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param deregisterOnDestroy Whether deleting the resource stops the job.
+         * @param deregisterOnDestroy Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
          * 
          * @return builder
          * 
@@ -705,7 +705,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -716,7 +716,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -726,7 +726,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -996,7 +996,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param rerunIfDead Whether a job that was dead when last read runs again.
+         * @param rerunIfDead Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
          * 
          * @return builder
          * 
@@ -1007,7 +1007,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param rerunIfDead Whether a job that was dead when last read runs again.
+         * @param rerunIfDead Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
          * 
          * @return builder
          * 
@@ -1017,7 +1017,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
          * 
          * @return builder
          * 
@@ -1028,7 +1028,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
          * 
          * @return builder
          * 
@@ -1132,7 +1132,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+         * @param triggers Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
          * 
          * @return builder
          * 
@@ -1143,7 +1143,7 @@ public final class JobArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+         * @param triggers Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
          * 
          * @return builder
          * 

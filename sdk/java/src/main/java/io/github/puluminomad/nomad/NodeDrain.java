@@ -149,14 +149,14 @@ public class NodeDrain extends com.pulumi.resources.CustomResource {
         return this.nodeId;
     }
     /**
-     * The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+     * The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
      * 
      */
     @Export(name="nodeName", refs={String.class}, tree="[0]")
     private Output<String> nodeName;
 
     /**
-     * @return The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+     * @return The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
      * 
      */
     public Output<String> nodeName() {

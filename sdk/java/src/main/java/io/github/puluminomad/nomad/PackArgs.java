@@ -135,14 +135,14 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. Whether deleting the resource stops the job.
+     * As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     @Import(name="deregisterOnDestroy")
     private @Nullable Output<Boolean> deregisterOnDestroy;
 
     /**
-     * @return As on each `Job`. Whether deleting the resource stops the job.
+     * @return As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
      * 
      */
     public Optional<Output<Boolean>> deregisterOnDestroy() {
@@ -210,14 +210,14 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     @Import(name="failPreviewOn")
     private @Nullable Output<List<String>> failPreviewOn;
 
     /**
-     * @return As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+     * @return As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
      * 
      */
     public Optional<Output<List<String>>> failPreviewOn() {
@@ -413,14 +413,14 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. Whether a job that was dead when last read runs again.
+     * As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     @Import(name="rerunIfDead")
     private @Nullable Output<Boolean> rerunIfDead;
 
     /**
-     * @return As on each `Job`. Whether a job that was dead when last read runs again.
+     * @return As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
      * 
      */
     public Optional<Output<Boolean>> rerunIfDead() {
@@ -428,14 +428,14 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     @Import(name="runOnce")
     private @Nullable Output<Boolean> runOnce;
 
     /**
-     * @return As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+     * @return As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
      * 
      */
     public Optional<Output<Boolean>> runOnce() {
@@ -533,14 +533,14 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     @Import(name="triggers")
     private @Nullable Output<Map<String,String>> triggers;
 
     /**
-     * @return As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+     * @return As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
      * 
      */
     public Optional<Output<Map<String,String>>> triggers() {
@@ -858,7 +858,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param deregisterOnDestroy As on each `Job`. Whether deleting the resource stops the job.
+         * @param deregisterOnDestroy As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
          * 
          * @return builder
          * 
@@ -869,7 +869,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param deregisterOnDestroy As on each `Job`. Whether deleting the resource stops the job.
+         * @param deregisterOnDestroy As on each `Job`. Whether deleting the resource stops the job. Without that, a change of the job&#39;s type is refused.
          * 
          * @return builder
          * 
@@ -963,7 +963,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -974,7 +974,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -984,7 +984,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. Defaults to the provider&#39;s setting; an empty list turns that off.
+         * @param failPreviewOn As on each `Job`. What makes a preview fail: a `destructive` update, which replaces running allocations or the job, a group that is `unplaceable`, `mistakes` that the job&#39;s checks find, or `drift`, an update that would undo a change made outside the stack. The first two also fail it if the token may not plan or the cluster is down, and only warn where the plan has to wait for the update. `--skip-preview` skips them all. Defaults to the provider&#39;s setting; an empty list turns that off.
          * 
          * @return builder
          * 
@@ -1254,7 +1254,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param rerunIfDead As on each `Job`. Whether a job that was dead when last read runs again.
+         * @param rerunIfDead As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
          * 
          * @return builder
          * 
@@ -1265,7 +1265,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param rerunIfDead As on each `Job`. Whether a job that was dead when last read runs again.
+         * @param rerunIfDead As on each `Job`. Whether a job that was dead when last read runs again. It cannot be used with `runOnce`.
          * 
          * @return builder
          * 
@@ -1275,7 +1275,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
          * 
          * @return builder
          * 
@@ -1286,7 +1286,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param runOnce As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again.
+         * @param runOnce As on each `Job`. Whether a batch or sysbatch job that was seen to succeed stays done after Nomad has collected it. Otherwise a refresh finds it missing, and it runs again. A success is seen by a wait for it, or by a refresh before Nomad collects the job, as it does failed ones too.
          * 
          * @return builder
          * 
@@ -1432,7 +1432,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+         * @param triggers As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
          * 
          * @return builder
          * 
@@ -1443,7 +1443,7 @@ public final class PackArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same.
+         * @param triggers As on each `Job`. Any values. When they change, a batch job runs again and any other job is redeployed, even if it is otherwise the same. Secret values leave no trace in the job, so changing them once more after a killed update makes no second run.
          * 
          * @return builder
          * 

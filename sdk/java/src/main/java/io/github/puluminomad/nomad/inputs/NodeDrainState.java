@@ -107,14 +107,14 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+     * The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
      * 
      */
     @Import(name="nodeName")
     private @Nullable Output<String> nodeName;
 
     /**
-     * @return The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+     * @return The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
      * 
      */
     public Optional<Output<String>> nodeName() {
@@ -294,7 +294,7 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param nodeName The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+         * @param nodeName The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
          * 
          * @return builder
          * 
@@ -305,7 +305,7 @@ public final class NodeDrainState extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param nodeName The node&#39;s name, which no other live node may have. Give this or `nodeId`.
+         * @param nodeName The node&#39;s name, which no other node may have unless that is down. Give this or `nodeId`.
          * 
          * @return builder
          * 
