@@ -81,6 +81,7 @@ func quickScopes() []scope {
 		{start: "Variable: A up; B up; C up import", length: 2, stacks: 3, actions: destroy},
 		{start: "Variable: A up; B up", length: 1, stacks: 2, actions: destroy, upsets: []string{killAfter, "destroy"}},
 		{start: "Job: A up; hand delete; B up edit", length: 1, stacks: 2, actions: afterLoss},
+		{start: "Job: A up; hand delete; B up", length: 1, stacks: 2, actions: []string{"up edit"}},
 		{start: "Namespace: A up; hand delete; B up edit", length: 1, stacks: 2, actions: afterLoss},
 		{start: "Pack: A up", length: 1, stacks: 1, actions: forPacks},
 		{start: "JobDispatch:", length: 1, stacks: 1, actions: up, upsets: unanswered},

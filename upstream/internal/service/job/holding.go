@@ -62,7 +62,8 @@ func (s *situation) join(ctx context.Context, live *document.Stored) error {
 	case s.live.Own && *live.Version > 0:
 		// The register that got no answer was over a stopped job.
 		return object.Join(ctx, ownership.Restart)
-	case s.prior != nil && !s.prior.Unconfirmed && !s.prior.Holds(live):
+	case s.prior != nil && !s.prior.Unconfirmed && s.prior.Index != *live.JobModifyIndex:
+		// Only the index shows that another stack has restarted the job as it was.
 		return object.Rejoin(ctx)
 	}
 	if err := object.Join(ctx, how); err != nil || how == ownership.Make || s.decision.Registers() {
