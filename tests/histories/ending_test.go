@@ -73,6 +73,10 @@ func (w *world) converge(s *stack) {
 	if !w.insist(refreshed) {
 		return
 	}
+	// The run that a rename has taken over may be one that a refresh finds missing.
+	if w.subject.needsSuccess && !w.insist(refreshed) {
+		return
+	}
 	for _, d := range s.program {
 		if !w.subject.runs && w.look(d.object).note != d.note {
 			w.judge.report(wayOut, "%s is green, and Nomad has not what %s declares", refreshed, d.name)

@@ -39,6 +39,8 @@ type life struct {
 	deleter string
 	// stored is set once some state has had the object, and noticed if the latest delete of it has said something.
 	stored, noticed bool
+	// disowned is set by the delete of an import that has no record.
+	disowned bool
 }
 
 func (l *life) exists() bool { return l != nil && l.deleter == "" }
@@ -179,7 +181,8 @@ func (j *judge) checkLoss(victim *party, l *life) {
 		return
 	}
 	lost := loss{victim: victim, deleter: j.parties[l.deleter], held: *held}
-	if own := lost.deleter.holds[l.object]; own != nil && own.life == l {
+	// A job that was stopped and started again is the same job to those who held it.
+	if own := lost.deleter.holds[l.object]; own != nil && own.life.createIndex == l.createIndex {
 		lost.deleterHeld = *own
 	}
 	if !lost.isDocumented() {
@@ -204,6 +207,7 @@ func (j *judge) stepBegan(actor string, op display.StepOp, object string) {
 	}
 	if held := p.holds[object]; held != nil && isDelete(op) && (!p.wants(object) || p.step.has("deleteBeforeReplace")) {
 		held.lettingGo = true
+		held.life.disowned = held.life.disowned || held.unrecorded
 	}
 }
 

@@ -80,7 +80,9 @@ var subjects = map[string]subject{
 		token: "nomad:index/aclRole:AclRole", inputs: `{name: NAME, description: NOTE, policies: [{name: SPACE}]}`,
 		importID: "UUID", read: "/v1/acl/role/name/NAME", remove: "/v1/acl/role/UUID",
 		write: "/v1/acl/role/UUID", body: `{"ID": "UUID", "Name": "NAME", "Description": "NOTE", "Policies": [{"Name": "SPACE"}]}`,
-		setupPath: "/v1/acl/policy/SPACE", setupBody: strings.ReplaceAll(policyBody, "NAME", "SPACE"), without: notAJob,
+		setupPath: "/v1/acl/policy/SPACE", setupBody: strings.ReplaceAll(policyBody, "NAME", "SPACE"),
+		// A new name is an edit of the same role.
+		without: append([]string{"move"}, notAJob...),
 	},
 	"AclAuthMethod": {
 		token: "nomad:index/aclAuthMethod:AclAuthMethod",
