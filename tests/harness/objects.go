@@ -109,5 +109,5 @@ func cutTo(shape, value any) any {
 // RequireError requires that the named resource has failed with a message that matches pattern.
 func (r Result) RequireError(t testing.TB, name, pattern string) {
 	t.Helper()
-	require.Regexp(t, `\(`+name+`\):\n\s+error: .*`+pattern, r.Output)
+	require.Regexp(t, `\(`+name+`\):\n(?:\s+warning: .*\n)*\s+error: .*`+pattern, r.Output)
 }

@@ -104,7 +104,14 @@ func TestBrokenExamplesAreRefused(t *testing.T) {
 
 func TestMissingSnippetsAreProblemsButStopNothing(t *testing.T) {
 	g := generator(t, "N.0.0")
-	g.project.Root = t.TempDir()
+	root := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(root, "docs"), 0o700))
+	for _, page := range []string{"README.md", "docs/install.md", "docs/configuration.md"} {
+		text, err := os.ReadFile(g.project.Path(page))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(root, page), text, 0o600))
+	}
+	g.project.Root = root
 	m := manual(t, g)
 	require.ErrorContains(t, errors.Join(m.Problems...), "docs/snippets/getRegions.yaml: write this file")
 	require.ErrorContains(t, errors.Join(m.Problems...), "docs/snippets/Namespace.import.md: write this file")
