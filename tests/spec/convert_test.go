@@ -117,7 +117,7 @@ func TestAMisspeltKeyFailsInTheTypeCheckerAndInPreview(t *testing.T) {
 
 			s := program.Open(t, idle(t), writeProject(t, language, misspelt))
 			require.Contains(t, s.Fail(s.Flags("preview")...).Output,
-				`spec.groups[0].tasks[0].resources.memroy: no such field; did you mean "memory"?`)
+				`spec.groups[0].tasks[3].resources.memroy: no such field; did you mean "memory"?`)
 		})
 	}
 }
