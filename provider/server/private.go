@@ -61,7 +61,7 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 	p := &private{Held: run.Held{Mark: values.Get("m"), Fingerprint: values["k"], Address: values.Get("a")}, notes: notes}
 	p.CreateIndex, _ = strconv.ParseUint(values.Get("c"), 10, 64)
 	if p.CreateIndex == 0 {
-		p.CreateIndex = createIndexOutput(state)
+		p.CreateIndex = createIndexOutput(state, p.Mark)
 	}
 	if p.format, _ = strconv.Atoi(values.Get("v")); p.format > stateFormat {
 		return nil, fmt.Errorf("the resource was stored in format %d by a newer plugin, and this one reads up to format %d; "+
@@ -75,18 +75,22 @@ func readPrivate(state resource.PropertyMap, notesOutput string) (*private, erro
 
 func readFormat1(state resource.PropertyMap, notesOutput string) *private {
 	p := &private{format: 1, notes: textOf(state, notesOutput)}
-	p.CreateIndex = createIndexOutput(state)
 	if instance := strings.Fields(textOf(state, instanceKey)); len(instance) > 0 {
 		p.Mark, p.Fingerprint = instance[0], instance[1:]
 	}
+	p.CreateIndex = createIndexOutput(state, p.Mark)
 	if state.HasValue(settledKey) {
 		p.revision = new(textOf(state, settledKey))
 	}
 	return p
 }
 
-// createIndexOutput is what a job has stored in all releases.
-func createIndexOutput(state resource.PropertyMap) uint64 {
+// createIndexOutput is what a job has stored in all releases. A resource with no mark is from pulumi-nomad,
+// where it stood for whichever job had the name, and so it does here until it is refreshed or updated.
+func createIndexOutput(state resource.PropertyMap, mark string) uint64 {
+	if mark == "" {
+		return 0
+	}
 	index, _ := state["createIndex"].V.(float64)
 	return uint64(index)
 }
