@@ -166,8 +166,12 @@ func (s *Stack) Fail(args ...string) Result {
 	s.t.Helper()
 	result := s.Try(args...)
 	require.Error(s.t, result.Err, "pulumi %s succeeded:\n%s", args, result.Output)
-	require.NotRegexp(s.t, `panic|goroutine |\.go:\d|rpc error: code|error occurred|x509:|dial tcp|context (deadline|canceled)`,
-		result.Output)
+	shown := result.Output
+	if os.Getenv(cliVariable) == "pulumi-old" {
+		// That engine puts these words before every error that comes with a state.
+		shown = strings.ReplaceAll(shown, "1 error occurred", "")
+	}
+	require.NotRegexp(s.t, `panic|goroutine |\.go:\d|rpc error: code|error occurred|x509:|dial tcp|context (deadline|canceled)`, shown)
 	return result
 }
 
