@@ -3,6 +3,7 @@
 package release
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -27,9 +28,13 @@ const trustedWorkflow = "release-workflow"
 
 func answer(w http.ResponseWriter, value map[string]any) { _ = json.NewEncoder(w).Encode(value) }
 
-// issueIdentity names the workflow by the bearer token of its request.
+// issueIdentity gives a JWT for the audience asked for. In place of a signature it names the workflow, by
+// the bearer token of the request.
 func issueIdentity(w http.ResponseWriter, r *http.Request) {
-	answer(w, map[string]any{"value": strings.Fields(r.Header.Get("Authorization"))[1]})
+	claims, _ := json.Marshal(map[string]string{"aud": r.URL.Query().Get("audience")})
+	encode := base64.RawURLEncoding.EncodeToString
+	workflow := strings.Fields(r.Header.Get("Authorization"))[1]
+	answer(w, map[string]any{"value": encode([]byte("{}")) + "." + encode(claims) + "." + workflow})
 }
 
 // trusting puts the trade of an identity for token, at the path trade, in front of a registry.
