@@ -34,8 +34,9 @@ test_old_cli: test_tools bin/pulumi-old provider ## Run the tests of stored stac
 	TEST_WITH_CLI=pulumi-old $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(TESTFLAGS) ./tests/released ./tests/rollout
 
 # The detector needs cgo, and so a C compiler. The packages under tests/ mostly wait for other programs.
+# It multiplies memory and time, so the test of what fits the child's cap is left out.
 test_race: test_tools provider bin/race/pulumi-resource-nomad ## Run the unit tests and a parallel update under the race detector
-	CGO_ENABLED=1 $(GO_TEST) -race $(TESTFLAGS) ./internal/... ./upstream/... $$(go list ./provider/... | grep -Ev '/(gen|pulumi-tfgen-nomad)$$')
+	CGO_ENABLED=1 $(GO_TEST) -race -skip FitsTheChildsCap $(TESTFLAGS) ./internal/... ./upstream/... $$(go list ./provider/... | grep -Ev '/(gen|pulumi-tfgen-nomad)$$')
 	PLUGIN_UNDER_TEST=race/pulumi-resource-nomad $(GO_TEST) $(TESTFLAGS) ./tests/scale -run '^TestAParallelUpdate$$'
 
 test_services: test_tools service_tools provider ## Run the tests that need Docker, Consul and Vault, as root
