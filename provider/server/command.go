@@ -131,7 +131,7 @@ func (v *visit) begin() error {
 		case read:
 			// The preview of an import and the import itself are one holder.
 			if len(c.state) == 0 {
-				v.private.Mark = run.Digest(string(c.urn))[:markLength]
+				v.private.Mark = host.ImportPrefix + run.Digest(string(c.urn))[:markLength]
 			}
 		}
 		row.Add(run.Is, is...)

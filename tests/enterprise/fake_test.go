@@ -36,6 +36,8 @@ type fake[T any] struct {
 
 	mu      sync.Mutex
 	objects map[string]*T
+	// index counts the writes, as Raft does.
+	index uint64
 }
 
 func (f *fake[T]) serve(w http.ResponseWriter, r *http.Request, _ http.Handler) {
@@ -46,7 +48,9 @@ func (f *fake[T]) serve(w http.ResponseWriter, r *http.Request, _ http.Handler) 
 	case r.Method == http.MethodPut:
 		if err := f.store(r.Body); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
 		}
+		w.Header().Set("X-Nomad-Index", fmt.Sprint(f.index))
 	case f.objects[name] == nil:
 		http.Error(w, f.kind+" not found", http.StatusNotFound)
 	case r.Method == http.MethodDelete && f.keep != nil && f.keep(f.objects[name]) != nil:
@@ -65,11 +69,22 @@ func (f *fake[T]) store(body io.Reader) error {
 	if err == nil && f.accept != nil {
 		err = f.accept(object)
 	}
-	if err == nil {
-		reflect.ValueOf(object).Elem().FieldByName("CreateIndex").SetUint(1)
-		f.objects[f.name(object)] = object
+	if err != nil {
+		return err
 	}
-	return err
+	f.index++
+	created := f.index
+	if before := f.objects[f.name(object)]; before != nil {
+		created = field(before, "CreateIndex").Uint()
+	}
+	field(object, "CreateIndex").SetUint(created)
+	field(object, "ModifyIndex").SetUint(f.index)
+	f.objects[f.name(object)] = object
+	return nil
+}
+
+func field(object any, name string) reflect.Value {
+	return reflect.ValueOf(object).Elem().FieldByName(name)
 }
 
 func serve[T any](proxy *harness.Proxy, path, kind string, name func(*T) string, accept func(*T) error) *fake[T] {

@@ -39,8 +39,6 @@ type life struct {
 	deleter string
 	// stored is set once some state has had the object, and noticed if the latest delete of it has said something.
 	stored, noticed bool
-	// disowned is set by the delete of an import that has no record.
-	disowned bool
 }
 
 func (l *life) exists() bool { return l != nil && l.deleter == "" }
@@ -207,7 +205,6 @@ func (j *judge) stepBegan(actor string, op display.StepOp, object string) {
 	}
 	if held := p.holds[object]; held != nil && isDelete(op) && (!p.wants(object) || p.step.has("deleteBeforeReplace")) {
 		held.lettingGo = true
-		held.life.disowned = held.life.disowned || held.unrecorded
 	}
 }
 

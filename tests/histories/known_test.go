@@ -18,6 +18,7 @@ var knownFaults = map[string]check{
 	"Variable: A up @2 (B up)":                                         nothingLost,
 	"Namespace: A up @2 (B up edit)":                                   nothingLost,
 	"Variable: A up; B up; C up import":                                nothingLost,
+	"Variable: A up; B up import; C up; B destroy; C destroy":          nothingLost,
 	"Variable: A up; hand make other; A up --replace move":             nothingLost,
 	"Namespace: A up; A up twin switch import; hand rotate; A up drop": nothingLost,
 	"Pack: A up; A up --exclude=dependency skipped":                    nothingLost,

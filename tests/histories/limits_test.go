@@ -26,9 +26,6 @@ func (l loss) isDocumented() bool {
 	case l.held.unrecorded:
 		// An import writes no record where there is none.
 		return true
-	case l.held.life.disowned && !l.held.found:
-		// The delete of such an import counts as the maker's.
-		return true
 	}
 	// An import and adoptExisting take the object from its maker.
 	return l.deleterHeld.takesOver && !l.held.found

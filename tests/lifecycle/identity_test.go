@@ -115,16 +115,18 @@ func TestAnImportJoinsARecordThatExists(t *testing.T) {
 		}
 		objects = append(objects, harness.Import{Type: r.Type, Name: r.Name(), ID: id})
 	}
-	e.cluster.Stack(t, "").Import(objects...)
+	early := e.cluster.Stack(t, "")
+	early.Import(objects...)
 	require.Empty(t, e.records(), "there was none to join")
 
 	adopter := e.stack(edition{})
 	adopter.Up()
+	assert.Equal(t, len(e.kinds), count(early.Destroy(), "also managed by"))
 	importer := e.cluster.Stack(t, "")
 	importer.Import(objects...)
 	assert.Equal(t, len(e.kinds), count(importer.Destroy(), "also managed by"))
 	adopter.Destroy()
-	require.Equal(t, before, e.live(), "the import's delete was not the maker's")
+	require.Equal(t, before, e.live(), "neither import's delete was the maker's")
 
 	adopter.Up()
 	onlooker := e.cluster.Stack(t, `resources:

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -24,6 +25,12 @@ type Lineage struct {
 	// Pending names a resource that was not created, and may stand for the object of a delete.
 	Pending string
 }
+
+// ImportPrefix starts the Mark of a resource that was imported.
+const ImportPrefix = "import-"
+
+// Imported tells whether the resource came by its object through an import.
+func (l Lineage) Imported() bool { return strings.HasPrefix(l.Mark, ImportPrefix) }
 
 // Known is false under Terraform.
 func (l Lineage) Known() bool { return l.Self != Identity{} }

@@ -42,6 +42,20 @@ func TestTheProvidersOfOneCommandShareTheirRows(t *testing.T) {
 	assert.NoDirExists(t, one.folder)
 }
 
+func TestTheFolderOfAKilledCommandGoesAfterAWeek(t *testing.T) {
+	t.Setenv("PULUMI_HOME", t.TempDir())
+	killed, running, ending := NewTable("killed"), NewTable("running"), NewTable("ending")
+	for _, table := range []*Table{killed, running, ending} {
+		require.NoError(t, table.Unshared())
+	}
+	require.NoError(t, killed.own.Close())
+	require.NoError(t, os.Chtimes(killed.folder, time.Time{}, time.Now().Add(-longestCommand-time.Hour)))
+	ending.Close()
+	assert.NoDirExists(t, killed.folder)
+	assert.DirExists(t, running.folder)
+	running.Close()
+}
+
 func TestATableThatCannotBeSharedStillServesItsOwnProvider(t *testing.T) {
 	t.Setenv("PULUMI_HOME", os.DevNull)
 	table := NewTable("engine")

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -220,5 +221,18 @@ func (t *Table) Close() {
 		_ = t.own.Close()
 		_ = os.Remove(t.own.Name())
 		_ = os.Remove(t.folder)
+		removeAbandoned(filepath.Dir(t.folder))
+	}
+}
+
+// longestCommand is the age from which a command's folder is taken for that of a killed one.
+const longestCommand = 7 * 24 * time.Hour
+
+func removeAbandoned(runs string) {
+	folders, _ := os.ReadDir(runs)
+	for _, folder := range folders {
+		if info, err := folder.Info(); err == nil && time.Since(info.ModTime()) > longestCommand {
+			_ = os.RemoveAll(filepath.Join(runs, folder.Name()))
+		}
 	}
 }

@@ -30,8 +30,12 @@ type adopter struct {
 	Overwrote bool `json:"TakesOver,omitempty"`
 }
 
+func (r Record) indexOf(mark string) int {
+	return slices.IndexFunc(r.Adopters, func(a adopter) bool { return a.Mark == mark })
+}
+
 func (r Record) find(mark string) (adopter, bool) {
-	if i := slices.IndexFunc(r.Adopters, func(a adopter) bool { return a.Mark == mark }); i >= 0 {
+	if i := r.indexOf(mark); i >= 0 {
 		return r.Adopters[i], true
 	}
 	return adopter{}, false
@@ -55,17 +59,23 @@ func (r Record) without(mark string, successors []host.Holder) Record {
 	if slices.Contains(r.Left, mark) {
 		return r
 	}
-	if _, listed := r.find(mark); !listed {
-		r.Earlier, r.Restarted = false, false
+	self, listed := r.find(mark)
+	if !listed {
+		r.Earlier = false
+		r.Restarted = false
 	}
 	r.Adopters = slices.DeleteFunc(slices.Clone(r.Adopters), func(a adopter) bool { return a.Mark == mark })
 	if mark != "" {
 		r.Left = append(slices.Clone(r.Left[max(0, len(r.Left)-maxLeft+1):]), mark)
 	}
-	// A successor that is not listed, such as an import, is the earlier holder from now on.
 	for _, successor := range successors {
-		_, listed := r.find(successor.Mark)
-		r.Earlier = r.Earlier || !listed
+		if i := r.indexOf(successor.Mark); i >= 0 {
+			// A rename keeps the right to delete.
+			r.Adopters[i].Overwrote = r.Adopters[i].Overwrote || self.Overwrote
+		} else {
+			// One that is not listed is the earlier holder from now on.
+			r.Earlier = true
+		}
 	}
 	return r
 }

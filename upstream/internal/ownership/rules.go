@@ -131,9 +131,13 @@ func OnDelete(l host.Lineage, live uint64, r Record) Parting {
 	leave := func(next Record, why string, args ...any) Parting {
 		return Parting{Leave, "stays in Nomad: " + fmt.Sprintf(why, args...), next}
 	}
-	self, listed := r.find(l.Mark)
 	repeated := slices.Contains(r.Left, l.Mark)
 	current := live != 0 && r.CreateIndex == live
+	if l.Imported() && current && !repeated && !l.Lost(live) {
+		// The record may have been started after the import, which must not pass for the earlier holder.
+		r = r.with(l.Holder(), Overwrite, live)
+	}
+	self, listed := r.find(l.Mark)
 	lost := l.Lost(live) && (!listed || !current)
 	if l.CreateIndex == 0 && (listed || repeated) {
 		// The state has no create index, but the record has.

@@ -113,6 +113,20 @@ func TestWhatADeleteDoes(t *testing.T) {
 	}
 }
 
+func TestAnImportThatIsOlderThanTheRecordIsNotTheMaker(t *testing.T) {
+	imported := host.Lineage{Mark: host.ImportPrefix + "a", CreateIndex: index}
+	adopter := host.Lineage{Mark: first.Mark, CreateIndex: index}
+
+	parting := OnDelete(imported, index, shared)
+	assert.Equal(t, Leave, parting.Action)
+	assert.Equal(t, Leave, OnDelete(imported, index, parting.Record).Action, "a repeated delete")
+	assert.Equal(t, Leave, OnDelete(adopter, index, parting.Record).Action, "the maker may still have the object")
+
+	imported.Successors = []host.Holder{first}
+	renamed := OnDelete(imported, index, shared).Record
+	assert.Equal(t, Delete, OnDelete(adopter, index, renamed).Action, "the import's new name deletes as the import would")
+}
+
 func TestARecordOutlastsADeleteOnlyForWhoJoinedMeanwhile(t *testing.T) {
 	assert.Zero(t, overwritten.afterDelete(overwritten))
 	assert.Equal(t, Record{}.with(second, Restart, index), overwritten.with(second, Restart, index).afterDelete(overwritten))
