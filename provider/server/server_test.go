@@ -39,6 +39,7 @@ type fixture struct {
 	failure error
 	// notes are those that the last read found, and revision is the object's.
 	notes, revision string
+	outputs         map[string]string
 	diffs, reads    int
 }
 
@@ -74,7 +75,9 @@ func newFixture(t *testing.T, extensions ...Extension) *fixture {
 		},
 		Traits: map[string]host.Traits{"nomad_thing": {
 			Compact: true, Notes: "applied", Sources: []string{"text"}, Derived: []string{"length", "applied"},
-			Revision: func(context.Context, any, host.Object, string) (string, error) { return f.revision, nil },
+			Revision: func(context.Context, any, host.Object, string) (host.Revision, error) {
+				return host.Revision{Digest: f.revision, Outputs: f.outputs}, nil
+			},
 		}},
 		Cluster: noCluster{}, Extensions: extensions,
 	}.New(nil)
@@ -164,6 +167,21 @@ func TestFormat1IsReadAndStoredAsOnePrivateValue(t *testing.T) {
 
 	_, err = f.read(with(state, privateKey, resource.NewProperty("v=3")), inputs)
 	require.ErrorContains(t, err, "newer plugin")
+}
+
+func TestAnOutputOfTheRevisionIsStoredWithoutARead(t *testing.T) {
+	f, inputs := newFixture(t), object{"text": "a"}
+	created := f.create(inputs)
+	f.outputs = map[string]string{"outage": ""}
+	state, err := f.read(created, inputs)
+	require.NoError(t, err)
+	require.Equal(t, created, state)
+
+	f.outputs["outage"] = "down"
+	state, err = f.read(state, inputs)
+	require.NoError(t, err)
+	require.Equal(t, with(created, "outage", resource.NewProperty("down")), state)
+	require.Zero(t, f.reads)
 }
 
 func TestWhatDerivesFromASecretIsSecret(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
@@ -19,8 +20,8 @@ func (s upToDate) serve(ctx context.Context, c call, next handler) (result, erro
 		return result{diff: &rpc.DiffResponse{Changes: rpc.DiffResponse_DIFF_NONE, HasDetailedDiff: true}}, nil
 	case c.method == read && *stored != "" && c.Revision != nil:
 		live, err := c.Revision(ctx, s.cluster.Meta(), objectOf(c.id, c.state), *stored)
-		if err != nil || live == *stored {
-			return result{id: c.id, inputs: c.inputs, state: c.state}, err
+		if err != nil || live.Digest == *stored {
+			return result{id: c.id, inputs: c.inputs, state: withTexts(c.state, live.Outputs)}, err
 		}
 	}
 	r, err := next(ctx, c)
@@ -29,4 +30,14 @@ func (s upToDate) serve(ctx context.Context, c call, next handler) (result, erro
 		c.private.revision = c.planning.revision
 	}
 	return r, err
+}
+
+// withTexts adds no empty text, so that a state from before an output stays as it is.
+func withTexts(state resource.PropertyMap, texts map[string]string) resource.PropertyMap {
+	for name, text := range texts {
+		if textOf(state, name) != text {
+			state = with(state, name, resource.NewProperty(text))
+		}
+	}
+	return state
 }

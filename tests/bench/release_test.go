@@ -16,8 +16,6 @@ const (
 	releasedPlugin = "plugin-format-2"
 	// mostTimesTheRelease is how much slower than with the released plugin any command may be.
 	mostTimesTheRelease = 1.2
-	// waitingBatch needs no node. A service that runs nowhere is an outage, which each refresh reports.
-	waitingBatch = nowhere + "\n  type = \"batch\""
 )
 
 // BenchmarkAgainstTheRelease runs each command with this plugin and with the released one, in turns,
@@ -30,7 +28,7 @@ func BenchmarkAgainstTheRelease(b *testing.B) {
 			b.Run(fmt.Sprint(plugin, "-", round), func(b *testing.B) {
 				// Nomad slows down as stopped jobs pile up, so each turn has an agent of its own.
 				cluster := harness.Start(b, sandbox.AgentConfig{})
-				s := cluster.Stack(b, program(b, jobs, cluster.Namespace(b), waitingBatch, nil))
+				s := cluster.Stack(b, program(b, jobs, cluster.Namespace(b), nowhere, nil))
 				s.UsePlugin(plugin)
 				s.Setenv("GOGC", "")
 				seconds := map[string]float64{}

@@ -28,5 +28,13 @@ type Traits struct {
 	DiffBeforeDeleteUnless string
 	// Revision returns the present revision of an object whose resource is up to date; see Planner.
 	// meta is the configured provider's.
-	Revision func(ctx context.Context, meta any, object Object, stored string) (string, error)
+	Revision func(ctx context.Context, meta any, object Object, stored string) (Revision, error)
+}
+
+// Revision is what one look at an object shows.
+type Revision struct {
+	// Digest changes with anything that a read would store, but for Outputs.
+	Digest string
+	// Outputs are texts that the host stores by itself while the digest stays, by names of one word.
+	Outputs map[string]string
 }

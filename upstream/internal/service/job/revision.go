@@ -12,19 +12,19 @@ import (
 )
 
 // revision is host.Traits.Revision. If it is not the stored one, a read follows, which need not ask again.
-func (j *jobs) revision(ctx context.Context, meta any, object host.Object, stored string) (string, error) {
+func (j *jobs) revision(ctx context.Context, meta any, object host.Object, stored string) (host.Revision, error) {
 	job := nomadjob.Job{Client: client.From(meta), ID: object.ID, Namespace: object.Namespace, Region: object.Region}
 	live, err := job.Find(ctx)
 	if err != nil {
-		return "", fmt.Errorf("cannot read %s %q: %w", kind, job.ID, err)
+		return host.Revision{}, fmt.Errorf("cannot read %s %q: %w", kind, job.ID, err)
 	}
-	var revision string
+	var revision host.Revision
 	if live != nil {
 		var now state
 		now.observe(live)
-		revision = now.digestOfObserved()
+		revision = host.Revision{Digest: now.digestOfObserved(), Outputs: map[string]string{"outage": now.Outage}}
 	}
-	if revision != stored {
+	if revision.Digest != stored {
 		j.justRead.Store(job, live)
 	} else {
 		warnOfOutage(ctx, job, live)
@@ -51,10 +51,5 @@ func (s state) revision() string {
 // digestOfObserved is stored in the clear, so it takes nothing from the job's definition, which may
 // hold secrets. The index and the time stand for that.
 func (s state) digestOfObserved() string {
-	observed := []any{s.ModifyIndex, s.SubmitTime, s.Version, s.Status, s.StatusDescription, s.Stable, s.Stop}
-	// A state from before this output has to gain it, while that of a job that runs keeps its revision.
-	if s.Outage != "" {
-		observed = append(observed, s.Outage)
-	}
-	return document.Digest(observed)
+	return document.Digest([]any{s.ModifyIndex, s.SubmitTime, s.Version, s.Status, s.StatusDescription, s.Stable, s.Stop})
 }
