@@ -1,7 +1,11 @@
 # What the tests of the SDKs and the examples run programs with.
-.PHONY: test_java build_dotnet
+.PHONY: test_java build_dotnet compile_go_sdk
 
-test_tools: bin/sdk-python bin/sdk-nodejs bin/sdk-published
+test_tools: bin/sdk-python bin/sdk-nodejs bin/sdk-published compile_go_sdk
+
+# Without this, each test of a Go program would compile the SDK, all at the same time.
+compile_go_sdk:
+	@go -C sdk build ./...
 
 test_java: tools provider bin/sdk-java bin/pulumi-language-java ## Compile the Java SDK and its examples, and run one (needs a JDK and Maven)
 	scripts/test-tagged.sh java $(GO_TEST) $(TESTFLAGS)

@@ -21,7 +21,7 @@ func reads(path string) string {
 
 func properties(resource object) object { return resource["properties"].(object) }
 
-func TestAMistakeIsAWarningUntilTheJobAsksForAnError(t *testing.T) {
+func TestAMistakeIsAWarningUntilTheJobAsksForAnErrorThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	cluster := harness.Nomad(t)
 	namespace, proxy, s := cluster.Namespace(t), cluster.Proxy(t), cluster.Stack(t, "")

@@ -25,7 +25,7 @@ func invoking(calls map[string]string) string {
 	return program
 }
 
-func TestFunctions(t *testing.T) {
+func TestFunctionsThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, sandbox.AgentConfig{Role: sandbox.Server})
 	_, fill := texts(c)

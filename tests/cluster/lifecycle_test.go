@@ -17,7 +17,7 @@ func form(properties, live string) harness.Form {
 	return harness.Form{Properties: properties, Live: live}
 }
 
-func TestLifecycle(t *testing.T) {
+func TestLifecycleThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	runLifecycle(t, nomad(t), slices.Concat(clusterSubjects, aclSubjects, recentSubjects))
 }

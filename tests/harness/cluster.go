@@ -46,6 +46,9 @@ func notAUnitTest(t testing.TB) {
 	}
 }
 
+// FillsALimit leaves out of `make test_unit` a test that uses up a limit of memory, time or size.
+func FillsALimit(t testing.TB) { notAUnitTest(t) }
+
 // Shared returns a getter for an agent that starts at first use and serves the whole package.
 func Shared(config sandbox.AgentConfig) func(testing.TB) *Cluster {
 	start := sync.OnceValues(func() (*sandbox.Agent, error) {

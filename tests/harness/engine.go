@@ -33,7 +33,11 @@ var (
 // those that the plugin reads from the CLI's own process.
 var cliOnly = regexp.MustCompile(`^(--(target-)?replace|-v|--verbose|--log|--color|--cwd|-C|--tracing|PULUMI_OPTION_)`)
 
-const cliVariable = "TEST_WITH_CLI"
+const (
+	cliVariable = "TEST_WITH_CLI"
+	// cliTests is in the name of one test of each behaviour, whose commands all start the CLI.
+	cliTests = "ThroughTheCLI"
+)
 
 // UseCLI makes every later command start the CLI. TEST_WITH_CLI, the name of a CLI in bin/,
 // does that for all stacks.
@@ -41,7 +45,7 @@ func (s *Stack) UseCLI() { s.alwaysCLI = true }
 
 func (s *Stack) needsCLI(args []string) bool {
 	_, isBenchmark := s.t.(*testing.B)
-	return isBenchmark || s.alwaysCLI || os.Getenv(cliVariable) != "" ||
+	return isBenchmark || s.alwaysCLI || os.Getenv(cliVariable) != "" || strings.Contains(s.t.Name(), cliTests) ||
 		!slices.Contains([]string{"up", "preview", "refresh", "destroy"}, args[0]) ||
 		slices.ContainsFunc(slices.Concat(args, s.Env), cliOnly.MatchString) ||
 		s.hasSecretSettings()

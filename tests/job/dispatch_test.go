@@ -87,7 +87,7 @@ func TestDispatchIsResumedAndNeverRepeated(t *testing.T) {
 	require.ElementsMatch(t, []string{"lost", "broken"}, log.runs())
 }
 
-func TestDispatchTakesAPrefixAndSaysWhenNothingRan(t *testing.T) {
+func TestDispatchTakesAPrefixAndSaysWhenNothingRanThroughTheCLI(t *testing.T) {
 	p := start(t)
 	log, proxy := newJournal(t), p.proxy()
 	p.job("report", spec{id: "report", kind: "batch", job: takesDay, script: log.add("report")})

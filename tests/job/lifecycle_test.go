@@ -14,7 +14,7 @@ const reportJSON = `{"Job": {"ID": "report", "Type": "batch", "ParameterizedJob"
 
 const nightly = `periodic { crons = ["0 3 1 1 *"] }`
 
-func TestEveryKindOfJobFromCreateToDestroy(t *testing.T) {
+func TestEveryKindOfJobFromCreateToDestroyThroughTheCLI(t *testing.T) {
 	onBothVersions(t, func(t *testing.T, p *project) {
 		proxy := p.proxy()
 		web := spec{id: "web", job: quickly, group: "count = 2\nmeta { team = \"a\" }", task: env("MODE", "old")}

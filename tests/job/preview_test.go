@@ -8,7 +8,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-func TestPreviewOfNewJobs(t *testing.T) {
+func TestPreviewOfNewJobsThroughTheCLI(t *testing.T) {
 	p := start(t)
 	p.job("fits", spec{id: "fits", group: "count = 2"})
 	p.job("picky", spec{id: "picky", job: never})

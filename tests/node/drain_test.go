@@ -10,7 +10,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/tests/harness"
 )
 
-func TestNodeDrain(t *testing.T) {
+func TestNodeDrainThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	cluster := harness.Start(t, sandbox.AgentConfig{})
 	stack := cluster.Stack(t, "resources:\n"+declare("drain", "NodeDrain", "nodeName: worker"))

@@ -29,7 +29,7 @@ const migration = `job "migrate" {
   }
 }`
 
-func TestAFailedMigrationKeepsTheServiceOnTheOldRelease(t *testing.T) {
+func TestAFailedMigrationKeepsTheServiceOnTheOldReleaseThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	c := harness.Nomad(t)
 	namespace := c.Namespace(t)

@@ -79,7 +79,7 @@ func TestAStackOfFormat2WithAPackARecordOfHoldersAndADispatch(t *testing.T) {
 	require.Empty(t, recordsOfHolders(t, c, namespace))
 }
 
-func TestThePluginOfFormat2HonoursOurRecordsOfHolders(t *testing.T) {
+func TestThePluginOfFormat2HonoursOurRecordsOfHoldersThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	c := harness.Nomad(t)
 	namespace := c.Namespace(t)

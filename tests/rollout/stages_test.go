@@ -23,7 +23,7 @@ func latestDeployment(t *testing.T, c *harness.Cluster, namespace, id string) *a
 	return deployment
 }
 
-func TestCanariesInTwoStages(t *testing.T) {
+func TestCanariesInTwoStagesThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	c := harness.Nomad(t)
 	ns := c.Namespace(t)

@@ -72,7 +72,7 @@ func dig(value any, path ...any) any {
 	return value
 }
 
-func TestATypedJobThroughItsLife(t *testing.T) {
+func TestATypedJobThroughItsLifeThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	cluster := harness.Nomad(t)
 	namespace := cluster.Namespace(t)

@@ -93,7 +93,7 @@ func TestCSILifecycle(t *testing.T) {
 	assert.DirExists(t, f.store.Folder(storage["legacy"]))
 }
 
-func TestHostLifecycle(t *testing.T) {
+func TestHostLifecycleThroughTheCLI(t *testing.T) {
 	f := setUp(t)
 	first, second := t.TempDir(), t.TempDir()
 	var made string

@@ -46,6 +46,9 @@ func TestEverythingIsDescribed(t *testing.T) {
 }
 
 func TestAReleaseIsStampedEverywhereAndNeedsNoNetwork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("generating five SDKs is not a unit test")
+	}
 	t.Setenv("GOPROXY", "off")
 	t.Setenv(string(project.PluginDownloadURLSetting), "https://plugins.example.com/nomad")
 	g := generator(t, "N.1.0-rc.2")

@@ -30,6 +30,7 @@ func manyGroups(size int, env string) string {
 
 func TestAJobAtTheLimitFitsTheChildsCap(t *testing.T) {
 	t.Parallel()
+	harness.FillsALimit(t)
 	dir := folderWith(t, sampleFiles)
 	for name, shape := range shapes {
 		source := Source{Text: shape(MaxText - 200), AllowFS: true, BaseDir: dir}

@@ -15,6 +15,7 @@ import (
 
 func TestLimits(t *testing.T) {
 	t.Parallel()
+	harness.FillsALimit(t)
 	dir := folderWith(t, map[string]string{"a": strings.Repeat("a", 9*mebibyte), "b": strings.Repeat("b", 9*mebibyte)})
 	repeat := strings.Repeat
 	doubling := "locals {\nl0 = \"x\"\n"
@@ -58,6 +59,7 @@ func TestLimits(t *testing.T) {
 // Unbounded, each of these takes gigabytes or more, and running out of memory ends the plugin.
 func TestShortExpressionsThatGrowWithoutBoundAreRefused(t *testing.T) {
 	t.Parallel()
+	harness.FillsALimit(t)
 	const tooLarge = "needs more than 512 MiB of memory"
 	const locals = "locals {\nmb = indent(1000000, \"\\n\")\nk = range(1000)\n}\n"
 	for _, expression := range []string{
@@ -102,6 +104,7 @@ func init() { hastyLoad.Serve() }
 
 func TestShortExpressionsThatTakeTooLongAreStopped(t *testing.T) {
 	t.Parallel()
+	harness.FillsALimit(t)
 	aliases := `a0: &a0 x\n`
 	for i := range 50 {
 		aliases += fmt.Sprintf(`a%d: &a%[1]d [*a%d, *a%[2]d]\n`, i+1, i)
