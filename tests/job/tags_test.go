@@ -43,8 +43,8 @@ func TestATagGoesToAVersionThatWorksAndLeavesWithTheResource(t *testing.T) {
 	release("numbered", "r1", "")
 	release("moving", "last-good", "")
 	p.Up()
-	assert.Equal(t, map[string][]int{"r1": {p.version("numbered")}}, p.tagged("numbered"))
-	assert.Equal(t, map[string][]int{"last-good": {p.version("moving")}}, p.tagged("moving"))
+	assert.Equal(t, map[string][]int{"r1": {2}}, p.tagged("numbered"), "the revert is the program's job, and needs no other version")
+	assert.Equal(t, map[string][]int{"last-good": {2}}, p.tagged("moving"))
 
 	release("numbered", "r3", "exec sleep 3601")
 	p.Up()

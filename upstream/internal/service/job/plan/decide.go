@@ -254,8 +254,7 @@ func decideUpdate(want Want, prior Prior, live Live) Decision {
 		d.Action = Register
 	case ours || len(want.Floating.Paths) > 0 && same:
 		d.Action = unwritten
-	case prior.Imported || prior.Source == "" && prior.Repeatable == nil || scales(live.Job) && !d.Unsure:
-		// Nomad makes a new version of an equal job if it has a scaling block.
+	case prior.Imported || prior.Source == "" && prior.Repeatable == nil || differsFromItsEqual(live.Job) && !d.Unsure:
 		d.Action = unwritten
 		if prior.Drifted {
 			d.Action = Store
@@ -350,6 +349,8 @@ func isDead(job *document.Stored) bool {
 	return *job.Status == "dead" && !*job.Stop && slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return *g.Count > 0 })
 }
 
-func scales(job *document.Stored) bool {
-	return slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return g.Scaling != nil })
+// differsFromItsEqual tells whether Nomad would make a new version of the same job, and so cancel the
+// deployment of a revert that is under way. It compares what it has added itself: a tag, or a scaling policy's ID.
+func differsFromItsEqual(job *document.Stored) bool {
+	return job.VersionTag != nil || slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return g.Scaling != nil })
 }

@@ -118,6 +118,10 @@ func TestDecisions(t *testing.T) {
 		"edited to what somebody has registered, without RunKey": {steps: steps{edited, func(s *scene) {
 			s.prior.Run, s.live.Job = "5", storedAs(s.want.Job, 11)
 		}}, action: Store},
+		"edited back to the tagged version that Nomad has reverted to": {steps: steps{edited, pending, func(s *scene) {
+			s.live.Job = storedAs(s.want.Job, 11)
+			s.live.Job.VersionTag = &api.JobVersionTag{Name: "last-good"}
+		}}, action: Store},
 		"scaled, with preserveCounts": {steps: steps{func(s *scene) {
 			s.want.Floating.AllCounts = true
 			s.remember("")
