@@ -84,7 +84,19 @@ func (c *command) run() (failure, err error) {
 	}
 	_ = options.Host.Close()
 	c.save()
+	c.release()
 	return failure, c.stateErr
+}
+
+// release does what the engine leaves to the end of its process. It keeps a port open for each
+// deployment, and a goroutine that refers to the command.
+func (c *command) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.journal) > 0 {
+		_ = c.journal[0].Step.Deployment().Close()
+	}
+	c.journal, c.providers = nil, nil
 }
 
 func (c *command) load(host plugin.Host) (plugin.Provider, error) {

@@ -10,6 +10,7 @@ import (
 	"log"
 	"maps"
 	"os"
+	"os/exec"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ var (
 	steps      = flag.Int("steps", 8, "how many steps a seeded history has")
 	pluginFlag = flag.String("plugin", "", "a plugin in bin/ to search in the place of the present code")
 	replayed   = flag.String("history", "", "a history to replay and print, in the place of all searches")
+	onlyPart   = flag.String("part", "", "the one part of a long search that this process runs")
 )
 
 func TestMain(m *testing.M) {
@@ -110,11 +112,33 @@ func longScopes() (all []scope) {
 	return all
 }
 
-// run runs the parts of a search at once. With -history, it runs nothing.
-func (s *search) run(t *testing.T, parts map[string]func(*search)) {
-	if *replayed != "" {
+// runParts runs the parts of a search: quick ones at once, and long ones in turn. With -history, it runs nothing.
+func runParts(t *testing.T, parts map[string]func(*search)) {
+	switch {
+	case *replayed != "":
 		t.Skip("-history is given")
+	case *onlyPart != "":
+		newSearch(t, *pluginFlag).run(t, map[string]func(*search){*onlyPart: parts[*onlyPart]})
+	case *long:
+		for _, name := range slices.Sorted(maps.Keys(parts)) {
+			runApart(t, name)
+		}
+	default:
+		newSearch(t, *pluginFlag).run(t, parts)
 	}
+}
+
+// runApart gives a part its own process and agent, since the engine and Nomad both keep some of each history.
+func runApart(t *testing.T, part string) {
+	only := []string{"-test.run", "^" + t.Name() + "$", "-test.v", "-part", part}
+	t.Run(part, func(t *testing.T) {
+		child := exec.CommandContext(t.Context(), os.Args[0], slices.Concat(os.Args[1:], only)...)
+		child.Stdout, child.Stderr = t.Output(), t.Output()
+		require.NoError(t, child.Run())
+	})
+}
+
+func (s *search) run(t *testing.T, parts map[string]func(*search)) {
 	var group sync.WaitGroup
 	for name, part := range parts {
 		group.Go(func() {
@@ -138,7 +162,7 @@ func TestShortHistories(t *testing.T) {
 	for _, sc := range scopes {
 		parts[sc.String()] = func(s *search) { s.enumerate(sc) }
 	}
-	newSearch(t, *pluginFlag).run(t, parts)
+	runParts(t, parts)
 }
 
 func TestSeededHistories(t *testing.T) {
@@ -157,7 +181,7 @@ func TestSeededHistories(t *testing.T) {
 			group.Wait()
 		}
 	}
-	newSearch(t, *pluginFlag).run(t, parts)
+	runParts(t, parts)
 }
 
 // TestOneHistory prints each request and message of a history, or of those that -history gives, one a line.
