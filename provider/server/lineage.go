@@ -221,6 +221,10 @@ func (v *visit) AtEnd(chore func(context.Context)) {
 				return
 			}
 		}
+		// A resource that was deleted first stays in the state until its replacement is made, and may be deleted again.
+		if v.method == remove && len(v.table.Row(v.urn).Facts[run.Wants]) > 0 {
+			return
+		}
 		chore(host.With(ctx, host.From(v.ctx)))
 	})
 }

@@ -46,9 +46,10 @@ func (l *life) exists() bool { return l != nil && l.deleter == "" }
 // hold is a party's claim to an object, as a user would see it.
 type hold struct {
 	life *life
-	// found is set if the object was there already, and the resource did not import it.
+	// found is set if the object was there already, and the resource did not import it. The only holder
+	// that is left counts as the maker.
 	found bool
-	// takesOver is set by an import and by adoptExisting.
+	// takesOver is set by an import, by adoptExisting, and by the retry of a create that was cut off.
 	takesOver bool
 	// unrecorded is set for an import of an object that no resource had found.
 	unrecorded bool
@@ -141,6 +142,20 @@ func (j *judge) overlaps(actor string, blind bool) {
 func (j *judge) commandEnded(actor string, objects []string) {
 	defer j.lock()()
 	maps.DeleteFunc(j.parties[actor].holds, func(object string, _ *hold) bool { return !slices.Contains(objects, object) })
+	for _, l := range j.lives {
+		if holds := j.holdsOf(l); len(holds) == 1 {
+			holds[0].found = false
+		}
+	}
+}
+
+func (j *judge) holdsOf(l *life) (holds []*hold) {
+	for _, p := range j.parties {
+		if held := p.holds[l.object]; held != nil && held.life == l && !held.lettingGo {
+			holds = append(holds, held)
+		}
+	}
+	return holds
 }
 
 func (j *judge) variableWritten(path string, exists bool) {
@@ -226,12 +241,15 @@ func (j *judge) stepStored(actor string, op display.StepOp, object, said string,
 		return
 	}
 	held := hold{life: l, found: l.maker != actor && !isImport(op), unrecorded: isImport(op) && l.maker != actor && !j.wasFound(l)}
+	// As an update does, a replacement undoes outside changes to the object that its resource had, a restart included.
+	replaces := before != nil && before.life.createIndex == l.createIndex
 	if before != nil && before.life == l && !before.lettingGo {
 		held = *before
-	} else if isCreate(op) && p.changed == l && l.maker != actor && !failed && !strings.Contains(said, "warning") {
+	} else if isCreate(op) && !replaces && p.changed == l && l.maker != actor && !failed && !strings.Contains(said, "warning") {
 		j.failf(nothingLost, "%s has overwritten %s, which %s made, in silence", actor, object, l.maker)
 	}
-	held.takesOver = held.takesOver || isImport(op) || p.step.has("adoptExisting") && p.made != l
+	held.takesOver = held.takesOver || isImport(op) || p.step.has("adoptExisting") && p.made != l ||
+		strings.Contains(said, "an earlier run of this create")
 	p.holds[object], l.stored = &held, true
 	if !l.exists() {
 		j.checkLoss(p, l)
@@ -240,12 +258,7 @@ func (j *judge) stepStored(actor string, op display.StepOp, object, said string,
 
 // wasFound tells whether some stack holds an object that its create has found.
 func (j *judge) wasFound(l *life) bool {
-	for _, p := range j.parties {
-		if held := p.holds[l.object]; held != nil && held.life == l && held.found && !held.lettingGo {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(j.holdsOf(l), func(held *hold) bool { return held.found })
 }
 
 // checkRemains is for when all stacks are destroyed. What no state has ever had is from a create that

@@ -12,18 +12,20 @@ const faultyPlugin = "plugin-format-2"
 
 // knownFaults has the shortest history of each, and the check that it breaks there.
 var knownFaults = map[string]check{
-	"Variable: A up; hand delete; B up; A destroy":                     nothingLost,
-	"Job: A up; hand delete; B up; A destroy":                          nothingLost,
-	"Variable: A up; A destroy @2 (B up)":                              nothingLost,
-	"Variable: A up @2 (B up)":                                         nothingLost,
-	"Namespace: A up @2 (B up edit)":                                   nothingLost,
-	"Variable: A up; B up; C up import":                                nothingLost,
-	"Variable: A up; B up import; C up; B destroy; C destroy":          nothingLost,
-	"Variable: A up; hand make other; A up --replace move":             nothingLost,
-	"Namespace: A up; A up twin switch import; hand rotate; A up drop": nothingLost,
-	"Pack: A up; A up --exclude=dependency skipped":                    nothingLost,
-	"JobDispatch: A up; A up twin":                                     runsOnce,
-	"JobDispatch: A up; A up rename --continue-on-error":               runsOnce,
+	"Variable: A up; hand delete; B up; A destroy":                                                       nothingLost,
+	"Job: A up; hand delete; B up; A destroy":                                                            nothingLost,
+	"Variable: A up; A destroy @2 (B up)":                                                                nothingLost,
+	"Variable: A up @2 (B up)":                                                                           nothingLost,
+	"Namespace: A up @2 (B up edit)":                                                                     nothingLost,
+	"Variable: A up; B up; C up import":                                                                  nothingLost,
+	"Variable: A up; B up import; C up; B destroy; C destroy":                                            nothingLost,
+	"Variable: A up; hand make other; A up --replace move":                                               nothingLost,
+	"Namespace: A up; A up twin switch import; hand rotate; A up drop":                                   nothingLost,
+	"Pack: A up; A up --exclude=dependency skipped":                                                      nothingLost,
+	"AclPolicy: A up @2 (kill); B up; A up; B destroy":                                                   nothingLost,
+	"Variable: hand make other; B up edit; A up edit; B up move deleteBeforeReplace; B up adoptExisting": nothingLost,
+	"JobDispatch: A up; A up twin":                                                                       runsOnce,
+	"JobDispatch: A up; A up rename --continue-on-error":                                                 runsOnce,
 }
 
 func parsed(t *testing.T, text string) history {

@@ -27,7 +27,7 @@ func (l loss) isDocumented() bool {
 		// An import writes no record where there is none.
 		return true
 	}
-	// An import and adoptExisting take the object from its maker.
+	// An import, adoptExisting and the retry of a killed create take the object from its maker.
 	return l.deleterHeld.takesOver && !l.held.found
 }
 
@@ -42,13 +42,19 @@ func isPastItsLook(requests []request) bool {
 	})
 }
 
+func isDispatch(r request) bool { return strings.HasSuffix(r.text, "/dispatch") }
+
+// isUnnoted tells whether a command was cut off at a dispatch, which then only Nomad's copy of the run can prove.
+func isUnnoted(st step, out outcome) bool {
+	return st.upset != "" && !out.green && slices.ContainsFunc(out.requests, isDispatch)
+}
+
 // mayRunAgain tells whether the next command cannot know that a job has run.
 func mayRunAgain(st step, out outcome) bool {
 	if leavesOutNewName(st) {
 		return true
 	}
 	// The run is noted as ended, and the kill comes before the engine has stored it.
-	isDispatch := func(r request) bool { return strings.HasSuffix(r.text, "/dispatch") }
 	return st.upset == killAfter && len(out.requests) == st.at && out.requests[st.at-1].writes &&
 		slices.ContainsFunc(out.requests[:st.at-1], isDispatch)
 }

@@ -1,6 +1,9 @@
 package histories_test
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // runCounts has a stack's runs by their notes. While nothing is cut off, atLeast equals atMost.
 type runCounts struct {
@@ -8,6 +11,8 @@ type runCounts struct {
 	ran, atMost, atLeast map[int]int
 	// standing is the program of the last green update.
 	standing []declaration
+	// unnoted is set from a command for which isUnnoted holds, until the next green update.
+	unnoted bool
 }
 
 func newRunCounts() runCounts {
@@ -21,8 +26,13 @@ func addRuns(counts map[int]int, before, after []declaration, replaces bool) {
 		had[d.note]++
 	}
 	for i, d := range after {
-		if had[d.note] == 0 || i == 0 && replaces {
+		replaced := i == 0 && replaces
+		if had[d.note] == 0 || replaced {
 			counts[d.note]++
+		}
+		if replaced && !slices.ContainsFunc(before, func(old declaration) bool { return old.name == d.name }) {
+			// Its first run and that of its replacement are one.
+			continue
 		}
 		had[d.note] = max(had[d.note]-1, 0)
 	}
@@ -49,11 +59,13 @@ func (j *judge) sawRuns(actor string, runs []sight) {
 	}
 }
 
-// allowRunsAgain lets each stack repeat the runs of its program once.
-func (j *judge) allowRunsAgain() {
+// runsCollected lets a stack repeat the runs of its program once, if it has no other proof of them.
+func (j *judge) runsCollected(needsSuccess bool) {
 	defer j.lock()()
 	for _, p := range j.parties {
-		addRuns(p.runs.atMost, nil, p.program, false)
+		if needsSuccess || p.runs.unnoted {
+			addRuns(p.runs.atMost, nil, p.program, false)
+		}
 	}
 }
 
@@ -65,10 +77,12 @@ func (j *judge) countRuns(st step, out outcome, replacingRuns bool) {
 	if mayRunAgain(st, out) {
 		addRuns(r.atMost, nil, p.program, false)
 	}
+	r.unnoted = r.unnoted || isUnnoted(st, out)
 	if !out.green {
 		return
 	}
 	if isWhole(st) {
+		r.unnoted = false
 		addRuns(r.atLeast, r.standing, p.program, replaces(st) && replacingRuns)
 		r.standing = p.program
 	}

@@ -90,6 +90,8 @@ func (s *stack) can(st step) bool {
 		return len(s.program) < 2
 	case st.has("drop"):
 		return len(s.program) == 2
+	case st.has("trigger"):
+		return s.stores(first.name)
 	case st.has("--replace"):
 		// The shell that stands in for the CLI is the parent of one provider only.
 		return s.stores(first.name) && !st.has("rename") && !st.has("switch") && !s.hasTwoProviders()

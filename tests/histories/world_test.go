@@ -135,9 +135,7 @@ func (w *world) force(st step) (out outcome) {
 	}
 	if st.actor == hand {
 		w.judge.byHand(st)
-		if w.subject.needsSuccess {
-			w.judge.allowRunsAgain()
-		}
+		w.judge.runsCollected(w.subject.needsSuccess)
 		w.byHand(st.action)
 		return outcome{green: true}
 	}

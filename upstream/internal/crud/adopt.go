@@ -139,8 +139,6 @@ func (r Resource[M]) adopt(ctx context.Context, o ownership.Object, n namesake[M
 		return n.ID, nil
 	case builtIn:
 		return Created(n.ID, o.Join(ctx, n.verdict))
-	case n.Origin == ownership.Own:
-		host.From(ctx).Info(fmt.Sprintf("%s is from an earlier run of this create, which was cut off", o))
 	case n.Origin == ownership.Nomad:
 		host.From(ctx).Info(fmt.Sprintf("Nomad has made %s by itself, so deleting the resource will leave it", o))
 	}

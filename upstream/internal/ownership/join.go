@@ -17,6 +17,9 @@ func (o Object) Announce(ctx context.Context, how Verdict) {
 	case how == Overwrite && !replaced:
 		h.Warn(fmt.Sprintf("This resource adopts %s, which exists already, and takes it over: deleting the resource will delete it, "+
 			"even if the resource or the stack that made it still uses it.", o))
+	case how == Resume && !h.Lineage.CutOff.IsZero():
+		h.Warn(fmt.Sprintf("This resource takes %s to be from an earlier run of this create, which was cut off. "+
+			"Deleting the resource will delete it.", o))
 	case how == Adopt:
 		h.Warn(fmt.Sprintf("This resource adopts %s, which exists already. It stays in Nomad until the last resource that manages it, "+
 			"in any stack, is deleted, and so through a rename. If no stack made it, deleting this resource will leave it; "+
@@ -28,7 +31,7 @@ func (o Object) Announce(ctx context.Context, how Verdict) {
 // caller reads the object again afterwards, as a delete that has not seen the record may be under way.
 func (o Object) Join(ctx context.Context, how Verdict) error {
 	h := host.From(ctx)
-	if how == Make || how == Resume || h.Lineage.Mark == "" {
+	if how == Make || h.Lineage.Mark == "" {
 		return nil
 	}
 	h.Note(host.Joining)
@@ -38,6 +41,8 @@ func (o Object) Join(ctx context.Context, how Verdict) error {
 		o.Announce(ctx, how)
 	case !client.IsForbidden(err):
 		return fmt.Errorf("it exists already, and it cannot be recorded that this resource manages it: %w", err)
+	case how == Resume:
+		o.Announce(ctx, how)
 	case how == Adopt || how == Overwrite:
 		o.warnOfToken(ctx, fmt.Sprintf("This resource adopts %s, which exists already. The token may not record that, so deleting "+
 			"this resource, or another that manages the %s, will delete it.", o, o.Kind))

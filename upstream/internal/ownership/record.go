@@ -16,8 +16,8 @@ type Record struct {
 	CreateIndex uint64
 	// Earlier stands for whoever had the object before the record: a resource that is not listed, or no stack at all.
 	Earlier bool
-	// Restarted says that the job was stopped before the record. A resource that is not listed may still
-	// have it in its state, and does not hold it.
+	// Restarted says that the first who is listed counts as the maker: it has restarted a stopped job, or resumed
+	// its create. A resource that is not listed may have the object in its state, and does not hold it.
 	Restarted bool      `json:",omitempty"`
 	Adopters  []adopter `json:",omitempty"`
 	// Left has the marks of those who have let go, so that a repeated delete is not taken for the earlier holder's.
@@ -43,10 +43,14 @@ func (r Record) find(mark string) (adopter, bool) {
 
 // with returns the record after a resource has joined the holders of the object with the given index.
 func (r Record) with(newcomer host.Holder, how Verdict, createIndex uint64) Record {
+	isMaker := how == Restart || how == Resume
 	if r.CreateIndex != createIndex {
-		r = Record{CreateIndex: createIndex, Earlier: how != Restart}
+		r = Record{CreateIndex: createIndex, Earlier: !isMaker}
+	} else if how == Resume && r.Earlier {
+		// Others have joined since the create was cut off, and the record has room for its maker.
+		return r
 	}
-	r.Restarted = r.Restarted || how == Restart
+	r.Restarted = r.Restarted || isMaker
 	if _, listed := r.find(newcomer.Mark); !listed {
 		r.Adopters = append(slices.Clone(r.Adopters), adopter{newcomer, how == Overwrite})
 		r.Left = slices.DeleteFunc(slices.Clone(r.Left), func(mark string) bool { return mark == newcomer.Mark })

@@ -53,7 +53,8 @@ type Verdict int
 const (
 	// Make makes the object, or keeps the one that the resource holds. It needs no record.
 	Make Verdict = iota
-	// Resume goes on with the resource's own object.
+	// Resume goes on with what looks like the resource's own object. Somebody else may have made it, so a
+	// record keeps their delete from it.
 	Resume
 	// Restart registers over a stopped job. That keeps its create index, so only a record tells whose it is now.
 	Restart

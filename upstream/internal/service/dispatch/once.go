@@ -166,6 +166,10 @@ func (o *once) sameSecrets(ctx context.Context, r dispatch, e journal.Entry) (sa
 }
 
 func takeoverNotice(e journal.Entry, jobID string, wasCutOff, certain bool) string {
+	if wasCutOff && e.Job == "" {
+		return fmt.Sprintf("This resource takes up the dispatch that it began in an update that was cut off. "+
+			"Job %q runs now only if Nomad has no run from that.", jobID)
+	}
 	run := "the run"
 	if e.Job != "" {
 		run = fmt.Sprintf("the run %q", e.Job)

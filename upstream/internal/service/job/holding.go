@@ -61,6 +61,7 @@ func (s *situation) join(ctx context.Context, live *document.Stored) error {
 		return object.JoinStranger(ctx, *live.Stop)
 	case s.live.Own && *live.Version > 0:
 		// The register that got no answer was over a stopped job.
+		object.Announce(ctx, how)
 		return object.Join(ctx, ownership.Restart)
 	case s.prior != nil && !s.prior.Unconfirmed && s.prior.Index != *live.JobModifyIndex:
 		// Only the index shows that another stack has restarted the job as it was.
