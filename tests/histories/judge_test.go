@@ -51,7 +51,7 @@ type hold struct {
 	found bool
 	// takesOver is set by an import, by adoptExisting, and by the retry of a create that was cut off.
 	takesOver bool
-	// unrecorded is set for an import of an object that no resource had found.
+	// unrecorded is set for an import of an object that no resource had found, and by a step amid another's restart.
 	unrecorded bool
 	// lettingGo is set from the start of a delete that the program asks for.
 	lettingGo bool
@@ -138,12 +138,19 @@ func (j *judge) overlaps(actor string, blind bool) {
 	j.parties[actor].blind = blind
 }
 
+func (j *judge) missesRecord(actor string) {
+	defer j.lock()()
+	for _, held := range j.parties[actor].holds {
+		held.unrecorded = true
+	}
+}
+
 // commandEnded takes the objects that the stack's state names now.
 func (j *judge) commandEnded(actor string, objects []string) {
 	defer j.lock()()
 	maps.DeleteFunc(j.parties[actor].holds, func(object string, _ *hold) bool { return !slices.Contains(objects, object) })
 	for _, l := range j.lives {
-		if holds := j.holdsOf(l); len(holds) == 1 {
+		if holds := slices.DeleteFunc(j.holdsOf(l), func(held *hold) bool { return held.unrecorded }); len(holds) == 1 {
 			holds[0].found = false
 		}
 	}
@@ -180,7 +187,8 @@ func (j *judge) saw(actor, object string, now sight) {
 	case now.exists && !l.exists():
 		p.made = &life{object: object, maker: actor, createIndex: now.CreateIndex, note: now.note}
 		j.lives[object] = p.made
-		if actor == hand {
+		// A job that is started again by hand is as it was to Nomad, and stays its holders'.
+		if actor == hand && (l == nil || l.createIndex != now.CreateIndex) {
 			p.holds[object] = &hold{life: p.made}
 		}
 	case now.exists && now.note != l.note:
@@ -240,7 +248,7 @@ func (j *judge) stepStored(actor string, op display.StepOp, object, said string,
 	case !isCreate(op) && !isImport(op) && op != deploy.OpUpdate:
 		return
 	}
-	held := hold{life: l, found: l.maker != actor && !isImport(op), unrecorded: isImport(op) && l.maker != actor && !j.wasFound(l)}
+	held := hold{life: l, found: l.maker != actor && !isImport(op), unrecorded: isImport(op) && !j.wasFound(l)}
 	// As an update does, a replacement undoes outside changes to the object that its resource had, a restart included.
 	replaces := before != nil && before.life.createIndex == l.createIndex
 	if before != nil && before.life == l && !before.lettingGo {
@@ -249,7 +257,7 @@ func (j *judge) stepStored(actor string, op display.StepOp, object, said string,
 		j.failf(nothingLost, "%s has overwritten %s, which %s made, in silence", actor, object, l.maker)
 	}
 	held.takesOver = held.takesOver || isImport(op) || p.step.has("adoptExisting") && p.made != l ||
-		strings.Contains(said, "an earlier run of this create")
+		strings.Contains(said, "an earlier try of this create")
 	p.holds[object], l.stored = &held, true
 	if !l.exists() {
 		j.checkLoss(p, l)

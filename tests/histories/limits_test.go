@@ -24,7 +24,7 @@ func (l loss) isDocumented() bool {
 		// Without check-and-set, a delete cannot see a takeover that follows its look at the record.
 		return true
 	case l.held.unrecorded:
-		// An import writes no record where there is none.
+		// An import writes no record where there is none, and a restart only after its register.
 		return true
 	}
 	// An import, adoptExisting and the retry of a killed create take the object from its maker.
@@ -40,6 +40,18 @@ func isPastItsLook(requests []request) bool {
 	return slices.ContainsFunc(requests[:len(requests)-1], func(r request) bool {
 		return strings.HasPrefix(r.text, "GET /v1/var/pulumi-nomad/holders/")
 	})
+}
+
+// isAmidRestart tells whether a create has registered over a stopped job, and has yet to record that.
+func isAmidRestart(requests []request) bool {
+	var writes []string
+	for _, r := range requests[:len(requests)-1] {
+		if r.writes {
+			writes = append(writes, r.text)
+		}
+	}
+	// The first register only finds the name taken.
+	return slices.Equal(writes, []string{"PUT /v1/jobs", "PUT /v1/jobs"})
 }
 
 func isDispatch(r request) bool { return strings.HasSuffix(r.text, "/dispatch") }

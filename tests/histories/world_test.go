@@ -178,6 +178,9 @@ func (w *world) overlap(outer, inner step, requests []request) {
 		w.logf("before %s, ", requests[len(requests)-1].text)
 		w.judge.overlaps(outer.actor, !w.subject.guardedDelete && isPastItsLook(requests))
 		w.play(inner)
+		if isAmidRestart(requests) {
+			w.judge.missesRecord(inner.actor)
+		}
 	}
 }
 

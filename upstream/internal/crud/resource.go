@@ -263,15 +263,18 @@ func (r Resource[M]) delete(ctx context.Context, c *client.Client, d *schema.Res
 		modifyIndex = r.ModifyIndex(&known)
 	}
 	awaited := r.AwaitUnused == nil
-	return object.Release(ctx, host.From(ctx).Lineage, *modifyIndex, func(seen uint64) error {
-		*modifyIndex = seen
+	return object.Release(ctx, host.From(ctx).Lineage, *modifyIndex, func(seen ownership.Seen) error {
+		if seen.Gone {
+			return nil
+		}
+		*modifyIndex = seen.ModifyIndex
 		if !awaited {
 			awaited = true
 			began := time.Now()
 			if err := r.AwaitUnused(ctx, c, ID(d), known); err != nil && !client.IsNotFound(err) {
 				return err
 			}
-			if seen != 0 && time.Since(began) > verdictLife {
+			if seen.ModifyIndex != 0 && time.Since(began) > verdictLife {
 				return ownership.ErrChanged
 			}
 		}

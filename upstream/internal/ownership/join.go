@@ -11,14 +11,13 @@ import (
 // Announce says what a later delete will do, if the verdict is one that the user may not expect.
 func (o Object) Announce(ctx context.Context, how Verdict) {
 	h := host.From(ctx)
-	replaced := h.Lineage.Prior.ID == o.ID && h.Lineage.Prior.Namespace == o.Namespace
 	switch {
 	case !h.Lineage.Known():
-	case how == Overwrite && !replaced:
+	case how == Overwrite:
 		h.Warn(fmt.Sprintf("This resource adopts %s, which exists already, and takes it over: deleting the resource will delete it, "+
 			"even if the resource or the stack that made it still uses it.", o))
-	case how == Resume && !h.Lineage.CutOff.IsZero():
-		h.Warn(fmt.Sprintf("This resource takes %s to be from an earlier run of this create, which was cut off. "+
+	case how == Resume:
+		h.Warn(fmt.Sprintf("This resource takes %s to be from an earlier try of this create, which was cut off. "+
 			"Deleting the resource will delete it.", o))
 	case how == Adopt:
 		h.Warn(fmt.Sprintf("This resource adopts %s, which exists already. It stays in Nomad until the last resource that manages it, "+
@@ -121,7 +120,7 @@ func (o Object) Import(ctx context.Context, createIndex uint64) error {
 // editEverywhere changes the object's record in each region that has the object.
 func (o Object) editEverywhere(ctx context.Context, change func(r Record, live uint64) Record) error {
 	edit := func(o Object) error {
-		live, err := o.indexes(ctx)
+		live, err := o.look(ctx)
 		if err != nil || live.CreateIndex == 0 {
 			return err
 		}

@@ -49,13 +49,19 @@ func (o Object) record() reserved.Variable[Record] {
 	}
 }
 
-// indexes are zero for an object that is gone.
-func (o Object) indexes(ctx context.Context) (live client.Indexes, err error) {
+// Seen is what a look at an object has shown. It is zero if there was no look.
+type Seen struct {
+	client.Indexes
+	// Gone says that the name was free. Whatever has it later is somebody else's.
+	Gone bool
+}
+
+func (o Object) look(ctx context.Context) (live Seen, err error) {
 	if o.Path != "" {
-		err = o.Client.Get(ctx, o.Path, &live, client.Namespace(o.home()), client.Region(o.Region))
+		err = o.Client.Get(ctx, o.Path, &live.Indexes, client.Namespace(o.home()), client.Region(o.Region))
 	}
 	if client.IsNotFound(err) {
-		return live, nil
+		return Seen{Gone: true}, nil
 	}
 	return live, err
 }

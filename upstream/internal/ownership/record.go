@@ -51,8 +51,12 @@ func (r Record) with(newcomer host.Holder, how Verdict, createIndex uint64) Reco
 		return r
 	}
 	r.Restarted = r.Restarted || isMaker
-	if _, listed := r.find(newcomer.Mark); !listed {
-		r.Adopters = append(slices.Clone(r.Adopters), adopter{newcomer, how == Overwrite})
+	r.Adopters = slices.Clone(r.Adopters)
+	if i := r.indexOf(newcomer.Mark); i >= 0 {
+		// A create that was cut off has listed it, perhaps under other settings.
+		r.Adopters[i].Overwrote = how == Overwrite
+	} else {
+		r.Adopters = append(r.Adopters, adopter{newcomer, how == Overwrite})
 		r.Left = slices.DeleteFunc(slices.Clone(r.Left), func(mark string) bool { return mark == newcomer.Mark })
 	}
 	return r

@@ -15,11 +15,11 @@ const unknownHolders = "it was left as it is, because it is not known who else m
 // Release lets go of an object, and calls remove if that is the verdict.
 //
 // The object is read before its record, and whoever joins the record writes the object afterwards. So a
-// remove with a check-and-set on modifyIndex deletes nothing that has gained a holder. It returns
+// remove with a check-and-set on the modify index deletes nothing that has gained a holder. It returns
 // ErrChanged then. stored, if not 0, is a modify index from the state, which saves the first read.
-func (o Object) Release(ctx context.Context, l host.Lineage, stored uint64, remove func(modifyIndex uint64) error) error {
+func (o Object) Release(ctx context.Context, l host.Lineage, stored uint64, remove func(Seen) error) error {
 	if !l.Known() {
-		return remove(0)
+		return remove(Seen{})
 	}
 	if stored != 0 && OnDelete(l, 0, Record{}).Action == Delete && !o.denied().Load() {
 		_, index, err := o.record().Read(ctx)
@@ -27,7 +27,7 @@ func (o Object) Release(ctx context.Context, l host.Lineage, stored uint64, remo
 			return fmt.Errorf(unknownHolders, err)
 		}
 		if err == nil && index == 0 {
-			if err := remove(stored); !errors.Is(err, ErrChanged) {
+			if err := remove(Seen{Indexes: client.Indexes{ModifyIndex: stored}}); !errors.Is(err, ErrChanged) {
 				return err
 			}
 		}
@@ -42,7 +42,7 @@ func (o Object) Release(ctx context.Context, l host.Lineage, stored uint64, remo
 		case verdict.Action == Leave:
 			host.From(ctx).Info(fmt.Sprintf("%s %s", o, verdict.Reason))
 		default:
-			err = remove(live.ModifyIndex)
+			err = remove(live)
 		}
 		if errors.Is(err, ErrChanged) && live.ModifyIndex != tried {
 			tried = live.ModifyIndex
@@ -56,8 +56,8 @@ func (o Object) Release(ctx context.Context, l host.Lineage, stored uint64, remo
 }
 
 // part finds the verdict, and stores its record.
-func (o Object) part(ctx context.Context, l host.Lineage) (verdict Parting, live client.Indexes, err error) {
-	if live, err = o.indexes(ctx); err != nil {
+func (o Object) part(ctx context.Context, l host.Lineage) (verdict Parting, live Seen, err error) {
+	if live, err = o.look(ctx); err != nil {
 		return verdict, live, err
 	}
 	verdict = OnDelete(l, live.CreateIndex, Record{})

@@ -79,10 +79,10 @@ func OnCreate(l host.Lineage, e Existing) Verdict {
 		return Resume
 	case e.Origin == Nomad:
 		return Inherit
-	case e.Surrendered:
-		return Overwrite
 	case l.Replaces(e.Object, e.CreateIndex):
 		return Inherit
+	case e.Surrendered:
+		return Overwrite
 	case e.Differs:
 		return Refuse
 	}

@@ -26,6 +26,8 @@ var (
 func TestWhatACreateDoes(t *testing.T) {
 	app := host.Object{ID: "app"}
 	different := Existing{Object: app, CreateIndex: index, Origin: Stranger, Differs: true}
+	surrendered := different
+	surrendered.Surrendered = true
 	for name, it := range map[string]struct {
 		lineage  host.Lineage
 		existing Existing
@@ -41,6 +43,8 @@ func TestWhatACreateDoes(t *testing.T) {
 		"a replacement":                       {host.Lineage{Prior: app, PriorIndex: index}, different, Inherit},
 		"one of a state with no create index": {host.Lineage{Prior: app}, different, Inherit},
 		"one whose object was made anew":      {host.Lineage{Prior: app, PriorIndex: index - 1}, different, Refuse},
+		"the same, with adoptExisting":        {host.Lineage{Prior: app, PriorIndex: index - 1}, surrendered, Overwrite},
+		"a replacement, with adoptExisting":   {host.Lineage{Prior: app, PriorIndex: index}, surrendered, Inherit},
 		"one that changes the name":           {host.Lineage{Prior: host.Object{ID: "old"}, PriorIndex: index}, different, Refuse},
 	} {
 		assert.Equal(t, it.want, OnCreate(it.lineage, it.existing), name)
@@ -81,29 +85,30 @@ func TestWhatADeleteDoes(t *testing.T) {
 		action  Action
 		kept    bool
 	}{
-		"the only holder":                       {lineage: holding("maker")},
-		"its object was made anew":              {lineage: holding("maker"), remade: true, action: Leave},
-		"the same, with no create index":        {lineage: host.Lineage{Mark: "maker"}, remade: true},
-		"a rename that was refused":             {lineage: host.Lineage{Pending: "new"}, action: Fail},
-		"the maker goes first":                  {record: shared, lineage: holding("maker"), action: Leave},
-		"a maker without a mark goes first":     {record: shared, lineage: holding(""), action: Leave},
-		"the adopter goes first":                {record: shared, lineage: holding("first"), action: Leave},
-		"one of three goes":                     {record: shared.with(second, Adopt, index), lineage: holding("first"), action: Leave, kept: true},
-		"who overwrote deletes":                 {record: overwritten, lineage: holding("first"), kept: true},
-		"who was overwritten does not":          {record: overwritten, lineage: holding("maker"), action: Leave},
-		"an import spares the maker":            {record: shared.with(second, Overwrite, index), lineage: holding("second"), action: Leave, kept: true},
-		"who restarted a job stops it":          {record: restarted, lineage: holding("first"), kept: true},
-		"who had it before does not":            {record: restarted, lineage: holding("maker"), action: Leave},
-		"who resumed a create deletes":          {record: Record{}.with(first, Resume, index), lineage: holding("first"), kept: true},
-		"who may have made it instead does not": {record: Record{}.with(first, Resume, index), lineage: holding("maker"), action: Leave},
-		"who resumed is the maker in a record":  {record: shared.with(second, Resume, index), lineage: holding("second"), action: Leave},
-		"a restart outlasts a rename":           {record: restarted.with(second, Adopt, index), lineage: holding("first", second), action: Leave, kept: true},
-		"an old record counts for nothing":      {record: shared, lineage: host.Lineage{Mark: "maker"}, remade: true, kept: true},
-		"an adopter with no index leaves":       {record: shared, lineage: host.Lineage{Mark: "first"}, remade: true, action: Leave},
-		"an adopter that made the object again": {record: shared, lineage: host.Lineage{Mark: "first", CreateIndex: index + 1}, remade: true, kept: true},
-		"a stale holder is not the new maker":   {record: Record{}.with(first, Adopt, index+1), lineage: holding("stale"), remade: true, action: Leave, kept: true},
-		"an import takes the maker's place":     {record: shared, lineage: holding("maker", host.Holder{}), action: Leave, kept: true},
-		"a rename leaves no record":             {record: shared, lineage: holding("maker", first), action: Leave},
+		"the only holder":                        {lineage: holding("maker")},
+		"its object was made anew":               {lineage: holding("maker"), remade: true, action: Leave},
+		"the same, with no create index":         {lineage: host.Lineage{Mark: "maker"}, remade: true},
+		"a rename that was refused":              {lineage: host.Lineage{Pending: "new"}, action: Fail},
+		"the maker goes first":                   {record: shared, lineage: holding("maker"), action: Leave},
+		"a maker without a mark goes first":      {record: shared, lineage: holding(""), action: Leave},
+		"the adopter goes first":                 {record: shared, lineage: holding("first"), action: Leave},
+		"one of three goes":                      {record: shared.with(second, Adopt, index), lineage: holding("first"), action: Leave, kept: true},
+		"who overwrote deletes":                  {record: overwritten, lineage: holding("first"), kept: true},
+		"a retry without adoptExisting does not": {record: overwritten.with(first, Adopt, index), lineage: holding("first"), action: Leave},
+		"who was overwritten does not":           {record: overwritten, lineage: holding("maker"), action: Leave},
+		"an import spares the maker":             {record: shared.with(second, Overwrite, index), lineage: holding("second"), action: Leave, kept: true},
+		"who restarted a job stops it":           {record: restarted, lineage: holding("first"), kept: true},
+		"who had it before does not":             {record: restarted, lineage: holding("maker"), action: Leave},
+		"who resumed a create deletes":           {record: Record{}.with(first, Resume, index), lineage: holding("first"), kept: true},
+		"who may have made it instead does not":  {record: Record{}.with(first, Resume, index), lineage: holding("maker"), action: Leave},
+		"who resumed is the maker in a record":   {record: shared.with(second, Resume, index), lineage: holding("second"), action: Leave},
+		"a restart outlasts a rename":            {record: restarted.with(second, Adopt, index), lineage: holding("first", second), action: Leave, kept: true},
+		"an old record counts for nothing":       {record: shared, lineage: host.Lineage{Mark: "maker"}, remade: true, kept: true},
+		"an adopter with no index leaves":        {record: shared, lineage: host.Lineage{Mark: "first"}, remade: true, action: Leave},
+		"an adopter that made the object again":  {record: shared, lineage: host.Lineage{Mark: "first", CreateIndex: index + 1}, remade: true, kept: true},
+		"a stale holder is not the new maker":    {record: Record{}.with(first, Adopt, index+1), lineage: holding("stale"), remade: true, action: Leave, kept: true},
+		"an import takes the maker's place":      {record: shared, lineage: holding("maker", host.Holder{}), action: Leave, kept: true},
+		"a rename leaves no record":              {record: shared, lineage: holding("maker", first), action: Leave},
 	} {
 		live := uint64(index)
 		if it.remade {

@@ -193,7 +193,7 @@ func remove(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnost
 	r := codec.Decode[dispatch](d)
 	// The note is the resource's object: a new name that was not created needs it.
 	note := ownership.Object{Object: host.Object{ID: r.JobID}, Client: client.From(meta), Kind: "note of the run of"}
-	return crud.Failure("forget the run of", "job", r.JobID, note.Release(ctx, host.From(ctx).Lineage, 0, func(uint64) error {
+	return crud.Failure("forget the run of", "job", r.JobID, note.Release(ctx, host.From(ctx).Lineage, 0, func(ownership.Seen) error {
 		return onceFor(ctx, r.parent(meta), r, d.Id()).forget(ctx)
 	}))
 }

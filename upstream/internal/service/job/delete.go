@@ -12,6 +12,7 @@ import (
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/crud"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/await"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/jobs/nomadjob"
+	"github.com/puluminomad/pulumi-nomad/upstream/internal/ownership"
 )
 
 func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceData) error {
@@ -25,11 +26,11 @@ func (j *jobs) delete(ctx context.Context, c *client.Client, d *schema.ResourceD
 			return err
 		}
 	}
-	return heldObject(s.job(c)).Release(ctx, l, 0, func(uint64) error { return j.remove(ctx, c, s) })
+	return heldObject(s.job(c)).Release(ctx, l, 0, func(seen ownership.Seen) error { return j.remove(ctx, c, s, seen.Gone) })
 }
 
-// remove is the delete of the job's last holder.
-func (j *jobs) remove(ctx context.Context, c *client.Client, s state) error {
+// remove is the delete of the job's last holder. A job that is gone may still have children, or run in other regions.
+func (j *jobs) remove(ctx context.Context, c *client.Client, s state, gone bool) error {
 	if !s.DeregisterOnDestroy {
 		return nil
 	}
@@ -43,11 +44,11 @@ func (j *jobs) remove(ctx context.Context, c *client.Client, s state) error {
 	// pulumi-nomad did not store whether a job is parameterized.
 	launches := s.record.Template || s.record.Source == "" && await.IsBatch(s.Type)
 	err := stop(ctx, s.job(c), stopping{
-		purge: s.PurgeOnDestroy, children: launches && !s.KeepChildren,
+		purge: s.PurgeOnDestroy, children: launches && !s.KeepChildren, onlyChildren: gone && !s.record.Multiregion,
 		everyRegion: s.record.Multiregion, noShutdownDelay: s.NoShutdownDelay, evalPriority: s.EvalPriority,
 	})
 	j.deletedFirst.CompareAndSwap(nameOf(s.job(c)), false, err == nil)
-	if err == nil && !s.PurgeOnDestroy {
+	if err == nil && !s.PurgeOnDestroy && !gone {
 		s.removeTags(ctx, s.job(c))
 	}
 	return err
@@ -69,8 +70,8 @@ func (j *jobs) registered(ctx context.Context, c *client.Client, stored state) (
 }
 
 type stopping struct {
-	purge, children, everyRegion, noShutdownDelay bool
-	evalPriority                                  int
+	purge, children, onlyChildren, everyRegion, noShutdownDelay bool
+	evalPriority                                                int
 }
 
 // stop ends a job and waits until its allocations have. A purge comes last, because it hides the
@@ -79,12 +80,16 @@ func stop(ctx context.Context, job nomadjob.Job, how stopping) error {
 	// A change of type stops a job within an update, which may have no timeout.
 	ctx, cancel := await.Bounded(ctx, stopTimeout)
 	defer cancel()
+	ending := map[nomadjob.Job]string{}
+	var family []nomadjob.Job
 	// The parent goes first, so that it launches no more.
-	evaluation, err := how.deregister(ctx, job, false)
-	if err != nil {
-		return err
+	if !how.onlyChildren {
+		evaluation, err := how.deregister(ctx, job, false)
+		if err != nil {
+			return err
+		}
+		ending[job], family = evaluation, []nomadjob.Job{job}
 	}
-	ending, family := map[nomadjob.Job]string{job: evaluation}, []nomadjob.Job{job}
 	if how.children {
 		children, err := job.Descendants(ctx)
 		if err != nil {

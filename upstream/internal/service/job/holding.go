@@ -30,11 +30,15 @@ func (s *situation) overwritesStranger() bool {
 
 // writeAndHold carries out the decision, and makes the resource a holder of the job.
 func (s *situation) writeAndHold(ctx context.Context) (uint64, error) {
+	h, live := host.From(ctx), s.live.Job
+	if s.decision.Taken && !s.unanswered.IsZero() {
+		// The job is not the one that was sent, so a later command must not take it for its own.
+		h.Note(host.Refused)
+	}
 	index, err := s.write(ctx)
 	if err != nil {
 		return 0, err
 	}
-	h, live := host.From(ctx), s.live.Job
 	switch {
 	case live != nil && s.decision.Fixed == "":
 		if err = s.join(ctx, live); err == nil {

@@ -229,7 +229,7 @@ func release(ctx context.Context, c *client.Client, id string, live api.NodeMeta
 	for _, object := range dropped {
 		key, l := strings.TrimPrefix(object.ID, id+"/"), h.Lineage
 		l.Successors = h.OtherHolders(object.Object)
-		err := object.Release(ctx, l, 0, func(uint64) error {
+		err := object.Release(ctx, l, 0, func(ownership.Seen) error {
 			// A key has no create index, so its value is all that tells it from somebody else's.
 			if value := dynamicValue(live, key); value != nil && *value != before[key] {
 				h.Info(fmt.Sprintf("%s stays in Nomad: somebody else has given it another value", object))

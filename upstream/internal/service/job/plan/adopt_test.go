@@ -2,6 +2,7 @@ package plan
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -30,8 +31,15 @@ func TestWhichCreatesAdoptTheirJob(t *testing.T) {
 		"adoptExisting":   {func(s *scene) { edit(s); s.want.MayOverwrite = true }, Register, ownership.Overwrite},
 		"a replacement":   {replacing(5), Register, ownership.Inherit},
 		"a replacement of a job that was made anew": {replacing(4), Refuse, ownership.Refuse},
-		"its own job":     {func(s *scene) { s.live.Own = true }, Store, ownership.Resume},
-		"its own, edited": {func(s *scene) { edit(s); s.live.Own = true }, Register, ownership.Resume},
+		"its own job": {func(s *scene) { s.live.Own = true }, Store, ownership.Resume},
+		"its own, edited since a kill": {func(s *scene) {
+			edit(s)
+			s.live.Own, s.want.Lineage.CutOff = true, time.Now()
+		}, Register, ownership.Resume},
+		"another than it has just sent": {func(s *scene) {
+			edit(s)
+			s.live.Own = true
+		}, Refuse, ownership.Refuse},
 	} {
 		s := newScene("service")
 		s.prior = nil

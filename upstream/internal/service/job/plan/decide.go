@@ -151,7 +151,8 @@ func existing(want Want, live Live, differs bool) ownership.Existing {
 	}
 	if *live.Job.Stop {
 		e.Origin = ownership.Stopped
-	} else if live.Own {
+	} else if live.Own && (!differs || !want.Lineage.CutOff.IsZero()) {
+		// Only between two commands can the program have changed.
 		e.Origin = ownership.Own
 	}
 	return e
