@@ -251,8 +251,9 @@ func (j *judge) stepStored(actor string, op display.StepOp, object, said string,
 	held := hold{life: l, found: l.maker != actor && !isImport(op), unrecorded: isImport(op) && !j.wasFound(l)}
 	// As an update does, a replacement undoes outside changes to the object that its resource had, a restart included.
 	replaces := before != nil && before.life.createIndex == l.createIndex
-	if before != nil && before.life == l && !before.lettingGo {
+	if replaces && !before.lettingGo && (before.life == l || op == deploy.OpUpdate) {
 		held = *before
+		held.life = l
 	} else if isCreate(op) && !replaces && p.changed == l && l.maker != actor && !failed && !strings.Contains(said, "warning") {
 		j.failf(nothingLost, "%s has overwritten %s, which %s made, in silence", actor, object, l.maker)
 	}

@@ -24,6 +24,8 @@ var knownFaults = map[string]check{
 	"Pack: A up; A up --exclude=dependency skipped":                                                      nothingLost,
 	"AclPolicy: A up @2 (kill); B up; A up; B destroy":                                                   nothingLost,
 	"Variable: hand make other; B up edit; A up edit; B up move deleteBeforeReplace; B up adoptExisting": nothingLost,
+	"JobDispatch: A up; A up rename @1 (refuse)":                                                         runsOnce,
+	"JobDispatch: A up; A up twin @2 (refuse)":                                                           runsOnce,
 	"JobDispatch: A up; A up twin":                                                                       runsOnce,
 	"JobDispatch: A up; A up rename --continue-on-error":                                                 runsOnce,
 }

@@ -66,7 +66,10 @@ func mayRunAgain(st step, out outcome) bool {
 	if leavesOutNewName(st) {
 		return true
 	}
-	// The run is noted as ended, and the kill comes before the engine has stored it.
-	return st.upset == killAfter && len(out.requests) == st.at && out.requests[st.at-1].writes &&
-		slices.ContainsFunc(out.requests[:st.at-1], isDispatch)
+	if st.upset != killAfter || len(out.requests) != st.at || !out.requests[st.at-1].writes {
+		return false
+	}
+	// The run is noted as ended or as renamed, and the kill comes before the engine has stored it.
+	renamed := strings.Contains(out.output, "as its new name")
+	return slices.ContainsFunc(out.requests[:st.at-1], func(r request) bool { return isDispatch(r) || renamed && r.writes })
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/puluminomad/pulumi-nomad/upstream/host"
 	"github.com/puluminomad/pulumi-nomad/upstream/internal/client"
@@ -54,6 +55,12 @@ func (p Page) Edit(ctx context.Context, change func([]Entry) []Entry) error {
 func Refused(err error) bool {
 	_, answered := errors.AsType[*client.Error](err)
 	return answered && !client.IsUnreachable(err)
+}
+
+// Unreadable is Refused for a read. After a server's own error, the page may well have entries.
+func Unreadable(err error) bool {
+	failure, answered := errors.AsType[*client.Error](err)
+	return answered && Refused(err) && failure.Status < http.StatusInternalServerError
 }
 
 // Warn says what is lost by the error of a call on the page, and how to mend that.

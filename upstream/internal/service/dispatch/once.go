@@ -1,9 +1,11 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,8 +101,10 @@ func (o *once) earlierRun(ctx context.Context, r dispatch, taken *sync.Map) (*jo
 		return nil, nil
 	}
 	entries, _, err := o.page().Read(ctx)
-	if err != nil {
+	if journal.Unreadable(err) {
 		return nil, o.doWithout(ctx, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("it is not known whether it has run already: %w", err)
 	}
 	h := host.From(ctx)
 	candidates := journal.EarlierNames(entries, o.lineage.Self, o.lineage.Prior.ID)
@@ -140,7 +144,13 @@ func (o *once) takeOver(ctx context.Context, r *dispatch, taken *sync.Map) error
 	if o.renames != "" {
 		o.id.own = renamedPrefix + o.id.own
 	}
-	if err := o.note(ctx, *r, formerly); err != nil || !earlier.Unstored {
+	if err = o.note(ctx, *r, formerly); o.renames != "" && (err != nil || o.id.page == "") {
+		// Only the journal could disprove the rename, so nothing of it is stored.
+		o.id.ticket, r.Child, r.Status = "", "", ""
+		return cmp.Or(err, errors.New("it may be the new name of another resource, which cannot be noted; "+
+			"run the update again, or give it an alias or triggers of its own"))
+	}
+	if err != nil || !earlier.Unstored {
 		return err
 	}
 	return o.reviewRename(ctx, r)

@@ -71,7 +71,7 @@ func (o *once) renameEntries(ctx context.Context) ([]journal.Entry, error) {
 		return nil, nil
 	}
 	entries, _, err := o.page().Read(ctx)
-	if journal.Refused(err) {
+	if journal.Unreadable(err) {
 		return nil, nil
 	}
 	return entries, err

@@ -58,7 +58,7 @@ func (s *situation) findEarlierRun(ctx context.Context) error {
 		return nil
 	}
 	entries, _, err := page.Read(ctx)
-	if journal.Refused(err) {
+	if journal.Unreadable(err) {
 		if h.Previewing() {
 			page.Warn(ctx, repeatRisk, err)
 		}
