@@ -128,10 +128,15 @@ type placed struct {
 	Job               struct{ Type string }
 }
 
+// isLeaving tells whether it is to stop. A drain only marks it, and can be complete before the scheduler has acted.
+func (a placed) isLeaving() bool {
+	return a.DesiredStatus != api.AllocDesiredStatusRun || a.DesiredTransition.ShouldMigrate()
+}
+
 // stopping returns the allocations that were told to stop, and are not known to have ended.
 func stopping(allocations []placed) (found []*api.AllocationListStub) {
 	for _, a := range allocations {
-		if !crud.HasEnded(a.ClientStatus) && a.DesiredStatus != api.AllocDesiredStatusRun {
+		if !crud.HasEnded(a.ClientStatus) && a.isLeaving() {
 			found = append(found, &api.AllocationListStub{ID: a.ID, JobID: a.JobID, ClientStatus: a.ClientStatus})
 		}
 	}
@@ -151,7 +156,7 @@ func drainProgress(node api.Node, allocations []placed) (string, error) {
 	}
 	var jobs []string
 	for _, allocation := range allocations {
-		if !crud.HasEnded(allocation.ClientStatus) && (draining || allocation.DesiredStatus != api.AllocDesiredStatusRun) {
+		if !crud.HasEnded(allocation.ClientStatus) && (draining || allocation.isLeaving()) {
 			jobs = append(jobs, allocation.JobID)
 		}
 	}

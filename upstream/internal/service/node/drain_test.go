@@ -15,6 +15,8 @@ func TestADrainEndsOnceItsTasksHave(t *testing.T) {
 	stopping := placed{JobID: "web", DesiredStatus: "stop", ClientStatus: "running"}
 	stopped := placed{JobID: "web", DesiredStatus: "stop", ClientStatus: "complete"}
 	staying := placed{JobID: "system", DesiredStatus: "run", ClientStatus: "running"}
+	marked := staying
+	marked.DesiredTransition.Migrate = new(true)
 	draining := api.Node{Name: "n", Status: "ready", DrainStrategy: &api.DrainStrategy{}}
 	drained := api.Node{Name: "n", Status: "ready", LastDrain: &api.DrainMetadata{Status: api.DrainStatusComplete}}
 	for name, c := range map[string]struct {
@@ -25,6 +27,7 @@ func TestADrainEndsOnceItsTasksHave(t *testing.T) {
 		"under way":          {draining, []placed{stopping, staying, stopping, stopped}, `the node "n" to drain, allocations left: 3 (system, web)`},
 		"empty, but not yet": {draining, nil, `the node "n" to drain, allocations left: 0`},
 		"a task lingers":     {drained, []placed{stopping, staying}, `the node "n" to drain, allocations left: 1 (web)`},
+		"one is only marked": {drained, []placed{marked}, `the node "n" to drain, allocations left: 1 (system)`},
 		"a system job stays": {drained, []placed{stopped, staying}, ""},
 		"down":               {api.Node{Status: "down", DrainStrategy: &api.DrainStrategy{}}, []placed{stopping}, ""},
 		"disconnected":       {api.Node{Status: "disconnected"}, []placed{stopping}, ""},
