@@ -18,7 +18,7 @@ import (
 // they still run.
 func Stopped(ctx context.Context, job nomadjob.Job, stopEvaluation string) error {
 	// An evaluation from before the stop can still place allocations.
-	if err := evaluated(ctx, job, stopEvaluation); err != nil {
+	if err := Evaluated(ctx, job, stopEvaluation); err != nil {
 		return fmt.Errorf("the job is stopped, but the scheduler has not acted on that yet: %w", err)
 	}
 	o := &observer{job: job, indexes: map[string]uint64{}}
@@ -54,8 +54,8 @@ func withoutRestarted(ctx context.Context, job nomadjob.Job, allocations []*api.
 	return slices.DeleteFunc(allocations, meantToRun), nil
 }
 
-// evaluated waits until the scheduler has taken up an evaluation, if there is one.
-func evaluated(ctx context.Context, job nomadjob.Job, id string) error {
+// Evaluated waits until the scheduler has taken up an evaluation, if there is one.
+func Evaluated(ctx context.Context, job nomadjob.Job, id string) error {
 	for index, pending := uint64(0), id != ""; pending; {
 		var evaluation api.Evaluation
 		var err error

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -122,12 +123,15 @@ func stop(ctx context.Context, job nomadjob.Job, how stopping) error {
 		host.From(ctx).Info(fmt.Sprintf("job %q is not purged: somebody else has started it again", job.ID))
 		return nil
 	}
-	for i := len(family) - 1; i >= 0; i-- {
-		if _, err := how.deregister(ctx, family[i], true); err != nil {
+	var evaluation string
+	for _, member := range slices.Backward(family) {
+		var err error
+		if evaluation, err = how.deregister(ctx, member, true); err != nil {
 			return err
 		}
 	}
-	return nil
+	// The scheduler would apply it to the next job of that ID, and so run even a periodic one, for good.
+	return await.Evaluated(ctx, job, evaluation)
 }
 
 // deregister returns the evaluation that Nomad made, if any. A missing job is no error to Nomad.
